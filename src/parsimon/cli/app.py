@@ -1,0 +1,63 @@
+"""The `parsimon` program: its commands, and how it ends."""
+
+import io
+import os
+import pkgutil
+import sys
+from importlib import import_module
+from typing import Annotated
+
+import typer
+
+from parsimon import __version__
+from parsimon.cli import commands
+from parsimon.cli.groups import expand_groups
+from parsimon.cli.terminal import printable
+from parsimon.errors import InputError
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"parsimon {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _program(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    """Find the fewest features and the fewest rules that explain a labelled table."""
+
+
+for _module in pkgutil.iter_modules(commands.__path__):
+    _command = getattr(import_module(f"{commands.__name__}.{_module.name}"), _module.name)
+    if isinstance(_command, typer.Typer):
+        app.add_typer(_command, name=_module.name)
+    else:
+        app.command(_module.name.replace("_", "-"))(expand_groups(_command))
+
+
+def main(arguments: list[str] | None = None) -> None:
+    """Run a command. Bad input exits 2 with one message; a closed pipe ends quietly."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        try:
+            app(arguments, prog_name="parsimon")
+        finally:
+            sys.stdout.flush()
+    except InputError as error:
+        print(f"Error: {printable(str(error))}", file=sys.stderr)
+        sys.exit(2)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(1)

@@ -1,0 +1,1 @@
+"""One file a command. Each imports its engine inside the function, to keep --help quick."""

@@ -1,0 +1,57 @@
+"""Everything that reaches the terminal. Users' text is never taken as markup or control codes."""
+
+import json
+import re
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from rich.cells import cell_len
+
+INTERRUPTED = 130
+"""The exit status after Ctrl-C."""
+
+# Control codes, line separators, lone surrogates, and the marks that reorder text.
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def printable(text: str) -> str:
+    """`text` with each control character shown as its escape."""
+    return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+def print_lines(lines: Iterable[str]) -> None:
+    for line in lines:
+        print(printable(line))
+
+
+def print_json(result: dict[str, Any]) -> None:
+    print(json.dumps(result, allow_nan=False))
+
+
+def print_notices(notices: Iterable[str]) -> None:
+    for notice in notices:
+        print(f"Note: {printable(notice)}", file=sys.stderr)
+
+
+def aligned(rows: Sequence[Sequence[str]], alignment: str) -> list[str]:
+    """The indented lines of a table. `alignment` holds a `<` or a `>` for each column."""
+    cells = [[printable(cell) for cell in row] for row in rows]
+    widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
+
+    def padded(cell: str, width: int, side: str) -> str:
+        gap = " " * (width - cell_len(cell))
+        return cell + gap if side == "<" else gap + cell
+
+    return ["  " + "  ".join(map(padded, row, widths, alignment)).rstrip() for row in cells]
+
+
+@contextmanager
+def announcing_compilation() -> Iterator[None]:
+    """Say so if the block has to compile its kernels."""
+    from parsimon.jit.compiling import on_first_compilation
+
+    message = "Compiling for this machine. Later runs use the cache."
+    with on_first_compilation(lambda: print_notices([message])):
+        yield

@@ -1,0 +1,1 @@
+"""What every compiled loop shares: the decorator, and single instructions as functions."""

@@ -1,0 +1,31 @@
+"""The one decorator for compiled functions."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from numba import njit
+
+
+def kernel(
+    function: Callable[..., Any] | None = None, *, inline: bool = False, allocates: bool = False
+) -> Any:
+    """Compile `function` on first use, release the GIL in it, and cache it on disk.
+
+    Python allocates and kernels fill, so reference counting is off: it would cost two atomic
+    operations for each array of each call. A kernel that makes arrays, or returns a view of one,
+    asks for it with `allocates`. `inline` copies a small function into each of its callers.
+    """
+    if function is None:
+        return partial(kernel, inline=inline, allocates=allocates)
+    options = {
+        "nogil": True,
+        "error_model": "numpy",
+        "forceinline": inline,
+        "no_cfunc_wrapper": True,
+        "_nrt": allocates,
+    }
+    try:
+        return njit(cache=True, **options)(function)
+    except RuntimeError:  # no writable folder for the cache
+        return njit(**options)(function)

@@ -1,0 +1,1 @@
+"""Atomic writes, and versioned JSON of plain data."""

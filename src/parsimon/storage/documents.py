@@ -1,0 +1,64 @@
+"""JSON files that carry the name and version of their format, and a checksum of their content."""
+
+import hashlib
+import json
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from parsimon.errors import InputError
+from parsimon.storage.atomic import PathLike, atomic_write
+
+
+class Format(NamedTuple):
+    """A kind of stored file, such as "model", and the version of it that this release writes."""
+
+    kind: str
+    version: int
+
+
+def save_document(path: PathLike, format_: Format, content: dict[str, Any]) -> None:
+    """Write `content`, which holds only plain data with text keys and finite numbers."""
+    document = {
+        "format": f"parsimon {format_.kind}",
+        "version": format_.version,
+        "sha256": _checksum(content),
+        "content": content,
+    }
+    with atomic_write(path) as file:
+        file.write(json.dumps(document, separators=(",", ":")).encode() + b"\n")
+
+
+def load_document(path: PathLike, format_: Format) -> tuple[int, dict[str, Any]]:
+    """The version and content of a file. Refuses one that is damaged, foreign or newer."""
+    name = f"parsimon {format_.kind}"
+    try:
+        document = json.loads(Path(path).read_bytes())
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path} is damaged or not a {name}: it is not valid JSON.") from error
+    if not isinstance(document, dict) or document.get("format") != name:
+        raise InputError(f"{path} is not a {name}.")
+    version, content = document.get("version"), document.get("content")
+    if type(version) is not int or version < 1:
+        raise InputError(f"{path} is damaged: it has no format version.")
+    if version > format_.version:
+        raise InputError(
+            f"{path} is a newer {name} (version {version}; this release reads up to "
+            f"{format_.version}). Upgrade parsimon."
+        )
+    if not isinstance(content, dict) or not _matches(content, document.get("sha256")):
+        raise InputError(f"{path} is damaged: its content does not match its checksum.")
+    return version, content
+
+
+def _checksum(content: dict[str, Any]) -> str:
+    canonical = json.dumps(content, sort_keys=True, separators=(",", ":"), allow_nan=False)
+    return hashlib.sha256(canonical.encode()).hexdigest()
+
+
+def _matches(content: dict[str, Any], checksum: object) -> bool:
+    try:
+        return _checksum(content) == checksum
+    except (ValueError, RecursionError):
+        return False
