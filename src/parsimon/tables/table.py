@@ -1,9 +1,13 @@
 """The typed table that every reader makes and every engine starts from."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
+
+from parsimon.tables.wording import check_names, number_text
 
 MISSING = -1
 """The code of a missing cell."""
@@ -13,7 +17,18 @@ MISSING = -1
 class NumericColumn:
     name: str
     values: NDArray[np.float64]
-    """Shape (objects,); NaN where the cell is missing."""
+    """Shape (objects,); NaN where the cell is missing, and otherwise finite."""
+
+    @property
+    def known(self) -> NDArray[np.bool_]:
+        return ~np.isnan(self.values)
+
+    def take(self, indices: NDArray[Any]) -> Self:
+        return replace(self, values=self.values[indices])
+
+    def texts(self) -> list[str]:
+        """Each cell as text; empty where it is missing."""
+        return [number_text(value) for value in self.values.tolist()]
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,6 +37,17 @@ class NominalColumn:
     codes: NDArray[np.int32]
     """Shape (objects,); an index into `categories`, or `MISSING`."""
     categories: tuple[str, ...]
+
+    @property
+    def known(self) -> NDArray[np.bool_]:
+        return self.codes != MISSING
+
+    def take(self, indices: NDArray[Any]) -> Self:
+        return replace(self, codes=self.codes[indices])
+
+    def texts(self) -> list[str]:
+        """Each cell as text; empty where it is missing."""
+        return np.array([*self.categories, ""], object)[self.codes].tolist()
 
 
 Column = NumericColumn | NominalColumn
@@ -45,3 +71,19 @@ class Table:
     @property
     def names(self) -> tuple[str, ...]:
         return tuple(column.name for column in self.features)
+
+    def take(self, indices: Any) -> Self:
+        """The rows that positions or a mask pick. Codes keep their meaning, used or not."""
+        rows = np.arange(len(self))[indices]
+        return replace(
+            self,
+            features=tuple(column.take(rows) for column in self.features),
+            target=None if self.target is None else self.target.take(rows),
+            row_numbers=self.row_numbers[rows],
+        )
+
+    def select(self, names: Iterable[str]) -> Self:
+        """The same rows and class, with only these features, in this order."""
+        by_name = {column.name: column for column in self.features}
+        chosen = check_names(names, by_name, self.source)
+        return replace(self, features=tuple(by_name[name] for name in chosen))

@@ -1,0 +1,166 @@
+"""The options of every command that reads a table."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from parsimon.errors import InputError
+
+if TYPE_CHECKING:
+    from parsimon.tables.encoded import EncodedTable
+    from parsimon.tables.table import Table
+
+TableArgument = Annotated[
+    str,
+    typer.Argument(
+        metavar="TABLE",
+        help="A CSV, TSV, Excel, Parquet, ARFF or KEEL file; - for standard input; or sklearn:wine.",
+    ),
+]
+
+
+def _option(name: str, metavar: str, text: str) -> Any:
+    return typer.Option(name, metavar=metavar, help=text, show_default=False)
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """How a file becomes a table."""
+
+    target: Annotated[
+        str | None, _option("--target", "NAME", "The class column. By default the last.")
+    ] = None
+    sheet: Annotated[
+        str | None, _option("--sheet", "NAME", "The sheet of a workbook, by name or number.")
+    ] = None
+    no_header: Annotated[
+        bool, typer.Option("--no-header", help="The first row is data; columns are x0, x1, ...")
+    ] = False
+    header_row: Annotated[
+        int | None, _option("--header-row", "ROW", "The row that names the columns, from 1.")
+    ] = None
+    skip_row: Annotated[
+        list[int] | None, _option("--skip-row", "ROW", "Leave out this row. Repeatable.")
+    ] = None
+    delimiter: Annotated[
+        str | None, _option("--delimiter", "CHAR", "The character between cells, or tab or space.")
+    ] = None
+    decimal: Annotated[str | None, _option("--decimal", ".|,", "The decimal mark.")] = None
+    encoding: Annotated[
+        str | None, _option("--encoding", "NAME", "The encoding of the text, such as cp1252.")
+    ] = None
+    na: Annotated[
+        list[str] | None,
+        _option("--na", "TEXT", "What marks a missing cell, in place of the usual. Repeatable."),
+    ] = None
+    categorical: Annotated[
+        list[str] | None,
+        _option("--categorical", "NAME", "Read this column as categories. Repeatable."),
+    ] = None
+    numeric: Annotated[
+        list[str] | None, _option("--numeric", "NAME", "Read this column as numbers. Repeatable.")
+    ] = None
+    merge_spellings: Annotated[
+        bool,
+        typer.Option("--merge-spellings", help="Merge categories that differ in case or spaces."),
+    ] = False
+
+    def read(self, source: str, **overrides: Any) -> "Table":
+        """Read `source`. `overrides` are keywords of `read_table`, such as `labelled=False`."""
+        from parsimon.tables.reading import read_table
+
+        if self.no_header and self.header_row is not None:
+            raise InputError("--no-header and --header-row contradict each other. Choose one.")
+        keywords: dict[str, Any] = {
+            "target": self.target,
+            "header": False if self.no_header else self.header_row,
+            "skip_rows": self.skip_row or (),
+            "sheet": self.sheet,
+            "delimiter": self.delimiter,
+            "decimal": self.decimal,
+            "encoding": self.encoding,
+            "na": self.na or None,
+            "categorical": self.categorical or (),
+            "numeric": self.numeric or (),
+            "merge_spellings": self.merge_spellings,
+        }
+        return read_table(source, **keywords | overrides)
+
+
+@dataclass(frozen=True)
+class EncodeOptions:
+    """Which features are used, and when two of their cells differ."""
+
+    strict: Annotated[
+        bool,
+        typer.Option("--strict", help="Use every column, exact equality, and missing as a value."),
+    ] = False
+    missing: Annotated[
+        str | None,
+        _option(
+            "--missing",
+            "ignore|value|differs",
+            "A missing cell separates nothing (the default), is a value, or differs from all.",
+        ),
+    ] = None
+    bins: Annotated[
+        list[str] | None,
+        _option(
+            "--bins",
+            "[NAME=]N",
+            "N quantile bins (5 by default), or cuts as in age=18,65 or age=18.0. Repeatable.",
+        ),
+    ] = None
+    tolerance: Annotated[
+        list[str] | None,
+        _option("--tolerance", "[NAME=]T", "Numbers differ when over T apart. Repeatable."),
+    ] = None
+    ignore: Annotated[
+        list[str] | None, _option("--ignore", "NAME", "Set this column aside. Repeatable.")
+    ] = None
+    keep: Annotated[
+        list[str] | None,
+        _option(
+            "--keep", "NAME", "Use this column though it looks like an identifier. Repeatable."
+        ),
+    ] = None
+
+    def keywords(self) -> dict[str, Any]:
+        """The keywords of `encode_table`."""
+        return {
+            "strict": self.strict,
+            "missing": self.missing,
+            "bins": _by_name("--bins", self.bins, _count_or_cuts, "5, age=3 or age=18,65"),
+            "tolerance": _by_name("--tolerance", self.tolerance, float, "0.5 or age=2"),
+            "ignore": tuple(self.ignore or ()),
+            "keep": tuple(self.keep or ()),
+        }
+
+
+def table_keys(encoded: "EncodedTable") -> dict[str, Any]:
+    """What every command that encodes a table says of it in JSON."""
+    return {
+        "target": encoded.target,
+        "ignored": list(encoded.ignored),
+        "bins": encoded.bins,
+        "notices": list(encoded.notices),
+    }
+
+
+def _by_name(option: str, given: list[str] | None, parse: Any, examples: str) -> Any:
+    """Each NAME=VALUE under its name, and a bare VALUE under None; or that value, if alone."""
+    values: dict[str | None, Any] = {}
+    for each in given or ():
+        name, equals, value = each.rpartition("=")
+        try:
+            values[name if equals else None] = parse(value)
+        except ValueError:
+            raise InputError(f"{option} takes values such as {examples}; got {each!r}.") from None
+    return values if values.keys() - {None} else values.get(None)
+
+
+def _count_or_cuts(text: str) -> int | list[float]:
+    if text.strip().isdecimal():
+        return int(text)
+    return [float(cut) for cut in text.removesuffix(",").split(",")]

@@ -1,0 +1,107 @@
+"""How each feature is compared: by equality, in bins, within a tolerance, or by a function."""
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from parsimon.errors import InputError, check_number
+from parsimon.tables.binning import quantile_cuts
+from parsimon.tables.table import Column, NominalColumn, NumericColumn, Table
+from parsimon.tables.wording import as_names, check_names, quoted
+
+DEFAULT_BINS = 5
+MANY_VALUES = 10
+"""A numeric column with more distinct values than this is binned."""
+
+EVERY_COLUMN = None
+"""As a key of `bins` or `tolerance`: the value for the numeric columns that no key names."""
+
+
+class Criterion(NamedTuple):
+    """Equality, unless one of the first three is given."""
+
+    cuts: list[float] | None = None
+    tolerance: float | None = None
+    differ: Callable[[Any, Any], bool] | None = None
+    by_default: bool = False
+
+
+class Criteria:
+    """The user's choices, checked against a table. One made by name beats one made for all."""
+
+    def __init__(self, table: Table, strict: bool, bins: Any, tolerance: Any, functions: Any):
+        self._strict = strict
+        self._bins, self._bins_of = _split(bins, table, "--bins")
+        self._tolerance, self._tolerance_of = _split(tolerance, table, "--tolerance")
+        for_all, self._function_of = _split(functions, table, "criteria")
+        if for_all is not None or not all(map(callable, self._function_of.values())):
+            raise InputError("criteria must map names to functions of two values.")
+        if self._bins is not None:
+            check_number("bins", self._bins, 2, whole=True)
+        if self._tolerance is not None:
+            check_number("tolerance", self._tolerance, 0)
+        if self._bins is not None and self._tolerance is not None:
+            raise InputError(
+                "--bins and --tolerance cannot both hold for every column. Give one of them by "
+                "name, as NAME=VALUE."
+            )
+        self.names: set[str] = set()
+        for name in (*self._bins_of, *self._tolerance_of, *self._function_of):
+            if name in self.names:
+                raise InputError(f"Column {quoted(name)} is given two criteria. Choose one.")
+            self.names.add(name)
+
+    def of(self, column: Column) -> Criterion:
+        name = column.name
+        if name in self._function_of:
+            return Criterion(differ=self._function_of[name])
+        if isinstance(column, NominalColumn):
+            if name in self.names:
+                raise InputError(
+                    f"Column {quoted(name)} holds categories, so it takes no bins or tolerance. "
+                    "If it should hold numbers, say so with --numeric."
+                )
+            return Criterion()
+        if name in self._bins_of:
+            return Criterion(cuts=_cuts(column, self._bins_of[name]))
+        if name in self._tolerance_of or self._tolerance is not None:
+            tolerance = self._tolerance_of.get(name, self._tolerance)
+            check_number(f"The tolerance of {quoted(name)}", tolerance, 0)
+            return Criterion(tolerance=float(tolerance))
+        if self._strict and self._bins is None:
+            return Criterion()
+        if len(np.unique(column.values[column.known])) <= MANY_VALUES:
+            return Criterion()
+        return Criterion(_cuts(column, self._bins or DEFAULT_BINS), by_default=self._bins is None)
+
+
+def feature_names(names: Iterable[str], table: Table, option: str) -> tuple[str, ...]:
+    names = as_names(names)
+    if table.target is not None and table.target.name in names:
+        raise InputError(
+            f"{quoted(table.target.name)} (given to {option}) is the class of {table.source}. "
+            "Name another class with --target."
+        )
+    return check_names(names, dict.fromkeys(table.names), table.source, option)
+
+
+def _split(choice: Any, table: Table, option: str) -> tuple[Any, dict[str, Any]]:
+    """What `choice` says for every column, and what it says by name."""
+    if not isinstance(choice, Mapping):
+        return choice, {}
+    by_name = {str(name): value for name, value in choice.items() if name is not EVERY_COLUMN}
+    feature_names(by_name, table, option)
+    return choice.get(EVERY_COLUMN), by_name
+
+
+def _cuts(column: NumericColumn, bins: Any) -> list[float]:
+    if isinstance(bins, str) or not isinstance(bins, Iterable):
+        check_number(f"The number of bins of {quoted(column.name)}", bins, 2, whole=True)
+        return quantile_cuts(column.values, bins).tolist()
+    cuts = list(bins)
+    if not cuts:
+        raise InputError(f"The bins of {quoted(column.name)} need at least one cut.")
+    for cut in cuts:
+        check_number(f"A cut of {quoted(column.name)}", cut)
+    return sorted(set(map(float, cuts)))

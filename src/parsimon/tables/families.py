@@ -1,0 +1,83 @@
+"""Families of sets, from a file or from Python, as packed rows."""
+
+import re
+from collections.abc import Collection, Hashable, Iterable
+from dataclasses import dataclass
+from itertools import chain
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from parsimon.errors import InputError
+from parsimon.jit.bits import Words, pack, words_for
+from parsimon.storage.atomic import PathLike
+from parsimon.tables.limits import check_limit
+from parsimon.tables.set_lines import set_cell as set_cell
+from parsimon.tables.set_lines import split_sets
+from parsimon.tables.sources import decode, read_bytes, source_name
+
+_DIGITS = re.compile(r"([0-9]+)")
+
+
+@dataclass(frozen=True, eq=False)
+class Family:
+    items: tuple[Any, ...]
+    """In natural order (2 before 10, x2 before x10), or that of a matrix's columns."""
+    rows: Words
+    """Shape (sets, words); bit j is set where the set holds `items[j]`. No set is empty."""
+    notices: tuple[str, ...] = ()
+
+
+def read_family(path: PathLike, *, matrix: bool = False, encoding: str | None = None) -> Family:
+    """Read one set a line or, with `matrix`, a 0/1 matrix with one set a row."""
+    source = source_name(path)
+    notices: list[str] = []
+    text = decode(read_bytes(path), encoding, source, notices)
+    if matrix:
+        flags = (
+            np.array([list(re.sub("[^01]", "", line)) for line in text.strip().split("\n")]) == "1"
+        )
+        return Family(tuple(f"x{j}" for j in range(flags.shape[1])), pack(flags))
+    return _packed(split_sets(text, source, notices), source, notices)
+
+
+def as_family(sets: Iterable[Iterable[Hashable]] | Family) -> Family:
+    """Pack sets of any hashable items. A Family is passed through."""
+    if isinstance(sets, Family):
+        return sets
+    if isinstance(sets, str) or not isinstance(sets, Iterable):
+        raise InputError(f"A family is a list of sets, such as [{{1, 2}}, {{2, 3}}]; got {sets!r}.")
+    members = []
+    for position, each in enumerate(sets):
+        try:
+            members.append(set(each))
+        except TypeError as error:
+            raise InputError(f"The set at position {position} is not usable: {error}.") from error
+        if not members[-1]:
+            raise InputError(f"The set at position {position} is empty, and nothing can hit it.")
+    return _packed(members, "the family", [])
+
+
+def _packed(sets: list[Any] | list[Collection[Any]], source: str, notices: list[str]) -> Family:
+    items = _in_natural_order(set(chain.from_iterable(sets)))
+    check_limit("bytes", 8 * len(sets) * words_for(len(items)), source)
+    position_of = {item: position for position, item in enumerate(items)}
+    positions = np.fromiter(map(position_of.__getitem__, chain.from_iterable(sets)), np.int64)
+    owners = np.repeat(np.arange(len(sets)), np.fromiter(map(len, sets), np.int64))
+    rows = np.zeros((len(sets), words_for(len(items))), np.uint64)
+    bits = np.uint64(1) << (positions & 63).astype(np.uint64)
+    np.bitwise_or.at(rows.ravel(), owners * rows.shape[1] + (positions >> 6), bits)
+    return Family(tuple(items), rows, tuple(notices))
+
+
+def _in_natural_order(items: set[Any]) -> list[Any]:
+    return sorted(items, key=_natural_key)
+
+
+def _natural_key(item: Any) -> tuple[Any, ...]:
+    if isinstance(item, Real):
+        return 0, item
+    parts: list[Any] = _DIGITS.split(str(item))
+    parts[1::2] = [(len(digits.lstrip("0")), digits.lstrip("0")) for digits in parts[1::2]]
+    return 1, parts, repr(item)

@@ -1,0 +1,147 @@
+"""Data frames, arrays, sparse matrices and lists, typed as the same data in a file would be."""
+
+import datetime
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from parsimon.errors import InputError
+from parsimon.tables.assembly import assemble
+from parsimon.tables.grid import trimmed
+from parsimon.tables.limits import check_shape
+from parsimon.tables.raw import Cells, RawTable, Settings, TextCells
+from parsimon.tables.table import Table
+from parsimon.tables.wording import as_names, counted, number_text
+
+_EXACT_INTEGERS = 2**53
+
+
+def as_table(
+    X: Any, y: Any = None, *, categorical: Iterable[str] = (), numeric: Iterable[str] = ()
+) -> Table:
+    """The features `X` and the labels `y`, which may be the name of a column of `X`.
+
+    Rows are numbered by position, from 0. Those with no label are left out, with a notice.
+    """
+    if isinstance(X, Table):
+        if y is not None:
+            raise InputError("A Table holds its own class: pass it without y.")
+        return X
+    raw = frame_columns(X, "the table")
+    if y is not None and not isinstance(y, str):
+        _append_labels(raw, y)
+    settings = Settings(
+        target=y if isinstance(y, str) else None,
+        labelled=y is not None,
+        categorical=as_names(categorical),
+        numeric=as_names(numeric),
+    )
+    return assemble(raw, settings)
+
+
+def frame_columns(data: Any, source: str) -> RawTable:
+    if isinstance(data, Mapping):
+        data = _frame_of(data)
+    if hasattr(data, "shape") and len(data.shape) == 2:
+        check_shape(data.shape[0], data.shape[1], source)
+    if isinstance(data, pd.DataFrame):
+        unnamed = data.columns.equals(pd.RangeIndex(data.shape[1]))
+        names = ["" if unnamed else cell_text(name) for name in data.columns]
+        columns = [_series_cells(series) for _, series in data.items()]
+    elif hasattr(data, "__arrow_c_stream__") and hasattr(data, "columns"):
+        data = pa.table(data)
+        names, columns = data.column_names, [_arrow_cells(column) for column in data.columns]
+    else:
+        data = _matrix_of(data)
+        names, columns = [""] * data.shape[1], [_array_cells(column) for column in data.T]
+    if not len(data) or not names:
+        raise InputError(f"There are no {'columns' if len(data) else 'rows'} in {source}.")
+    return RawTable(names, columns, np.arange(len(data)), source)
+
+
+def cell_text(cell: Any) -> str:
+    """Any value as a file would hold it."""
+    if isinstance(cell, str):
+        return cell
+    if cell is None or cell is pd.NA or cell is pd.NaT:
+        return ""
+    if isinstance(cell, float | np.floating):
+        return number_text(float(str(cell)))
+    if isinstance(cell, bytes):
+        return cell.decode(errors="backslashreplace")
+    if isinstance(cell, datetime.datetime):
+        return str(cell).removesuffix(" 00:00:00")
+    return str(cell)
+
+
+def text_cells(values: Iterable[Any], declared_nominal: bool = False) -> TextCells:
+    return TextCells.of(trimmed(pa.array(map(cell_text, values), pa.string())), declared_nominal)
+
+
+def _frame_of(columns: Mapping[Any, Any]) -> pd.DataFrame:
+    try:
+        return pd.DataFrame(columns)
+    except ValueError as error:
+        raise InputError(f"X is not a table: {error}.") from error
+
+
+def _matrix_of(data: Any) -> np.ndarray:
+    if hasattr(data, "toarray"):
+        data = data.toarray()
+    if np.ma.isMaskedArray(data):
+        data = data.tolist()
+    matrix = np.asarray(data) if hasattr(data, "__array__") else np.array(data, object)
+    if matrix.ndim != 2:
+        hint = " To read a file, use read_table." if matrix.ndim == 0 else ""
+        raise InputError(f"X must be a table: rows of the same length, in two dimensions.{hint}")
+    return matrix
+
+
+def _append_labels(raw: RawTable, y: Any) -> None:
+    labels = np.asarray(y) if hasattr(y, "__array__") else np.array(y, object)
+    rows = len(raw.row_numbers)
+    if labels.shape not in ((rows,), (rows, 1)):
+        raise InputError(
+            f"y must hold one label for each row: X has {counted(rows, 'row')}, and y has the "
+            f"shape {labels.shape}."
+        )
+    name = cell_text(getattr(y, "name", None)) or "class"
+    while name in raw.names:
+        name += "_"
+    raw.names.append(name)
+    raw.columns.append(_array_cells(labels.ravel()))
+
+
+def _series_cells(series: pd.Series) -> Cells:
+    if isinstance(series.dtype, pd.CategoricalDtype):
+        distinct = text_cells([*series.cat.categories, None], declared_nominal=True)
+        return distinct[series.cat.codes.to_numpy()]
+    if isinstance(series.dtype, np.dtype) and series.dtype.kind not in "mM":
+        return _array_cells(series.to_numpy())
+    if isinstance(series.dtype, pd.StringDtype):
+        return _arrow_cells(pa.chunked_array(pa.array(series)))
+    return text_cells(series)
+
+
+def _arrow_cells(column: pa.ChunkedArray) -> Cells:
+    kind = column.type
+    if pa.types.is_floating(kind) or (pa.types.is_integer(kind) and not column.null_count):
+        return _array_cells(column.to_numpy())
+    if pa.types.is_integer(kind) or kind in (pa.string(), pa.large_string(), pa.string_view()):
+        return TextCells.of(trimmed(pc.fill_null(column.cast(pa.string()), "")))
+    return text_cells(column.to_pylist(), declared_nominal=pa.types.is_dictionary(kind))
+
+
+def _array_cells(values: np.ndarray) -> Cells:
+    kind = values.dtype.kind
+    if kind == "f":
+        return values.astype(np.float64)
+    if kind in "iu" and max(-int(values.min(initial=0)), values.max(initial=0)) < _EXACT_INTEGERS:
+        return values.astype(np.float64)
+    if kind == "b":
+        return text_cells([False, True])[values.astype(np.intp)]
+    return text_cells(values.tolist())

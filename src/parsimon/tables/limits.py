@@ -1,0 +1,22 @@
+"""How large an input may be."""
+
+from parsimon.errors import InputError
+
+LIMITS = {
+    "bytes": 2_000_000_000,  # once unpacked; Arrow's offsets into text have 31 bits
+    "rows": 20_000_000,
+    "columns": 200_000,
+    "cells": 500_000_000,
+    "characters in a cell": 100_000,
+}
+
+
+def check_limit(what: str, amount: int, source: str) -> None:
+    if amount > LIMITS[what]:
+        raise InputError(f"Cannot read {source}: it is past the limit of {LIMITS[what]:,} {what}.")
+
+
+def check_shape(rows: int, columns: int, source: str) -> None:
+    check_limit("rows", rows, source)
+    check_limit("columns", columns, source)
+    check_limit("cells", rows * columns, source)

@@ -1,0 +1,88 @@
+"""The one reader of table files."""
+
+from collections.abc import Iterable
+
+from parsimon.errors import check_choice
+from parsimon.storage.atomic import PathLike
+from parsimon.tables.assembly import assemble
+from parsimon.tables.delimited import read_delimited
+from parsimon.tables.frames import frame_columns
+from parsimon.tables.raw import RawTable, Settings
+from parsimon.tables.sources import decode, read_bytes, source_name
+from parsimon.tables.table import Table
+from parsimon.tables.wording import as_names
+
+_SAMPLES = ("sklearn:breast_cancer", "sklearn:digits", "sklearn:iris", "sklearn:wine")
+
+
+def read_table(
+    source: PathLike,
+    *,
+    target: str | None = None,
+    labelled: bool = True,
+    header: bool | int | None = None,
+    skip_rows: Iterable[int] = (),
+    sheet: str | None = None,
+    delimiter: str | None = None,
+    encoding: str | None = None,
+    decimal: str | None = None,
+    na: Iterable[str] | None = None,
+    categorical: Iterable[str] = (),
+    numeric: Iterable[str] = (),
+    merge_spellings: bool = False,
+) -> Table:
+    """Read a table. Its `notices` tell of every guess, and of the option that settles it.
+
+    Args:
+        source: A CSV, TSV, Excel, Parquet, ARFF or KEEL file, gzipped or not; "-" for standard
+            input; or "sklearn:wine", "sklearn:breast_cancer", "sklearn:iris" or "sklearn:digits".
+        target: The class column. By default the last, or the one that a KEEL file names.
+        labelled: False for rows that are to be predicted: none is left out for want of a label,
+            and there is no class unless `target` names it.
+        header: The number of the row that holds the names, counted from 1; or False if none
+            does, and the columns are x0, x1, ... By default it is found below any titles.
+        skip_rows: The numbers of rows to leave out.
+        sheet: The name of a workbook's sheet, or its number counted from 1.
+        delimiter: The character between cells.
+        encoding: The encoding of a text file.
+        decimal: The decimal mark, "." or ",".
+        na: The texts that mean a missing cell, besides an empty one, in place of the usual ones.
+        categorical: Columns to read as categories.
+        numeric: Columns to read as numbers. Any other cell in them is missing.
+        merge_spellings: Whether categories that differ only in case or spaces are one.
+    """
+    settings = Settings(
+        target=target,
+        labelled=labelled,
+        header=header,
+        skip_rows=tuple(skip_rows),
+        sheet=sheet,
+        delimiter=delimiter,
+        encoding=encoding,
+        decimal=decimal,
+        na=None if na is None else as_names(na),
+        categorical=as_names(categorical),
+        numeric=as_names(numeric),
+        merge_spellings=merge_spellings,
+    )
+    return assemble(read_raw(source, settings), settings)
+
+
+def read_raw(path: PathLike, settings: Settings) -> RawTable:
+    source = source_name(path)
+    if source.startswith("sklearn:"):
+        return _sample(source)
+    notices: list[str] = []
+    text = decode(read_bytes(path), settings.encoding, source, notices)
+    return read_delimited(text, source, settings, notices)
+
+
+def _sample(source: str) -> RawTable:
+    check_choice("A table of scikit-learn", source, _SAMPLES)
+    from sklearn import datasets
+
+    sample = getattr(datasets, f"load_{source.removeprefix('sklearn:')}")(as_frame=True)
+    frame = sample.data.assign(target=sample.target_names[sample.target])
+    raw = frame_columns(frame, source)
+    raw.row_numbers += 1
+    return raw

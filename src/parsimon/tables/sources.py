@@ -1,0 +1,79 @@
+"""From a path to bytes, and from bytes to text."""
+
+import gzip
+import io
+import os
+import sys
+import zlib
+from pathlib import Path
+from typing import Any
+
+import chardet
+
+from parsimon.errors import InputError, suggestion
+from parsimon.storage.atomic import PathLike
+from parsimon.tables.limits import check_limit
+
+_GZIP = b"\x1f\x8b"
+_CHUNK_BYTES = 1 << 24
+
+
+def source_name(path: PathLike) -> str:
+    return "standard input" if os.fspath(path) == "-" else os.fspath(path)
+
+
+def read_bytes(path: PathLike) -> bytes:
+    """The content of a file, or of standard input for "-", unpacked if it is gzipped."""
+    source = source_name(path)
+    try:
+        data = _read_all(sys.stdin.buffer, source) if path == "-" else _read_file(Path(path))
+        if data.startswith(_GZIP):
+            data = _read_all(gzip.GzipFile(fileobj=io.BytesIO(data)), source)
+    except FileNotFoundError as error:
+        raise InputError(f"There is no file {source}.{_nearest_file(Path(path))}") from error
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise InputError(f"{source} is a damaged gzip file: {error}.") from error
+    except OSError as error:
+        raise InputError(f"Cannot read {source}: {error.strerror or error}.") from error
+    return data
+
+
+def _read_file(path: Path) -> bytes:
+    check_limit("bytes", path.stat().st_size, str(path))
+    with path.open("rb") as file:
+        return _read_all(file, str(path))
+
+
+def _read_all(stream: Any, source: str) -> bytes:
+    content = io.BytesIO()
+    while chunk := stream.read(_CHUNK_BYTES):
+        check_limit("bytes", content.tell() + len(chunk), source)
+        content.write(chunk)
+    return content.getvalue()
+
+
+def _nearest_file(path: Path) -> str:
+    return suggestion(path.name, (sibling.name for sibling in path.parent.glob("*")))
+
+
+def decode(data: bytes, encoding: str | None, source: str, notices: list[str]) -> str:
+    """`data` as text whose lines end in a line feed."""
+    codec = (
+        encoding or chardet.detect(data, max_bytes=len(data) + 1, prefer_superset=True)["encoding"]
+    )
+    if codec is None:
+        raise InputError(f"{source} does not look like text. If it is, give its --encoding.")
+    try:
+        text = data.decode(codec)
+    except LookupError as error:
+        raise InputError(f"--encoding {codec} is not known. Try utf-8 or cp1252.") from error
+    except ValueError as error:
+        raise InputError(f"{source} is not {codec} text ({error}). Give its --encoding.") from error
+    if not encoding and not codec.lower().startswith("utf") and not text.isascii():
+        notices.append(
+            f"{source} is not Unicode, and {codec} is a guess. If letters look wrong, give its "
+            "--encoding."
+        )
+    if "\r" in text:
+        text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+    return text.removeprefix("\ufeff")

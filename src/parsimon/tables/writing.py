@@ -1,0 +1,36 @@
+"""CSV output that a spreadsheet opens as text and numbers, never as formulas."""
+
+import codecs
+import csv
+import re
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from parsimon.storage.atomic import PathLike, atomic_write
+from parsimon.tables.table import Table
+from parsimon.tables.wording import number_text
+
+_FORMULA = re.compile(r"\s*(?:[=@]|[+-](?!(?:(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?)?\Z))")
+
+
+def write_csv(path: PathLike, header: Sequence[str], rows: Iterable[Iterable[Any]]) -> None:
+    """Write UTF-8 text, whole or not at all. None and NaN become empty cells."""
+    with atomic_write(path) as file:
+        writer = csv.writer(codecs.getwriter("utf-8")(file, "backslashreplace"))
+        writer.writerow(map(_safe_cell, header))
+        writer.writerows(map(_safe_cell, row) for row in rows)
+
+
+def write_columns(path: PathLike, table: Table, names: Iterable[str]) -> None:
+    """Write the named features, then the class if there is one."""
+    chosen = table.select(names)
+    columns = [*chosen.features, *filter(None, [chosen.target])]
+    rows = zip(*(column.texts() for column in columns), strict=True)
+    write_csv(path, [column.name for column in columns], rows)
+
+
+def _safe_cell(cell: Any) -> str:
+    if isinstance(cell, float):
+        return number_text(cell)
+    text = "" if cell is None else str(cell)
+    return "'" + text if _FORMULA.match(text) else text
