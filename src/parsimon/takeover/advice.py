@@ -1,0 +1,112 @@
+"""Forecast a contest with every model, and find the settings that keep its best rule."""
+
+import math
+from bisect import bisect_left
+from collections.abc import Callable
+from dataclasses import replace
+from typing import NamedTuple
+
+from parsimon.errors import InputError, check_number
+from parsimon.takeover import chain, mean_field
+from parsimon.takeover.contest import Contest
+
+LARGEST_POPULATION = 1_000_000
+"""No larger population is recommended."""
+
+
+class Forecast(NamedTuple):
+    """Each value is None where it is infinite or undefined, and `reasons` then says why."""
+
+    time: float | None
+    extinction_probability: float | None
+    expected_time: float | None
+    reasons: dict[str, str]
+
+
+class Prospect(NamedTuple):
+    """How one selection scheme fares."""
+
+    contest: Contest
+    time: float | None
+    reason: str | None
+    """Why `time` is None."""
+    risk: float
+    smallest_population: int | None
+
+
+class Comparison(NamedTuple):
+    roulette: Prospect
+    tournament: Prospect
+    smallest_tournament: int | None
+
+
+def forecast(contest: Contest, p: float) -> Forecast:
+    time, reason = _time_or_reason(contest, p)
+    reasons = {"time": reason} if reason else {}
+    if refusal := chain.refusal(contest):
+        reasons |= {"extinction_probability": refusal, "expected_time": refusal}
+        return Forecast(time, None, None, reasons)
+    if contest.copies == 0:
+        reasons["expected_time"] = "p0 × n rounds to 0 copies, so there is no best rule to spread."
+        return Forecast(time, 1.0, None, reasons)
+    return Forecast(
+        time, chain.extinction_probability(contest, p), chain.expected_time(contest, p), reasons
+    )
+
+
+def compare(contest: Contest, p: float, risk: float) -> Comparison:
+    """Both schemes in `contest`, and what keeps the chance of losing a best rule within `risk`."""
+    contest.check_goal(p)
+    check_number("n", contest.n, 2, LARGEST_POPULATION)
+    check_number("risk", risk, 0, 1, above=True)
+    contest.check_copies()
+    if contest.copies >= chain.goal_copies(contest, p):
+        raise InputError("The best rule starts at its goal. Lower p0, or raise p or n.")
+    roulette, tournament = (
+        _prospect(replace(contest, selection=selection), p, risk)
+        for selection in ("roulette", "tournament")
+    )
+    size = _first(lambda s: _is_safe(replace(tournament.contest, s=s), p, risk), contest.n)
+    return Comparison(roulette, tournament, size)
+
+
+def _time_or_reason(contest: Contest, p: float) -> tuple[float | None, str | None]:
+    time = mean_field.takeover_time(contest, p)
+    return (time, None) if math.isfinite(time) else (None, mean_field.obstacle(contest, p))
+
+
+def _prospect(contest: Contest, p: float, risk: float) -> Prospect:
+    return Prospect(
+        contest,
+        *_time_or_reason(contest, p),
+        chain.risk_of_loss(contest, p),
+        _smallest_population(contest, p, risk),
+    )
+
+
+def _smallest_population(contest: Contest, p: float, risk: float) -> int | None:
+    """The risk falls only when a larger n brings one more copy, so the search is over copies."""
+
+    def starting_with(copies: int) -> Contest:
+        sizes = range(LARGEST_POPULATION)
+        n = bisect_left(sizes, copies, lo=2, key=lambda size: round(contest.p0 * size))
+        return replace(contest, n=n)
+
+    most = round(contest.p0 * LARGEST_POPULATION)
+    copies = _first(lambda copies: _is_safe(starting_with(copies), p, risk), most)
+    return starting_with(copies).n if copies else None
+
+
+def _is_safe(contest: Contest, p: float, risk: float) -> bool:
+    has_room = contest.copies < chain.goal_copies(contest, p)  # else rounding alone would win
+    return has_room and chain.risk_of_loss(contest, p) <= risk
+
+
+def _first(holds: Callable[[int], bool], limit: int) -> int | None:
+    """The least number from 1 to `limit` for which `holds`, which then holds for all above it."""
+    low, high = 1, 1
+    while not holds(high):
+        if high >= limit:
+            return None
+        low, high = high + 1, min(2 * high, limit)
+    return bisect_left(range(high), True, lo=low, key=holds)
