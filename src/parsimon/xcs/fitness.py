@@ -15,6 +15,17 @@ def step_size(rule: Record, learning_rate: float) -> float:
 
 
 @kernel(inline=True)
+def accuracy(error: float, settings: Record) -> float:
+    """κ: 1 under the error ε0, and α·(ε/ε0)^−ν from there on."""
+    if error < settings.error_threshold:
+        return 1.0
+    ratio, kappa = settings.error_threshold / error, settings.accuracy_falloff
+    for _ in range(settings.accuracy_power):
+        kappa *= ratio
+    return kappa
+
+
+@kernel(inline=True)
 def count_visit(population: Population, niche: Niche, learning_rate: float) -> None:
     """Raise each rule's experience and update its estimate of the niche's size.
 

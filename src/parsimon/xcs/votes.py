@@ -19,6 +19,7 @@ Record = Any
 
 LEDGER = np.dtype(
     [
+        ("trials", np.int64),  # the explore trials so far
         ("numerosity", np.int64),  # of the whole population
         ("fitness", np.float64),  # likewise
         ("fitness_ceiling", np.float64),  # the mean fitness up to which the bounds hold

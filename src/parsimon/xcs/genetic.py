@@ -1,0 +1,88 @@
+"""The niche GA: when it runs, how it makes two children, and where they go."""
+
+from parsimon.jit.kernel import kernel
+from parsimon.jit.random import below, uniform
+from parsimon.xcs.conditions import Levels, copy_words, gather, includes
+from parsimon.xcs.learner import Learner, admit
+from parsimon.xcs.population import Niche, Population, add_copies
+from parsimon.xcs.selection import select_by_roulette, select_by_tournament, tournament_size
+from parsimon.xcs.subsumption import find_subsumer
+from parsimon.xcs.variation import cross, mutate
+
+_FITNESS_INHERITED = 0.1
+
+
+@kernel(inline=True)
+def breeding_is_due(population: Population, niche: Niche, interval: int) -> bool:
+    """Whether the niche's micro-classifiers last bred more than θ_GA trials ago, on average."""
+    overdue, deadline = 0, population.ledger.trials - interval
+    for slot in niche:
+        rule = population.rules[slot]
+        overdue += rule.numerosity * (deadline - rule.last_bred)
+    return overdue > 0
+
+
+@kernel
+def breed(learner: Learner, niche: Niche, levels: Levels) -> None:
+    """Write two children of the niche into `learner.newborn`, with their parents' action."""
+    rules, settings, generator = learner.population.rules, learner.settings, learner.generator
+    features, bits = learner.conditions.features, learner.newborn_bits
+    for slot in niche:
+        rules[slot].last_bred = learner.population.ledger.trials
+    for child in range(2):
+        parent = _select(learner, niche)
+        copy_words(bits[child], learner.conditions.bits[parent])
+        learner.newborn[child] = rules[parent]
+        rule = learner.newborn[child]
+        rule.fitness *= _FITNESS_INHERITED / rule.numerosity
+        rule.numerosity, rule.experience = 1, 0
+    if uniform(generator) < settings.crossover_rate:
+        cross(bits[0], bits[1], features, generator)
+        first, second = learner.newborn[0], learner.newborn[1]
+        first.prediction = second.prediction = (first.prediction + second.prediction) / 2
+        first.error = second.error = (first.error + second.error) / 2
+        first.fitness = second.fitness = (first.fitness + second.fitness) / 2
+    for child in range(2):
+        mutate(bits[child], features, levels, settings.mutation_rate, generator)
+
+
+@kernel(inline=True)
+def _select(learner: Learner, niche: Niche) -> int:
+    rules, settings = learner.population.rules, learner.settings
+    if settings.roulette:
+        return select_by_roulette(rules, niche, learner.generator)
+    size = settings.tournament_size or tournament_size(rules, niche, settings.tournament_share)
+    return select_by_tournament(rules, niche, size, learner.generator)
+
+
+@kernel(inline=True)
+def mutate_action(learner: Learner, child: int) -> None:
+    """With probability μ, give a child one of the other actions."""
+    rule, actions = learner.newborn[child], len(learner.population.advocates)
+    if uniform(learner.generator) < learner.settings.mutation_rate:
+        rule.action = (rule.action + 1 + below(learner.generator, actions - 1)) % actions
+
+
+@kernel
+def insert(learner: Learner, child: int, subsuming_error: float) -> None:
+    """Add a newborn rule: as a copy of a rule that subsumes or equals it, or else as itself.
+
+    The child matches the input, so any such rule is in the match set. A subsumer must have an
+    error under `subsuming_error`.
+    """
+    population, condition = learner.population, learner.newborn_bits[child]
+    room = learner.members[1]
+    kin = room[: gather(population, learner.matched, learner.newborn[child].action, room)]
+    host = -1
+    if learner.settings.ga_subsumption:
+        host = find_subsumer(learner, kin, condition, subsuming_error)
+    if host < 0:
+        for slot in kin:
+            other = learner.conditions.bits[slot]
+            if includes(other, condition) and includes(condition, other):
+                host = slot
+                break
+    if host < 0:
+        admit(learner, child)
+    else:
+        add_copies(population, host, 1)
