@@ -1,7 +1,7 @@
 import numpy as np
 from scipy import stats
 
-from parsimon.jit.random import below, new_generator, normal, random_word, uniform
+from parsimon.jit.random import below, new_generator, random_word, uniform
 
 
 def test_words_follow_the_splitmix64_reference():
@@ -18,7 +18,6 @@ def test_a_seed_fixes_the_stream():
 def test_draws_have_their_distributions():
     generator = new_generator(0)
     assert stats.kstest([uniform(generator) for _ in range(5000)], "uniform").pvalue > 0.001
-    assert stats.kstest([normal(generator) for _ in range(5000)], "norm").pvalue > 0.001
     counts = np.bincount([below(generator, 7) for _ in range(5000)])
     assert len(counts) == 7
     assert stats.chisquare(counts).pvalue > 0.001

@@ -39,10 +39,3 @@ def uniform(generator: Generator) -> float:
 def below(generator: Generator, count: int) -> int:
     """A whole number from 0 to `count` - 1."""
     return int(uniform(generator) * count)
-
-
-@kernel(inline=True)
-def normal(generator: Generator) -> float:
-    """A draw from the standard normal distribution, by the Box-Muller transform."""
-    radius = np.sqrt(-2.0 * np.log(1.0 - uniform(generator)))
-    return radius * np.cos(2.0 * np.pi * uniform(generator))

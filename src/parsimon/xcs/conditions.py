@@ -36,8 +36,8 @@ class Conditions(NamedTuple):
     features: Features
     bits: Words
     """Shape (slots, words); the levels that each slot's rule accepts. Spare bits are set."""
-    index: Words
-    """Shape (levels, words); the transpose of `bits`: the slots that accept each level."""
+    acceptors: Words
+    """Shape (levels, words); the index, the transpose of `bits`: the slots that accept each level."""
 
 
 def new_features(
@@ -82,14 +82,14 @@ def store(conditions: Conditions, slot: int, condition: Words) -> None:
         conditions.bits[slot, word] = condition[word]
         while changed:
             position = trailing_zeros(changed)
-            conditions.index[64 * word + position, slot >> 6] ^= bit(slot)
+            conditions.acceptors[64 * word + position, slot >> 6] ^= bit(slot)
             changed ^= bit(position)
 
 
 @kernel(inline=True)
 def match(population: Population, conditions: Conditions, levels: Levels, matched: Words) -> None:
     """Fill `matched` with the match set: the AND of one bit set for each feature."""
-    index, last = conditions.index, len(levels) - 1
+    index, last = conditions.acceptors, len(levels) - 1
     words = population.ledger.used_words
     for word in range(words):
         matched[word] = population.alive[word]

@@ -1,0 +1,190 @@
+"""Raw `X` and `y` to a `Table`, with the attributes and errors that scikit-learn expects.
+
+class Classifier(TableInputMixin, ClassifierMixin, BaseEstimator):
+    def fit(self, X, y=None):
+        table, self.classes_ = self._training_table(X, y)
+
+    def predict(self, X):
+        table = self._new_table(X)
+"""
+
+from collections.abc import Collection, Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted, column_or_1d
+
+from parsimon.errors import InputError
+from parsimon.tables.assembly import assemble, distinct_names
+from parsimon.tables.conforming import conform, number_in
+from parsimon.tables.frames import as_table, cell_text, frame_columns
+from parsimon.tables.raw import Settings
+from parsimon.tables.table import Column, NominalColumn, Table
+from parsimon.tables.wording import counted, listed, quoted
+
+_MANY_NUMBERS = 20
+
+
+class TableInputMixin:
+    """Takes frames with text columns, arrays, sparse matrices, lists and `Table`s."""
+
+    _columns: tuple[Column, ...]
+    """The training columns without their rows: their names, kinds and categories."""
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()  # type: ignore[misc]
+        tags.input_tags.allow_nan = tags.input_tags.string = tags.input_tags.sparse = True
+        tags.target_tags.required = True
+        return tags
+
+    def _training_table(self, X: Any, y: Any) -> tuple[Table, NDArray[Any]]:
+        """The labelled table, and the sorted classes, as the user gave them, that its codes index.
+
+        Sets `n_features_in_` and `feature_names_in_`. `y` may be the name of a column of `X`, or
+        None if `X` is a `Table`.
+        """
+        table, labels = self._split(X, y)
+        table = as_table(table)
+        classes = sorted_classes(labels)
+        if len(classes) < 2:
+            raise InputError(
+                f"There is only one class in {table.source}, {classes.tolist()[0]!r}. "
+                "Two are needed."
+            )
+        self._remember_columns(table, named=has_names(X))
+        return with_labels(table, labels, classes, y), classes
+
+    def _remember_columns(self, table: Table, *, named: bool) -> None:
+        self._columns = table.take(slice(0)).features
+        self.n_features_in_ = len(table.features)
+        if named:
+            self.feature_names_in_ = np.array(table.names, object)
+        else:
+            vars(self).pop("feature_names_in_", None)
+
+    def _split(self, X: Any, y: Any) -> tuple[Any, NDArray[Any]]:
+        """The features, as they came or as a `Table`, and each row's label."""
+        if isinstance(y, str) or (y is None and isinstance(X, Table)):
+            X = as_table(X, y)
+            return X, _labels_of(X)
+        if y is None:
+            raise InputError(
+                f"{type(self).__name__} requires y to be passed, but the target y is None."
+            )
+        _check_form(X)
+        return X, _checked_labels(y)
+
+    def _new_table(self, X: Any, needed: Collection[str] | None = None) -> Table:
+        """New rows with the training columns, or the `needed` ones, and their kinds and codes.
+
+        Columns are found by name if both tables have names, and otherwise by position. A category
+        that training never saw becomes missing, with a notice.
+        """
+        check_is_fitted(self)
+        like = tuple(each for each in self._columns if needed is None or each.name in needed)
+        by_name = has_names(X) and hasattr(self, "feature_names_in_")
+        if isinstance(X, Table):
+            if not by_name:
+                pairs = zip(X.features, self._names_for(len(X.features)), strict=True)
+                X = replace(X, features=tuple(replace(each, name=name) for each, name in pairs))
+            return conform(X, like)
+        _check_form(X)
+        raw = frame_columns(X, "X")
+        raw.names = distinct_names(raw.names, []) if by_name else self._names_for(len(raw.names))
+        nominal = {each.name for each in like if isinstance(each, NominalColumn)}
+        settings = Settings(labelled=False, categorical=tuple(nominal.intersection(raw.names)))
+        return conform(assemble(raw, settings), like)
+
+    def _names_for(self, columns: int) -> list[str]:
+        if columns != self.n_features_in_:
+            raise InputError(
+                f"X has {columns} features, but {type(self).__name__} is expecting "
+                f"{self.n_features_in_} features as input."
+            )
+        return [column.name for column in self._columns]
+
+
+def has_names(X: Any) -> bool:
+    """Whether the columns of `X` have names, which scikit-learn takes to mean texts."""
+    if isinstance(X, Table | Mapping) and not hasattr(X, "toarray"):
+        return True
+    names = getattr(X, "column_names", getattr(X, "columns", [None]))
+    return all(isinstance(name, str) for name in names)
+
+
+def sorted_classes(labels: Any) -> NDArray[Any]:
+    try:
+        return np.unique(labels)
+    except TypeError as error:
+        raise InputError("Unknown label type: the labels mix text and other values.") from error
+
+
+def with_labels(table: Table, labels: NDArray[Any], classes: NDArray[Any], y: Any) -> Table:
+    """`table` with `labels` as its class column, coded by their place in `classes`."""
+    if len(labels) != len(table):
+        raise InputError(
+            f"X has {counted(len(table), 'row')} and y has {counted(len(labels), 'label')}: "
+            "inconsistent numbers of samples."
+        )
+    codes = pd.Index(classes.astype(object)).get_indexer(labels.astype(object)).astype(np.int32)
+    if (codes < 0).any():
+        unknown = pd.unique(labels[codes < 0]).tolist()
+        raise InputError(f"The model's classes do not include {listed(unknown)}.")
+    name = table.target.name if table.target else cell_text(getattr(y, "name", None)) or "class"
+    return replace(table, target=NominalColumn(name, codes, tuple(map(cell_text, classes))))
+
+
+def _check_form(X: Any) -> None:
+    """Refuse, in scikit-learn's words, what is not a matrix of real values or text."""
+    if isinstance(X, list | tuple):
+        X = np.array(X, object)
+    shape = getattr(X, "shape", None)
+    if shape is None:
+        return
+    if len(shape) == 1:
+        raise InputError(
+            "X must be a table with rows of one length, not a 1D array. Reshape your data: "
+            "X.reshape(-1, 1) is one feature, and X.reshape(1, -1) is one row."
+        )
+    if len(shape) == 2 and shape[1] == 0:
+        raise InputError(f"X has 0 feature(s) (shape={shape}) while a minimum of 1 is required.")
+    if getattr(getattr(X, "dtype", None), "kind", "") == "c":
+        raise InputError("Complex data not supported.")
+
+
+def _checked_labels(y: Any) -> NDArray[Any]:
+    try:
+        labels = column_or_1d(y, warn=True)
+    except ValueError as error:
+        raise InputError(str(error)) from error
+    if (absent := pd.isna(labels)).any():
+        raise InputError(f"y has no label (NaN) at position {absent.argmax()}. Drop such rows.")
+    if labels.dtype == object and pd.api.types.infer_dtype(labels) != "string":
+        labels = pd.Series(labels).infer_objects().to_numpy()
+    if labels.dtype.kind == "f" and not (np.isfinite(labels) & (labels == labels.round())).all():
+        raise InputError(
+            "Unknown label type: y is continuous, and a classifier needs classes. "
+            "Cut it into ranges first."
+        )
+    return labels
+
+
+def _labels_of(table: Table) -> NDArray[Any]:
+    if table.target is None or not table.target.known.all():
+        raise InputError(f"Every row of {table.source} needs a label: pass the labels as y.")
+    if not table.features:
+        raise InputError(f"There is no feature in {table.source} beside the class.")
+    numbers = [number_in(text) for text in table.target.categories]
+    if None not in numbers and len(numbers) > _MANY_NUMBERS:
+        has_fractions = any(number % 1 for number in filter(None, numbers))
+        if has_fractions or len(numbers) > len(table) / 2:
+            raise InputError(
+                f"The class {quoted(table.target.name)} of {table.source} is continuous: it holds "
+                f"{len(numbers):,} different numbers. Name a column of classes with --target, or "
+                "cut this one into ranges."
+            )
+    return np.array(table.target.categories, object)[table.target.codes]

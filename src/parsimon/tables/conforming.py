@@ -1,0 +1,86 @@
+"""Give new rows the columns that a model learnt from: the same kinds and the same codes.
+
+A column's kind is judged from its cells, so a few new rows can look different: the `doors` of
+cars are categories when "5more" is among them, and numbers when it is not.
+"""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from parsimon.errors import InputError, suggestion
+from parsimon.tables.table import MISSING, Column, NominalColumn, NumericColumn, Table
+from parsimon.tables.wording import listed, named, number_text, quoted
+
+_NO_NUMBER = {"na", "n/a", "nan", "null", "none", "#n/a", "-"}
+
+
+def conform(table: Table, like: tuple[Column, ...]) -> Table:
+    """`table` with the columns of `like`, found by name. An unseen category becomes missing."""
+    by_name = {column.name: column for column in table.features}
+    if absent := [column.name for column in like if column.name not in by_name]:
+        spare = by_name.keys() - {column.name for column in like}
+        raise InputError(
+            f"The model needs the {named('column', absent)}, which {table.source} lacks."
+            f"{suggestion(absent[0], spare)}"
+        )
+    notices = list(table.notices)
+    features = tuple(
+        as_numbers(by_name[model.name], table)
+        if isinstance(model, NumericColumn)
+        else _recoded(as_categories(by_name[model.name]), model, notices)
+        for model in like
+    )
+    return replace(table, features=features, notices=tuple(notices))
+
+
+def as_numbers(column: Column, table: Table) -> NumericColumn:
+    """Refuses a column of `table` that holds other text than a mark for a missing number."""
+    if isinstance(column, NumericColumn):
+        return column
+    numbers = [number_in(text) for text in column.categories]
+    for code, text in enumerate(column.categories):
+        if numbers[code] is None and text.casefold() not in _NO_NUMBER:
+            rows = table.row_numbers[column.codes == code]
+            if len(rows):
+                raise InputError(
+                    f"The model learnt {quoted(column.name)} as numbers, but row {rows[0]} of "
+                    f"{table.source} holds {quoted(text)}. Mend the cell, or leave it empty."
+                )
+    return NumericColumn(column.name, np.array([*numbers, None], float)[column.codes])
+
+
+def as_categories(column: Column) -> NominalColumn:
+    if isinstance(column, NominalColumn):
+        return column
+    values = np.unique(column.values[column.known])
+    codes = np.where(column.known, np.searchsorted(values, column.values), MISSING)
+    return NominalColumn(column.name, codes.astype(np.int32), tuple(map(number_text, values)))
+
+
+def number_in(text: str) -> float | None:
+    """The finite number that `text` spells, if any."""
+    try:
+        number = float(text)
+    except ValueError:
+        return None
+    return number if math.isfinite(number) else None
+
+
+def _recoded(column: NominalColumn, model: NominalColumn, notices: list[str]) -> NominalColumn:
+    if column.categories == model.categories:
+        return column
+    by_text = {text: code for code, text in enumerate(model.categories)}
+    by_number = {number_in(text): code for text, code in by_text.items()} | {None: MISSING}
+    codes = [
+        by_text[text] if text in by_text else by_number.get(number_in(text), MISSING)
+        for text in column.categories
+    ]
+    used = np.unique(column.codes[column.known])
+    if unseen := [column.categories[code] for code in used if codes[code] == MISSING]:
+        notices.append(
+            f"The model never saw {listed(unseen)} in {quoted(column.name)}, and takes "
+            f"{'it' if len(unseen) == 1 else 'them'} as missing."
+        )
+    return replace(model, codes=np.array([*codes, MISSING], np.int32)[column.codes])
