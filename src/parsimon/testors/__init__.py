@@ -1,0 +1,1 @@
+"""Typical testors, also called reducts and minimal hitting sets."""

@@ -1,0 +1,85 @@
+"""The basic matrix of a table: the minimal difference rows of its pairs of objects."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from parsimon.errors import InputError
+from parsimon.jit.bits import Words
+from parsimon.tables.encoded import EncodedTable
+from parsimon.testors.objects import distinct_objects
+from parsimon.testors.pair_sweep import NO_TWIN, Findings, sweep_pairs
+from parsimon.testors.workers import start_workers
+
+_PAIRS_IN_A_NOTICE = 5
+
+
+@dataclass(frozen=True, eq=False)
+class BasicMatrix:
+    rows: Words
+    """Shape (rows, words), lightest first."""
+    columns: int
+    unseparated_pairs: int = 0
+    """How many pairs of objects of different classes nothing separates. They are left out."""
+    unseparated_rows: tuple[int, ...] = ()
+    """The numbers of the table's rows in those pairs."""
+    notices: tuple[str, ...] = ()
+    complete: bool = True
+    """False if time ran out before every pair was accounted for."""
+
+
+def basic_matrix(
+    table: EncodedTable,
+    *,
+    n_jobs: int | None = None,
+    client: Any = None,
+    time_limit: float | None = None,
+    progress: Callable[[float, str], None] | None = None,
+) -> BasicMatrix:
+    """Build the basic matrix, in memory that does not grow with the number of pairs."""
+    deadline = time.monotonic() + (np.inf if time_limit is None else time_limit)
+    objects, object_of_row = distinct_objects(table)
+    findings = Findings(objects)
+    with start_workers(n_jobs, client) as workers:
+        for share in sweep_pairs(objects, findings, workers):
+            if progress:
+                progress(share, "comparing objects")
+            if share < 1 and time.monotonic() > deadline:
+                return BasicMatrix(findings.rows, len(table.features), complete=False)
+    findings.settle()
+    if not len(findings.rows):
+        raise InputError(
+            f"No feature in use separates any two objects of different {table.target!r}. "
+            "Check the class column (--target) and the columns set aside (--keep)."
+        )
+    twinned = findings.twins[object_of_row] != NO_TWIN
+    return BasicMatrix(
+        rows=findings.rows,
+        columns=len(table.features),
+        unseparated_pairs=findings.twin_pairs,
+        unseparated_rows=tuple(table.row_numbers[twinned].tolist()),
+        notices=_twin_notices(table, findings, object_of_row),
+    )
+
+
+def _twin_notices(
+    table: EncodedTable, findings: Findings, object_of_row: NDArray[np.int64]
+) -> tuple[str, ...]:
+    if not findings.twin_pairs:
+        return ()
+    _, first_row = np.unique(object_of_row, return_index=True)
+    twins = findings.twins[object_of_row]
+    rows = np.flatnonzero(twins != NO_TWIN)
+    pairs = np.sort(np.stack([rows, first_row[twins[rows]]], axis=1), axis=1)
+    shown = table.row_numbers[np.unique(pairs, axis=0)[:_PAIRS_IN_A_NOTICE]]
+    listed = "; ".join(f"rows {one} and {other}" for one, other in shown)
+    more = findings.twin_pairs - len(shown)
+    subject = "1 pair" if findings.twin_pairs == 1 else f"{findings.twin_pairs:,} pairs"
+    return (
+        f"Left out {subject} of objects that have different classes but that nothing separates: "
+        f"{listed}{f'; and {more:,} more' if more else ''}.",
+    )

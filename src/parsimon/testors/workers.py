@@ -1,0 +1,77 @@
+"""Where jobs run: in this thread, in several threads, or on a Dask cluster."""
+
+from collections.abc import Callable, Iterator
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+from parsimon.errors import InputError, check_number
+
+
+class _Inline(Executor):
+    def submit(self, function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Future[Any]:
+        future: Future[Any] = Future()
+        future.set_result(function(*args, **kwargs))
+        return future
+
+
+def _identity(data: Any) -> Any:
+    return data
+
+
+@dataclass(frozen=True)
+class Workers:
+    """Work is counted in units of very roughly a nanosecond, so that runs are repeatable."""
+
+    executor: Executor
+    count_slots: Callable[[], int]
+    """How many jobs to keep in flight. A cluster can grow and shrink."""
+    share: Callable[[Any], Any] = _identity
+    """Turns data that every job needs into a handle to pass in its place."""
+    least_work: int = 2_000_000
+    most_work: int = 80_000_000
+
+    def budget(self, work_done: int) -> int:
+        """The work of the next job: a small part of the run, so that no one waits long for it."""
+        return min(max(work_done // (12 * self.count_slots()), self.least_work), self.most_work)
+
+
+def thread_count(n_jobs: int | None) -> int:
+    """None means every core; -1 does too, and -2 all but one, as in scikit-learn."""
+    if n_jobs is not None:
+        check_number("n_jobs (--jobs)", n_jobs, high=1024, whole=True)
+        if n_jobs == 0:
+            raise InputError("n_jobs (--jobs) must not be 0. Leave it out to use every core.")
+        if n_jobs > 0:
+            return n_jobs
+    from joblib import cpu_count
+
+    return max(1, cpu_count() + 1 + (n_jobs or -1))
+
+
+@contextmanager
+def start_workers(n_jobs: int | None = None, client: Any = None) -> Iterator[Workers]:
+    """Threads, or the workers of a Dask `client`. Jobs in flight at the end are abandoned."""
+    if client is not None:
+        workers = _cluster_workers(client)
+    elif (threads := thread_count(n_jobs)) == 1:
+        workers = Workers(_Inline(), lambda: 1)
+    else:
+        workers = Workers(ThreadPoolExecutor(threads), lambda: threads)
+    try:
+        yield workers
+    finally:
+        workers.executor.shutdown(wait=False)
+
+
+def _cluster_workers(client: Any) -> Workers:
+    return Workers(
+        client.get_executor(pure=False),
+        # Two jobs a thread: one runs while the other travels.
+        count_slots=lambda: 2 * max(1, sum(client.nthreads().values())),
+        # Dask can compute this again after the loss of a worker; scattered data would be gone.
+        share=lambda data: client.submit(_identity, data, pure=False),
+        least_work=20_000_000,
+        most_work=2_000_000_000,
+    )
