@@ -15,7 +15,7 @@ TableArgument = Annotated[
     str,
     typer.Argument(
         metavar="TABLE",
-        help="A CSV, TSV, Excel, Parquet, ARFF or KEEL file; - for standard input; or sklearn:wine.",
+        help="A CSV, TSV, Excel, Parquet, ARFF or KEEL file, - (standard input) or sklearn:wine.",
     ),
 ]
 

@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import replace
 
 from parsimon.errors import InputError
-from parsimon.tables.kinds import typed_columns
+from parsimon.tables.kinds import ColumnTyper
 from parsimon.tables.raw import RawTable, Settings
 from parsimon.tables.table import NominalColumn, Table
 from parsimon.tables.wording import check_names, counted, listed, named, quoted
@@ -12,14 +12,18 @@ from parsimon.tables.wording import check_names, counted, listed, named, quoted
 
 def assemble(raw: RawTable, settings: Settings) -> Table:
     raw.names = distinct_names(raw.names, raw.notices)
-    target = _target_name(raw, settings)
-    if target is not None:
-        settings = replace(settings, categorical=(*settings.categorical, target))
-    columns = {column.name: column for column in typed_columns(raw, settings)}
-    labels = None if target is None else columns.pop(target)
-    assert labels is None or isinstance(labels, NominalColumn)
-    table = Table(tuple(columns.values()), labels, raw.row_numbers, raw.source, tuple(raw.notices))
-    return _labelled_rows(table) if settings.labelled else table
+    known = dict.fromkeys(raw.names)
+    check_names(settings.categorical, known, raw.source, "--categorical")
+    check_names(settings.numeric, known, raw.source, "--numeric")
+    if both := sorted(set(settings.categorical) & set(settings.numeric)):
+        raise InputError(f"Both --categorical and --numeric name {listed(both)}. Choose one.")
+    name = _target_name(raw, settings)
+    # The class goes first, so that notes in rows with no label do not sway a column's kind.
+    target = None if name is None else _take_target(raw, name, settings)
+    typer = ColumnTyper(raw, settings)
+    features = tuple(map(typer.feature, raw.names))
+    notices = (*raw.notices, *typer.doubts.notices())
+    return Table(features, target, raw.row_numbers, raw.source, notices)
 
 
 def distinct_names(names: list[str], notices: list[str]) -> list[str]:
@@ -53,18 +57,23 @@ def _target_name(raw: RawTable, settings: Settings) -> str | None:
     return (raw.target or raw.names[-1]) if settings.labelled else None
 
 
-def _labelled_rows(table: Table) -> Table:
-    assert table.target is not None
-    known, name = table.target.known, quoted(table.target.name)
-    if known.all():
-        return table
-    if not known.any():
+def _take_target(raw: RawTable, name: str, settings: Settings) -> NominalColumn:
+    """Take the class out of `raw`, and with it the rows that have no label."""
+    cells = raw.columns.pop(raw.names.index(name))
+    raw.names.remove(name)
+    typer = ColumnTyper(replace(raw, names=[name], columns=[cells]), settings)
+    target = typer.target(name)
+    raw.notices += typer.doubts.notices()
+    if not settings.labelled or target.known.all():
+        return target
+    if not target.known.any():
         raise InputError(
-            f"The class column {name} of {table.source} is empty. Name another with --target."
+            f"The class column {quoted(name)} of {raw.source} is empty. Name another with --target."
         )
-    unlabelled = table.row_numbers[~known]
-    notice = (
-        f"Left out {counted(len(unlabelled), 'row')} with no label in {name}: "
+    unlabelled = raw.row_numbers[~target.known]
+    raw.notices.append(
+        f"Left out {counted(len(unlabelled), 'row')} with no label in {quoted(name)}: "
         f"{named('row', unlabelled)}. If the class is another column, name it with --target."
     )
-    return replace(table.take(known), notices=(*table.notices, notice))
+    raw.keep_rows(target.known)
+    return target.take(target.known)

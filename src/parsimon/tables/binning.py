@@ -8,6 +8,9 @@ from numpy.typing import NDArray
 
 from parsimon.tables.wording import number_text
 
+MANY_VALUES = 10
+"""A numeric column with more distinct values than this is a measurement, and is binned."""
+
 
 def quantile_cuts(values: NDArray[np.float64], bins: int) -> NDArray[np.float64]:
     """Ascending cuts for at most `bins` bins, none empty; for two or more if the values vary.
@@ -18,11 +21,21 @@ def quantile_cuts(values: NDArray[np.float64], bins: int) -> NDArray[np.float64]
     if not len(known) or known[0] == known[-1]:
         return np.empty(0)
     bins = min(bins, len(known))
-    # A quantile lies between two neighbours. The lower one cuts the same bins, and is a value that
-    # the user knows; whole-number arithmetic keeps rounding from moving it.
-    cuts = np.unique(known[np.arange(1, bins) * (len(known) - 1) // bins])
-    cuts = cuts[cuts < known[-1]]
-    return cuts if len(cuts) else known[known < known[-1]][-1:]
+    # In whole numbers, so that rounding cannot move a quantile past a value.
+    below, part = np.divmod(np.arange(1, bins) * (len(known) - 1), bins)
+    lows, first = np.unique(known[below], return_index=True)
+    cuts = [
+        _between(low, known[below[at] + 1], part[at] / bins)
+        for low, at in zip(lows, first, strict=True)
+        if low < known[-1]
+    ]
+    return np.array(cuts) if cuts else known[known < known[-1]][-1:]
+
+
+def _between(low: float, high: float, share: float) -> float:
+    """The point that is `share` of the way from `low` to `high`, without a float's stray digits."""
+    point = float(f"{low * (1 - share) + high * share:.12g}")
+    return point if share and low < point < high else low
 
 
 def bin_labels(cuts: Sequence[float]) -> list[str]:

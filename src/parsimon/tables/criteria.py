@@ -6,13 +6,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from parsimon.errors import InputError, check_number
-from parsimon.tables.binning import quantile_cuts
+from parsimon.tables.binning import MANY_VALUES, quantile_cuts
 from parsimon.tables.table import Column, NominalColumn, NumericColumn, Table
 from parsimon.tables.wording import as_names, check_names, quoted
 
 DEFAULT_BINS = 5
-MANY_VALUES = 10
-"""A numeric column with more distinct values than this is binned."""
 
 EVERY_COLUMN = None
 """As a key of `bins` or `tolerance`: the value for the numeric columns that no key names."""
@@ -30,7 +28,9 @@ class Criterion(NamedTuple):
 class Criteria:
     """The user's choices, checked against a table. One made by name beats one made for all."""
 
-    def __init__(self, table: Table, strict: bool, bins: Any, tolerance: Any, functions: Any):
+    def __init__(
+        self, table: Table, strict: bool, bins: Any, tolerance: Any, functions: Any
+    ) -> None:
         self._strict = strict
         self._bins, self._bins_of = _split(bins, table, "--bins")
         self._tolerance, self._tolerance_of = _split(tolerance, table, "--tolerance")

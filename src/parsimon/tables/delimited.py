@@ -2,26 +2,130 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterator
+from itertools import chain
 
-import clevercsv
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from parsimon.errors import InputError
-from parsimon.tables.grid import in_blocks, make_grid
-from parsimon.tables.layout import find_table
-from parsimon.tables.raw import RawTable, Settings
+from parsimon.tables.grid import Grid, in_blocks, make_grid
+from parsimon.tables.limits import LIMITS, check_limit
+from parsimon.tables.wording import named
+
+_DELIMITERS = ",;\t|"
+_SPELLED_OUT = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
+_EXCEL_HINT = re.compile(r'"?sep=(.)"?[ ,;\t]*(?=\n)')
+_QUOTED = r'"(?:[^"]++|"")*+"'
+_SAMPLE_LINES = 60
+_SAMPLE_CHARACTERS = 10_000
+_BLOCK_CHARACTERS = 1 << 20
 
 
-def read_delimited(text: str, source: str, settings: Settings, notices: list[str]) -> RawTable:
-    dialect = clevercsv.Detector().detect(text[:4000], delimiters=list(",;\t|"))
-    delimiter = settings.delimiter or (dialect and dialect.delimiter) or ","
-    raw = find_table(make_grid(in_blocks(_rows(text, delimiter)), source), settings, notices)
-    raw.delimiter = delimiter
-    return raw
+def split_cells(text: str, source: str, delimiter: str | None, notices: list[str]) -> Grid:
+    """The cells of `text`. A space as the delimiter stands for any run of spaces and tabs."""
+    check_limit("rows", text.count("\n") - 1, source)
+    if hint := _EXCEL_HINT.match(text):
+        text, delimiter = text[hint.end() :], delimiter or hint[1]
+    delimiter = _checked(delimiter) if delimiter else find_delimiter(text, source) or ","
+    if delimiter == " ":
+        text = "\n".join(line.strip() for line in text.replace("\t", " ").split("\n"))
+    if '"' in text or delimiter == " ":
+        blocks = in_blocks(_quoted_rows(text, delimiter, source, notices))
+    else:
+        blocks = (_plain_rows(lines, delimiter) for lines in _whole_lines(text, delimiter, source))
+    return make_grid(blocks, source, delimiter)
 
 
-def _rows(text: str, delimiter: str) -> Iterator[list[str]]:
+def find_delimiter(text: str, source: str) -> str | None:
+    """The character between cells, judged from the first lines. None if they hold one cell."""
+    head = re.sub(_QUOTED, '"text"', text[:_BLOCK_CHARACTERS])
+    lines = [line for line in head.split("\n") if line.strip()][:_SAMPLE_LINES]
+    spread = {mark: sum(mark in line for line in lines) for mark in _DELIMITERS}
+    widest = max(spread.values())
+    if 2 * widest < len(lines) and _is_spaced(lines):
+        return " "
+    candidates = [mark for mark, count in spread.items() if count and count >= 0.9 * widest]
+    if len(candidates) > 1:
+        return _best_delimiter(lines, candidates, source)
+    return candidates[0] if candidates else None
+
+
+def _is_spaced(lines: list[str]) -> bool:
+    """Whether the first line has several words, and most lines have as many as the last."""
+    words = [len(line.split()) for line in lines]
+    return min(words[0], words[-1]) > 1 and 2 * words.count(words[-1]) > len(words)
+
+
+def _best_delimiter(lines: list[str], candidates: list[str], source: str) -> str:
+    import clevercsv
+
+    rows = [line for line in lines if any(mark in line for mark in candidates)]
+    sample = "\n".join(rows[: max(2, _SAMPLE_CHARACTERS // len(rows[-1]))])
+    dialect = clevercsv.Detector().detect(sample[: 5 * _SAMPLE_CHARACTERS], delimiters=candidates)
+    if dialect is None or not dialect.delimiter:
+        raise InputError(
+            f"The cells of {source} could be parted by {' or '.join(map(repr, candidates))}. "
+            "Say which with --delimiter."
+        )
+    return dialect.delimiter
+
+
+def _checked(delimiter: str) -> str:
+    delimiter = _SPELLED_OUT.get(delimiter, delimiter)
+    if (
+        len(delimiter) != 1
+        or delimiter in '"\r\n'
+        or not (delimiter.isprintable() or delimiter.isascii())
+    ):
+        raise InputError(f"--delimiter must be one character, tab or space; got {delimiter!r}.")
+    return delimiter
+
+
+def _whole_lines(text: str, delimiter: str, source: str) -> Iterator[str]:
+    """`text` in blocks that end where a line does."""
+    start = 0
+    while start < len(text):
+        stop = text.find("\n", start + _BLOCK_CHARACTERS) + 1 or len(text)
+        # Only the last line can be far too long. Refuse it before it is split.
+        check_limit("columns", text.count(delimiter, start + _BLOCK_CHARACTERS, stop), source)
+        yield text[start:stop]
+        start = stop
+
+
+def _plain_rows(lines: str, delimiter: str) -> pa.ListArray:
+    """Without quotes, splitting is all there is to do, and Arrow does it faster than `csv`."""
+    rows = pc.split_pattern(pa.array([lines.removesuffix("\n")]), "\n").values
+    return pc.split_pattern(rows, delimiter)
+
+
+def _quoted_rows(text: str, delimiter: str, source: str, notices: list[str]) -> Iterator[list[str]]:
+    if '" ' in text and delimiter != " ":  # `csv` refuses spaces after a closing quote
+        text = re.sub(rf"(?<![^\n{re.escape(delimiter)}]) *+({_QUOTED}) *", r"\1", text)
+    lines = chain.from_iterable(map(io.StringIO, _whole_lines(text, delimiter, source)))
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
+    last_line = 0
+    swallowing = []
     try:
-        yield from csv.reader(io.StringIO(text), delimiter=delimiter, strict=True)
+        for row in reader:
+            if reader.line_num > last_line + 1 and _holds_rows(row, delimiter):
+                swallowing.append(last_line + 1)
+            last_line = reader.line_num
+            yield row
     except csv.Error as error:
-        raise InputError(str(error)) from error
+        too_long = f", or a cell is past the limit of {LIMITS['characters in a cell']:,} characters"
+        raise InputError(
+            f"A quote in the row that starts on line {last_line + 1} of {source} is not closed "
+            f"where its cell ends{too_long if 'limit' in str(error) else ''}. Close it, and write "
+            'a quote inside a quoted cell as "".'
+        ) from error
+    if swallowing:
+        notices.append(
+            f"A quoted cell on {named('line', swallowing)} runs on over what looks like another "
+            "row. If that is not meant, remove the stray quotes."
+        )
+
+
+def _holds_rows(row: list[str], delimiter: str) -> bool:
+    return any("\n" in cell and cell.count(delimiter) >= max(2, len(row) - 1) for cell in row)

@@ -6,8 +6,8 @@ from typing import Any, get_args
 import numpy as np
 
 from parsimon.errors import InputError, check_choice
-from parsimon.tables.binning import bin_labels
-from parsimon.tables.criteria import DEFAULT_BINS, MANY_VALUES, Criteria, Criterion, feature_names
+from parsimon.tables.binning import MANY_VALUES, bin_labels
+from parsimon.tables.criteria import DEFAULT_BINS, Criteria, Criterion, feature_names
 from parsimon.tables.encoded import EncodedFeature, EncodedTable, MissingRule
 from parsimon.tables.identifiers import is_identifier
 from parsimon.tables.table import MISSING, Column, NominalColumn, Table
@@ -144,7 +144,7 @@ def _binning_notices(by_name: dict[str, Criterion]) -> list[str]:
         f"Cut {counted(len(cuts), 'numeric column')} with more than {MANY_VALUES} values into at "
         f"most {DEFAULT_BINS} quantile bins, such as {quoted(name)}: "
         f"{', '.join(bin_labels(example))}. `parsimon inspect` shows every cut; --bins, "
-        "--tolerance or --strict changes this."
+        "--tolerance or --strict changes this, and --categorical NAME marks numbers that are codes."
     ]
 
 

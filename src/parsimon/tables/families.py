@@ -1,7 +1,7 @@
 """Families of sets, from a file or from Python, as packed rows."""
 
 import re
-from collections.abc import Collection, Hashable, Iterable
+from collections.abc import Collection, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from numbers import Real
@@ -35,10 +35,11 @@ def read_family(path: PathLike, *, matrix: bool = False, encoding: str | None = 
     notices: list[str] = []
     text = decode(read_bytes(path), encoding, source, notices)
     if matrix:
-        flags = (
-            np.array([list(re.sub("[^01]", "", line)) for line in text.strip().split("\n")]) == "1"
-        )
-        return Family(tuple(f"x{j}" for j in range(flags.shape[1])), pack(flags))
+        from parsimon.tables.matrices import split_matrix  # lines of items need no Arrow
+
+        names, flags = split_matrix(text, source, notices)
+        return Family(tuple(names), pack(flags), tuple(notices))
+    check_limit("rows", text.count("\n"), source)
     return _packed(split_sets(text, source, notices), source, notices)
 
 
@@ -50,6 +51,10 @@ def as_family(sets: Iterable[Iterable[Hashable]] | Family) -> Family:
         raise InputError(f"A family is a list of sets, such as [{{1, 2}}, {{2, 3}}]; got {sets!r}.")
     members = []
     for position, each in enumerate(sets):
+        if isinstance(each, str) and len(each) > 1:
+            raise InputError(
+                f"The set at position {position} is the text {each!r}. Pass its items in a list."
+            )
         try:
             members.append(set(each))
         except TypeError as error:
@@ -59,7 +64,7 @@ def as_family(sets: Iterable[Iterable[Hashable]] | Family) -> Family:
     return _packed(members, "the family", [])
 
 
-def _packed(sets: list[Any] | list[Collection[Any]], source: str, notices: list[str]) -> Family:
+def _packed(sets: Sequence[Collection[Any]], source: str, notices: list[str]) -> Family:
     items = _in_natural_order(set(chain.from_iterable(sets)))
     check_limit("bytes", 8 * len(sets) * words_for(len(items)), source)
     position_of = {item: position for position, item in enumerate(items)}
@@ -72,6 +77,8 @@ def _packed(sets: list[Any] | list[Collection[Any]], source: str, notices: list[
 
 
 def _in_natural_order(items: set[Any]) -> list[Any]:
+    if all(isinstance(item, str) and item.isascii() and item.isdigit() for item in items):
+        return sorted(sorted(items), key=len)  # the usual kind, and much quicker
     return sorted(items, key=_natural_key)
 
 

@@ -13,11 +13,10 @@ from parsimon.errors import InputError
 from parsimon.tables.assembly import assemble
 from parsimon.tables.grid import trimmed
 from parsimon.tables.limits import check_shape
-from parsimon.tables.raw import Cells, RawTable, Settings, TextCells
+from parsimon.tables.numerals import EXACT_INTEGERS
+from parsimon.tables.raw import Cells, Kind, RawTable, Settings, TextCells
 from parsimon.tables.table import Table
-from parsimon.tables.wording import as_names, counted, number_text
-
-_EXACT_INTEGERS = 2**53
+from parsimon.tables.wording import as_names, counted, number_text, quoted
 
 
 def as_table(
@@ -78,8 +77,9 @@ def cell_text(cell: Any) -> str:
     return str(cell)
 
 
-def text_cells(values: Iterable[Any], declared_nominal: bool = False) -> TextCells:
-    return TextCells.of(trimmed(pa.array(map(cell_text, values), pa.string())), declared_nominal)
+def _text_cells(values: Iterable[Any], declared: Kind | None = None) -> TextCells:
+    texts = [cell_text(value).encode(errors="backslashreplace") for value in values]
+    return TextCells.of(trimmed(pa.array(texts, pa.string())), declared)
 
 
 def _frame_of(columns: Mapping[Any, Any]) -> pd.DataFrame:
@@ -110,6 +110,10 @@ def _append_labels(raw: RawTable, y: Any) -> None:
             f"shape {labels.shape}."
         )
     name = cell_text(getattr(y, "name", None)) or "class"
+    if name in raw.names:
+        raw.notices.append(
+            f"X has a column {quoted(name)}, the name of y. If it is the class, drop it from X."
+        )
     while name in raw.names:
         name += "_"
     raw.names.append(name)
@@ -118,13 +122,15 @@ def _append_labels(raw: RawTable, y: Any) -> None:
 
 def _series_cells(series: pd.Series) -> Cells:
     if isinstance(series.dtype, pd.CategoricalDtype):
-        distinct = text_cells([*series.cat.categories, None], declared_nominal=True)
+        distinct = _text_cells([*series.cat.categories, None], "categorical")
         return distinct[series.cat.codes.to_numpy()]
-    if isinstance(series.dtype, np.dtype) and series.dtype.kind not in "mM":
+    if isinstance(series.dtype, np.dtype):
         return _array_cells(series.to_numpy())
-    if isinstance(series.dtype, pd.StringDtype):
-        return _arrow_cells(pa.chunked_array(pa.array(series)))
-    return text_cells(series)
+    if isinstance(series.dtype, pd.StringDtype | pd.ArrowDtype) or hasattr(
+        series.dtype, "numpy_dtype"
+    ):
+        return _arrow_cells(pa.table({"cells": series})["cells"])
+    return _text_cells(series)
 
 
 def _arrow_cells(column: pa.ChunkedArray) -> Cells:
@@ -133,15 +139,36 @@ def _arrow_cells(column: pa.ChunkedArray) -> Cells:
         return _array_cells(column.to_numpy())
     if pa.types.is_integer(kind) or kind in (pa.string(), pa.large_string(), pa.string_view()):
         return TextCells.of(trimmed(pc.fill_null(column.cast(pa.string()), "")))
-    return text_cells(column.to_pylist(), declared_nominal=pa.types.is_dictionary(kind))
+    return _text_cells(column.to_pylist(), "categorical" if pa.types.is_dictionary(kind) else None)
 
 
 def _array_cells(values: np.ndarray) -> Cells:
+    if values.dtype.kind == "O":
+        values = _narrowed(values)
     kind = values.dtype.kind
+    if values.dtype == np.float32 and (values > np.floor(values)).any():
+        # Through its text, 0.1 stays 0.1; widened, it would be 0.10000000149.
+        return pa.array(values).cast(pa.string()).cast(pa.float64()).to_numpy().copy()
     if kind == "f":
         return values.astype(np.float64)
-    if kind in "iu" and max(-int(values.min(initial=0)), values.max(initial=0)) < _EXACT_INTEGERS:
+    if kind in "iu" and max(-int(values.min(initial=0)), values.max(initial=0)) < EXACT_INTEGERS:
         return values.astype(np.float64)
     if kind == "b":
-        return text_cells([False, True])[values.astype(np.intp)]
-    return text_cells(values.tolist())
+        return _text_cells([False, True])[values.astype(np.intp)]
+    if kind in "mM":
+        return _text_cells(pd.Series(values))
+    if kind in "UT" or pd.api.types.infer_dtype(values) == "string":
+        codes, distinct = pd.factorize(values)
+        return _text_cells([*distinct, None])[codes]
+    return _text_cells(values.tolist())
+
+
+def _narrowed(objects: np.ndarray) -> np.ndarray:
+    """As an array of numbers, if that loses nothing."""
+    if not set(map(type, objects)) <= {int, float, np.int64, np.float64}:
+        return objects
+    try:
+        numbers = objects.astype(np.float64)
+    except OverflowError:
+        return objects
+    return objects if (np.abs(numbers) >= EXACT_INTEGERS).any() else numbers

@@ -23,9 +23,12 @@ class Grid:
     filled: NDArray[np.int32]
     """Shape (rows,); how many of them hold text."""
     source: str
+    delimiter: str | None
+    """None for a sheet."""
 
-    def rows(self, start: int, stop: int) -> list[tuple[str, ...]]:
-        return list(zip(*(column[start:stop].to_pylist() for column in self.columns), strict=True))
+    def row(self, index: int, columns: int | None = None) -> list[str]:
+        """The cells of a row, or only the first `columns` of them."""
+        return [column[index].as_py() for column in self.columns[:columns]]
 
 
 def in_blocks(rows: Iterable[list[str]]) -> Iterator[pa.ListArray]:
@@ -42,7 +45,7 @@ def in_blocks(rows: Iterable[list[str]]) -> Iterator[pa.ListArray]:
         yield pa.array(block, pa.list_(pa.string()))
 
 
-def make_grid(blocks: Iterable[pa.ListArray], source: str) -> Grid:
+def make_grid(blocks: Iterable[pa.ListArray], source: str, delimiter: str | None = None) -> Grid:
     """Trim the cells of each block of rows, and file them by column."""
     transposed: list[tuple[pa.StringArray, int]] = []
     lengths, filled = [np.empty(0, np.int32)], [np.empty(0, np.int32)]
@@ -60,7 +63,7 @@ def make_grid(blocks: Iterable[pa.ListArray], source: str) -> Grid:
         pa.chunked_array([_column_of(cells, rows, position) for cells, rows in transposed])
         for position in range(width)
     ]
-    return Grid(columns, np.concatenate(lengths), np.concatenate(filled), source)
+    return Grid(columns, np.concatenate(lengths), np.concatenate(filled), source, delimiter)
 
 
 def trimmed(cells: pa.Array) -> pa.Array:

@@ -1,41 +1,193 @@
 """Decide whether a column holds numbers or categories, and which of its cells are missing."""
 
 import numpy as np
+import pyarrow.compute as pc
+from numpy.typing import NDArray
 
-from parsimon.tables.raw import Cells, RawTable, Settings, TextCells
-from parsimon.tables.table import MISSING, Column, NominalColumn, NumericColumn
-from parsimon.tables.wording import number_text
+from parsimon.tables.binning import MANY_VALUES
+from parsimon.tables.categories import categories_of_numbers, categories_of_text
+from parsimon.tables.decimal_marks import DecimalMarks
+from parsimon.tables.doubts import Doubts
+from parsimon.tables.identifiers import is_identifier
+from parsimon.tables.missing import Marks, MissingMarkers
+from parsimon.tables.numerals import EXACT_INTEGERS, Numerals, matching
+from parsimon.tables.raw import Kind, RawTable, Settings, TextCells
+from parsimon.tables.table import Column, NominalColumn, NumericColumn
+from parsimon.tables.wording import listed, named, quoted
 
+_STRAY_SHARE = 0.1
+"""Up to this share of a column's cells, words among numbers are taken for slips."""
 
-def typed_columns(raw: RawTable, settings: Settings) -> list[Column]:
-    return [
-        as_nominal(name, cells, settings)
-        if name in settings.categorical
-        else _typed(name, cells, settings)
-        for name, cells in zip(raw.names, raw.columns, strict=True)
-    ]
-
-
-def _typed(name: str, cells: Cells, settings: Settings) -> Column:
-    if not isinstance(cells, TextCells):
-        return NumericColumn(name, np.where(np.isinf(cells), np.nan, cells))
-    try:
-        values = [
-            np.nan if text in ("", "?", "NA") else float(text) for text in cells.texts.to_pylist()
-        ]
-    except ValueError:
-        return as_nominal(name, cells, settings)
-    return NumericColumn(name, np.array(values)[cells.codes])
+_DATE = (
+    r"(?i)^(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](\d\d){1,2}"
+    r"|\d\d?[- ]\pL{3,9}\.?[- ](\d\d){1,2}|\pL{3,9}\.? \d\d?,? \d{4}|\d\d?:\d\d(:\d\d)?)([ T].*)?$"
+)
 
 
-def as_nominal(name: str, cells: Cells, settings: Settings) -> NominalColumn:
-    if isinstance(cells, TextCells):
-        texts, codes = cells.texts.to_pylist(), cells.codes
-        categories = sorted(set(texts) - {"", "?"})
-    else:
-        values, inverse = np.unique(cells, return_inverse=True)
-        texts, codes = list(map(number_text, values)), inverse.astype(np.int32)
-        categories = list(filter(None, texts))
-    code_of = {text: code for code, text in enumerate(categories)}
-    recoded = np.array([code_of.get(text, MISSING) for text in texts], np.int32)
-    return NominalColumn(name, recoded[codes], tuple(categories))
+class ColumnTyper:
+    """Types the columns of one table, and gathers what the user should know of it in `doubts`."""
+
+    def __init__(self, raw: RawTable, settings: Settings) -> None:
+        self.doubts = Doubts()
+        self._row_numbers = raw.row_numbers
+        self._settings = settings
+        self._forced: dict[str, Kind] = dict.fromkeys(settings.categorical, "categorical")
+        self._forced.update(dict.fromkeys(settings.numeric, "numeric"))
+        self._cells = dict(zip(raw.names, raw.columns, strict=True))
+        self._markers = MissingMarkers(settings.na)
+        self._marks: dict[str, Marks] = {}
+        self._numerals: dict[str, Numerals] = {}
+        for name, cells in self._cells.items():
+            if isinstance(cells, TextCells):
+                marks = self._marks[name] = self._markers.in_texts(cells.texts)
+                absent = marks.missing_among_numbers
+                texts = pc.if_else(absent, None, cells.texts) if absent.any() else cells.texts
+                self._numerals[name] = Numerals.of(texts)
+        self._decimals = DecimalMarks(self._numerals, raw.delimiter, settings.decimal)
+
+    def feature(self, name: str) -> Column:
+        cells, kind = self._cells[name], self._forced.get(name)
+        if not isinstance(cells, TextCells):
+            values = self._markers.blank_numbers(cells)
+            if kind == "categorical":
+                return categories_of_numbers(name, values)
+            return self._numeric(name, values)
+        kind = kind or cells.declared
+        if kind == "categorical":
+            return self._nominal(name, cells)
+        values, guess = self._decimals.values(name)
+        words = np.isnan(values) & ~self._marks[name].missing_among_numbers
+        if kind is None and (column := self._unless_numeric(name, cells, values, words)):
+            return column
+        self._note_reading(name, cells, words, guess)
+        return self._numeric(name, self._markers.blank_numbers(values)[cells.codes])
+
+    def target(self, name: str) -> NominalColumn:
+        """The class. Labels that are all numbers compare by value, and NA is none of them."""
+        cells = self._cells[name]
+        if not isinstance(cells, TextCells):
+            return categories_of_numbers(name, self._markers.blank_numbers(cells))
+        absent, values = self._marks[name].missing_among_numbers, self._numerals[name].plain
+        as_written = (self._forced.get(name) or cells.declared) == "categorical"
+        if values is None and not self._numerals[name].unit:
+            values, guess = self._decimals.values(name)
+            as_written |= bool(guess)
+        if as_written or values is None or absent.all() or np.isnan(values[~absent]).any():
+            return self._nominal(name, cells)
+        if _code_among(cells, values):
+            return self._nominal(name, cells, absent)
+        return categories_of_numbers(name, self._markers.blank_numbers(values)[cells.codes])
+
+    def _unless_numeric(
+        self, name: str, cells: TextCells, values: NDArray[np.float64], words: NDArray[np.bool_]
+    ) -> NominalColumn | None:
+        """The column as categories, or None if it is better read as numbers."""
+        numbers = ~np.isnan(values)
+        if not numbers.any():
+            if self._marks[name].missing.all():
+                return None
+            self._note_dates(name, cells, words)
+            return self._nominal(name, cells)
+        if words.any() and not self._are_slips(name, cells, values, words):
+            return self._nominal(name, cells)
+        if code := _code_among(cells, values):
+            self.doubts.add(
+                "codes",
+                name,
+                f"holds codes such as {quoted(code)}, which as numbers would lose digits, so it "
+                f"is read as categories. --numeric {quoted(name)} reads numbers.",
+            )
+            return self._nominal(name, cells, self._marks[name].missing_among_numbers)
+        return None
+
+    def _are_slips(
+        self, name: str, cells: TextCells, values: NDArray[np.float64], words: NDArray[np.bool_]
+    ) -> bool:
+        """Whether the words are strays in a measurement. Says so if it is a near thing."""
+        numbers = ~np.isnan(values)
+        word_cells, number_cells = cells.counts[words].sum(), cells.counts[numbers].sum()
+        few_words = word_cells <= max(1, _STRAY_SHARE * (word_cells + number_cells))
+        many_values = np.count_nonzero(numbers) > MANY_VALUES
+        if few_words and many_values:
+            return not is_identifier(NumericColumn(name, values[cells.codes]))
+        if number_cells > word_cells and (few_words or many_values):
+            self.doubts.add(
+                "words among numbers",
+                name,
+                f"holds numbers but also {self._located(cells, words)}, so it is read as "
+                f"categories. --numeric {quoted(name)} reads such cells as missing.",
+            )
+        return False
+
+    def _nominal(
+        self, name: str, cells: TextCells, missing: NDArray[np.bool_] | None = None
+    ) -> NominalColumn:
+        marks = self._marks[name]
+        missing = marks.missing if missing is None else missing
+        kept = marks.missing_among_numbers & ~missing
+        if kept.any() and not cells.declared:
+            texts = cells.texts.filter(kept).to_pylist()
+            self.doubts.add(
+                "markers read as categories",
+                name,
+                f"holds {listed(texts)}, read as a category like any other. If it marks a "
+                f"missing cell, give --na={quoted(texts[0])}.",
+            )
+        return categories_of_text(name, cells, missing, self._settings.merge_spellings, self.doubts)
+
+    def _numeric(self, name: str, values: NDArray[np.float64]) -> NumericColumn:
+        infinite = np.isinf(values)
+        if infinite.any():
+            self.doubts.add(
+                "infinities",
+                name,
+                f"holds an infinity in {named('row', self._row_numbers[infinite])}, read as "
+                f"missing. Write a finite number, or give --categorical {quoted(name)}.",
+            )
+            values = np.where(infinite, np.nan, values)
+        elif np.isnan(values).all():
+            self.doubts.add("empty columns", name, "has no values.")
+        return NumericColumn(name, values)
+
+    def _note_reading(
+        self, name: str, cells: TextCells, words: NDArray[np.bool_], guess: str
+    ) -> None:
+        """Say what it took to read a column as numbers."""
+        otherwise = f"--categorical {quoted(name)} reads the column as categories."
+        if words.any():
+            stray = f"is read as numbers, so {self._located(cells, words)} counts as missing."
+            self.doubts.add("stray words", name, f"{stray} {otherwise}")
+        if unit := self._numerals[name].unit:
+            self.doubts.add("units", name, f"is read as numbers of {quoted(unit)}. {otherwise}")
+        if guess:
+            self.doubts.add(
+                "decimal marks", name, f"{guess} --decimal . or --decimal , settles it."
+            )
+
+    def _note_dates(self, name: str, cells: TextCells, words: NDArray[np.bool_]) -> None:
+        sample = cells.texts.filter(words)[:100]
+        if (
+            len(sample)
+            and any(map(str.isdigit, sample[0].as_py()))
+            and matching(sample, _DATE).all()
+        ):
+            self.doubts.add(
+                "dates",
+                name,
+                f"holds dates or times, such as {quoted(sample[0].as_py())}. Each is a category, "
+                f"with no order: turn them into numbers, or give --ignore {quoted(name)}.",
+            )
+
+    def _located(self, cells: TextCells, chosen: NDArray[np.bool_]) -> str:
+        rows = self._row_numbers[chosen[cells.codes]]
+        return f"{listed(cells.texts.filter(chosen).to_pylist())} ({named('row', rows)})"
+
+
+def _code_among(cells: TextCells, values: NDArray[np.float64]) -> str:
+    """In a column of whole numbers, one with a leading zero or too many digits, if any."""
+    if (values > np.floor(values)).any():
+        return ""
+    codes = matching(cells.texts, r"^0\d+$")
+    if (long := np.abs(values) >= EXACT_INTEGERS).any():
+        codes = codes | (long & matching(cells.texts, r"^[+-]?\d+$"))
+    return cells.texts[int(codes.argmax())].as_py() if codes.any() else ""

@@ -6,7 +6,7 @@ LIMITS = {
     "bytes": 2_000_000_000,  # once unpacked; Arrow's offsets into text have 31 bits
     "rows": 20_000_000,
     "columns": 200_000,
-    "cells": 500_000_000,
+    "cells": 200_000_000,
     "characters in a cell": 100_000,
 }
 

@@ -1,12 +1,15 @@
 """What each format hands over, and what the user says about reading it."""
 
 from dataclasses import dataclass, field, replace
-from typing import Any, Self
+from functools import cached_property
+from typing import Any, Literal, Self
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
+
+Kind = Literal["categorical", "numeric"]
 
 
 @dataclass(frozen=True)
@@ -35,16 +38,24 @@ class TextCells:
     """Shape (rows,); an index into `texts`."""
     texts: pa.StringArray
     """Each occurs in some row."""
-    declared_nominal: bool = False
-    """Whether the format says that these are categories, though they may look like numbers."""
+    declared: Kind | None = None
+    """What the format says that they are, whatever they look like."""
 
     @classmethod
-    def of(cls, strings: Any, declared_nominal: bool = False) -> Self:
+    def of(cls, strings: Any, declared: Kind | None = None) -> Self:
         """From an Arrow array of trimmed text without nulls."""
         encoded = pc.dictionary_encode(strings)
         if isinstance(encoded, pa.ChunkedArray):
             encoded = encoded.combine_chunks()
-        return cls(encoded.indices.to_numpy(), encoded.dictionary, declared_nominal)
+        return cls(encoded.indices.to_numpy(), encoded.dictionary, declared)
+
+    def text_at(self, row: int) -> str:
+        return self.texts[self.codes[row]].as_py()
+
+    @cached_property
+    def counts(self) -> NDArray[np.intp]:
+        """How many rows hold each text."""
+        return np.bincount(self.codes, minlength=len(self.texts))
 
     def __getitem__(self, rows: NDArray[Any]) -> Self:
         codes = self.codes[rows]
@@ -71,6 +82,7 @@ class RawTable:
     target: str | None = None
     """The class, where the format names it."""
     delimiter: str | None = None
+    """That of a text file, which hints at its decimal mark."""
 
     def keep_rows(self, kept: NDArray[np.bool_]) -> None:
         if not kept.all():

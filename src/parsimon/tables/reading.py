@@ -2,15 +2,19 @@
 
 from collections.abc import Iterable
 
-from parsimon.errors import check_choice
+from parsimon.errors import InputError, check_choice, check_number
 from parsimon.storage.atomic import PathLike
+from parsimon.tables.arff_files import is_arff, read_arff
 from parsimon.tables.assembly import assemble
-from parsimon.tables.delimited import read_delimited
+from parsimon.tables.delimited import split_cells
 from parsimon.tables.frames import frame_columns
+from parsimon.tables.layout import find_table, unskipped
+from parsimon.tables.parquet import is_parquet, read_parquet
 from parsimon.tables.raw import RawTable, Settings
 from parsimon.tables.sources import decode, read_bytes, source_name
 from parsimon.tables.table import Table
 from parsimon.tables.wording import as_names
+from parsimon.tables.workbooks import is_workbook, read_sheet
 
 _SAMPLES = ("sklearn:breast_cancer", "sklearn:digits", "sklearn:iris", "sklearn:wine")
 
@@ -40,7 +44,8 @@ def read_table(
         labelled: False for rows that are to be predicted: none is left out for want of a label,
             and there is no class unless `target` names it.
         header: The number of the row that holds the names, counted from 1; or False if none
-            does, and the columns are x0, x1, ... By default it is found below any titles.
+            does, and the columns are x0, x1, ... By default it is found below any titles, and
+            rows of units or totals are left out.
         skip_rows: The numbers of rows to leave out.
         sheet: The name of a workbook's sheet, or its number counted from 1.
         delimiter: The character between cells.
@@ -65,16 +70,49 @@ def read_table(
         numeric=as_names(numeric),
         merge_spellings=merge_spellings,
     )
+    _check(settings)
     return assemble(read_raw(source, settings), settings)
 
 
 def read_raw(path: PathLike, settings: Settings) -> RawTable:
+    """The columns of a file in any format, which its content tells and not its name."""
     source = source_name(path)
     if source.startswith("sklearn:"):
-        return _sample(source)
+        return _without_rows(_sample(source), settings)
     notices: list[str] = []
-    text = decode(read_bytes(path), settings.encoding, source, notices)
-    return read_delimited(text, source, settings, notices)
+    data = read_bytes(path)
+    if is_workbook(data):
+        return find_table(read_sheet(data, source, settings.sheet, notices), settings, notices)
+    if settings.sheet is not None:
+        raise InputError(f"{source} is not a workbook, so --sheet does not apply.")
+    if is_parquet(data):
+        return _without_rows(read_parquet(data, source), settings)
+    text = decode(data, settings.encoding, source, notices)
+    del data  # a large file is held in one form at a time
+    if is_arff(text):
+        return _without_rows(read_arff(text, source, notices), settings)
+    grid = split_cells(text, source, settings.delimiter, notices)
+    del text
+    return find_table(grid, settings, notices)
+
+
+def _check(settings: Settings) -> None:
+    if settings.decimal is not None and settings.decimal not in (".", ","):
+        raise InputError(f"--decimal must be a point or a comma; got {settings.decimal!r}.")
+    if not isinstance(settings.header, bool | None):
+        check_number("The header's row", settings.header, 1, whole=True)
+    for row in settings.skip_rows:
+        check_number("A row to skip", row, 1, whole=True)
+
+
+def _without_rows(raw: RawTable, settings: Settings) -> RawTable:
+    """Apply the options on rows to a format that names its own columns."""
+    if not isinstance(settings.header, bool | None):
+        raise InputError(f"{raw.source} names its own columns, so --header-row does not apply.")
+    raw.keep_rows(unskipped(raw.row_numbers, settings, raw.source))
+    if not len(raw.row_numbers):
+        raise InputError(f"There are no rows in {raw.source}.")
+    return raw
 
 
 def _sample(source: str) -> RawTable:

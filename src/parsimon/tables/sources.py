@@ -5,6 +5,7 @@ import io
 import os
 import sys
 import zlib
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -17,8 +18,13 @@ from parsimon.tables.limits import check_limit
 _GZIP = b"\x1f\x8b"
 _CHUNK_BYTES = 1 << 24
 
+# UTF-7 and HZ are left out because plain text can be mistaken for them.
+_detect = partial(chardet.detect, prefer_superset=True, exclude_encodings=["utf-7", "hz"])
+
 
 def source_name(path: PathLike) -> str:
+    if not isinstance(path, str | os.PathLike):
+        raise InputError(f"Expected the path of a file; got a {type(path).__name__}.")
     return "standard input" if os.fspath(path) == "-" else os.fspath(path)
 
 
@@ -26,7 +32,11 @@ def read_bytes(path: PathLike) -> bytes:
     """The content of a file, or of standard input for "-", unpacked if it is gzipped."""
     source = source_name(path)
     try:
-        data = _read_all(sys.stdin.buffer, source) if path == "-" else _read_file(Path(path))
+        data = (
+            _read_all(sys.stdin.buffer, source)
+            if os.fspath(path) == "-"
+            else _read_file(Path(path))
+        )
         if data.startswith(_GZIP):
             data = _read_all(gzip.GzipFile(fileobj=io.BytesIO(data)), source)
     except FileNotFoundError as error:
@@ -58,17 +68,16 @@ def _nearest_file(path: Path) -> str:
 
 def decode(data: bytes, encoding: str | None, source: str, notices: list[str]) -> str:
     """`data` as text whose lines end in a line feed."""
-    codec = (
-        encoding or chardet.detect(data, max_bytes=len(data) + 1, prefer_superset=True)["encoding"]
-    )
-    if codec is None:
-        raise InputError(f"{source} does not look like text. If it is, give its --encoding.")
+    # chardet names none for text that it takes for another format, as "BMI,..." for a bitmap.
+    codec = encoding or _detect(data, max_bytes=len(data) + 1)["encoding"] or "utf-8"
     try:
         text = data.decode(codec)
     except LookupError as error:
         raise InputError(f"--encoding {codec} is not known. Try utf-8 or cp1252.") from error
     except ValueError as error:
-        raise InputError(f"{source} is not {codec} text ({error}). Give its --encoding.") from error
+        raise InputError(
+            f"{source} is not {codec} text ({error}). If it is text, give its --encoding."
+        ) from error
     if not encoding and not codec.lower().startswith("utf") and not text.isascii():
         notices.append(
             f"{source} is not Unicode, and {codec} is a guess. If letters look wrong, give its "
@@ -76,4 +85,4 @@ def decode(data: bytes, encoding: str | None, source: str, notices: list[str]) -
         )
     if "\r" in text:
         text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
-    return text.removeprefix("\ufeff")
+    return text.removeprefix("\ufeff").removesuffix("\x1a")  # DOS ends a file with Ctrl-Z

@@ -1,0 +1,89 @@
+"""A column of categories: which texts are the same category, and in what order they stand."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from parsimon.tables.doubts import Doubts
+from parsimon.tables.raw import TextCells
+from parsimon.tables.table import MISSING, NominalColumn
+from parsimon.tables.wording import listed, number_text
+
+_WHOLE_FLOAT = re.compile(r"-?(0|[1-9][0-9]*)\.0")
+_PLAIN_NUMBER = re.compile(r"-?[0-9]+(\.[0-9]+)?")
+
+
+def categories_of_numbers(name: str, values: NDArray[np.float64]) -> NominalColumn:
+    known = ~np.isnan(values)
+    levels = np.unique(values[known])
+    codes = np.where(known, np.searchsorted(levels, values), MISSING).astype(np.int32)
+    return NominalColumn(name, codes, tuple(map(number_text, levels.tolist())))
+
+
+def categories_of_text(
+    name: str, cells: TextCells, missing: NDArray[np.bool_], merge_spellings: bool, doubts: Doubts
+) -> NominalColumn:
+    """`missing` tells, for each distinct text, whether it marks a missing cell."""
+    texts = [
+        "" if absent else _without_point_zero(text)
+        for text, absent in zip(cells.texts.to_pylist(), missing.tolist(), strict=True)
+    ]
+    for variants in _groups(texts, range(len(texts)), _loose_spelling):
+        for same in [variants] if merge_spellings else _groups(texts, variants, _composed):
+            _merge(texts, same, cells)
+        if len(spellings := sorted({texts[at] for at in variants})) > 1:
+            doubts.add(
+                "spellings",
+                name,
+                f"holds {listed(spellings)}, which differ only in letter case, spaces or a full "
+                "stop. They are kept apart; --merge-spellings makes them one.",
+            )
+    categories = _in_order([text for text in dict.fromkeys(texts) if text])
+    code_of = {text: code for code, text in enumerate(categories)} | {"": MISSING}
+    recoded = np.fromiter(map(code_of.__getitem__, texts), np.int32)
+    return NominalColumn(name, recoded[cells.codes], tuple(categories))
+
+
+def _without_point_zero(text: str) -> str:
+    """Programs write the code 1 as 1.0 once its column has a gap. It is the same category."""
+    return text[:-2] if text.endswith(".0") and _WHOLE_FLOAT.fullmatch(text) else text
+
+
+def _composed(text: str) -> str:
+    """The same for texts that Unicode holds to be equal, such as é as one character or two."""
+    return unicodedata.normalize("NFC", text)
+
+
+def _loose_spelling(text: str) -> str:
+    return "".join(unicodedata.normalize("NFKC", text).casefold().split()).rstrip(".") or text
+
+
+def _groups(
+    texts: list[str], positions: range | list[int], key: Callable[[str], str]
+) -> list[list[int]]:
+    """The groups of two or more `positions` whose texts have the same key."""
+    keys = [key(texts[at]) for at in positions]
+    if len(set(keys)) == len(keys):
+        return []
+    groups = defaultdict(list)
+    for at, each in zip(positions, keys, strict=True):
+        groups[each].append(at)
+    return [group for group in groups.values() if len(group) > 1]
+
+
+def _merge(texts: list[str], positions: list[int], cells: TextCells) -> None:
+    """Give all `positions` the commonest of their spellings."""
+    commonest = texts[min(positions, key=lambda at: (-cells.counts[at], texts[at]))]
+    for at in positions:
+        texts[at] = commonest
+
+
+def _in_order(categories: list[str]) -> list[str]:
+    categories.sort()
+    if all(map(_PLAIN_NUMBER.fullmatch, categories)):
+        categories.sort(key=float)
+    return categories

@@ -1,0 +1,45 @@
+"""The ways to write that a cell is missing."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from parsimon.tables.numerals import numbers_in
+
+_ALWAYS = ("", "?")
+_WORDS = ("NA", "N/A", "N.A.", "#N/A", "<NA>", "NaN", "Null")
+_AMONG_NUMBERS = (
+    *(spell(word) for word in _WORDS for spell in (str, str.lower, str.upper, str.title)),
+    *("None", "-", "--", "–", "—", ".", "\\N"),
+)
+
+
+class Marks(NamedTuple):
+    """For each distinct text of a column."""
+
+    missing: NDArray[np.bool_]
+    missing_among_numbers: NDArray[np.bool_]
+    """Those too that may be a category of their own in a column of text."""
+
+
+class MissingMarkers:
+    """The usual markers, or the user's own, which then hold in every column."""
+
+    def __init__(self, na: tuple[str, ...] | None) -> None:
+        own = [text.strip() for text in na or ()]
+        self._certain = len(_ALWAYS) + len(own)
+        self._texts = pa.array([*_ALWAYS, *own, *(_AMONG_NUMBERS if na is None else ())])
+        self._numbers = numbers_in(own)
+
+    def in_texts(self, texts: pa.StringArray) -> Marks:
+        found = pc.index_in(texts, value_set=self._texts).to_numpy(zero_copy_only=False)
+        return Marks(found < self._certain, found < len(self._texts))  # not found is NaN
+
+    def blank_numbers(self, values: NDArray[np.float64]) -> NDArray[np.float64]:
+        """With NaN for each marker that is a number, so that -999 also finds -999.0."""
+        if not len(self._numbers):
+            return values
+        return np.where(np.isin(values, self._numbers), np.nan, values)
