@@ -98,7 +98,7 @@ def _split(choice: Any, table: Table, option: str) -> tuple[Any, dict[str, Any]]
 def _cuts(column: NumericColumn, bins: Any) -> list[float]:
     if isinstance(bins, str) or not isinstance(bins, Iterable):
         check_number(f"The number of bins of {quoted(column.name)}", bins, 2, whole=True)
-        return quantile_cuts(column.values, bins).tolist()
+        return quantile_cuts(column.values, int(bins)).tolist()
     cuts = list(bins)
     if not cuts:
         raise InputError(f"The bins of {quoted(column.name)} need at least one cut.")

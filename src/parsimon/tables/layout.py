@@ -106,7 +106,8 @@ def _used_columns(
 ) -> tuple[list[str], list[TextCells]]:
     """All columns but the nameless ones that are empty, or hold only remarks beside the table."""
     last_named = max((at for at, name in enumerate(names) if name), default=len(names))
-    used, columns, remarks, nameless = [], [], [], []
+    used: list[str] = []
+    columns, remarks, nameless = [], [], []
     for at, name in enumerate(names):
         cells = TextCells.of(grid.columns.pop(0)[body[0] : body[-1] + 1])
         if len(cells.codes) > len(body):

@@ -93,7 +93,7 @@ def _sums_up(columns: list[TextCells], end: int, row: int) -> bool:
         above = values[:end][~np.isnan(values[:end])]
         if len(above) and not np.isnan(values[row]):
             matches.append(np.isclose(values[row], [above.sum(), above.mean()], rtol=0.005).any())
-    return 2 * sum(matches) > len(matches)
+    return 2 * matches.count(np.True_) > len(matches)
 
 
 def _holds_sums(columns: list[TextCells]) -> bool:
@@ -104,5 +104,5 @@ def _holds_sums(columns: list[TextCells]) -> bool:
         above = _values(columns[at])[:-1]
         if not np.isclose(last[at], np.nansum(above), rtol=1e-6):
             return False
-        telling += np.count_nonzero(np.nan_to_num(above)) > 2
+        telling += int(np.count_nonzero(np.nan_to_num(above)) > 2)
     return telling > 1
