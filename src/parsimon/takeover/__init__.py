@@ -15,6 +15,8 @@ niches     The number of niches that the rival overlaps (m).
 corrected  Under roulette, allow for the fitness that the best rule gains while it matches alone.
 """
 
+from typing import Any
+
 from parsimon.takeover.models import (
     error_for_ratio,
     expected_time,
@@ -31,8 +33,17 @@ __all__ = [
     "expected_time",
     "extinction_probability",
     "share",
+    "simulate",
     "size_for_growth",
     "size_for_time",
     "thresholds",
     "time",
 ]
+
+
+def __getattr__(name: str) -> Any:
+    if name == "simulate":  # the models alone need no Numba
+        from parsimon.takeover.experiment import simulate
+
+        return simulate
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -13,6 +13,8 @@ from parsimon.takeover.contest import Contest
 LARGEST_POPULATION = 1_000_000
 """No larger population is recommended."""
 
+_LEAST_LEAD = 50  # of n(1 − ρ); below it, simulated tournaments lose markedly more than the chain
+
 
 class Forecast(NamedTuple):
     """Each value is None where it is infinite or undefined, and `reasons` then says why."""
@@ -21,6 +23,7 @@ class Forecast(NamedTuple):
     extinction_probability: float | None
     expected_time: float | None
     reasons: dict[str, str]
+    notices: list[str]
 
 
 class Prospect(NamedTuple):
@@ -38,6 +41,7 @@ class Comparison(NamedTuple):
     roulette: Prospect
     tournament: Prospect
     smallest_tournament: int | None
+    notices: list[str]
 
 
 def forecast(contest: Contest, p: float) -> Forecast:
@@ -45,13 +49,12 @@ def forecast(contest: Contest, p: float) -> Forecast:
     reasons = {"time": reason} if reason else {}
     if refusal := chain.refusal(contest):
         reasons |= {"extinction_probability": refusal, "expected_time": refusal}
-        return Forecast(time, None, None, reasons)
+        return Forecast(time, None, None, reasons, [])
     if contest.copies == 0:
         reasons["expected_time"] = "p0 × n rounds to 0 copies, so there is no best rule to spread."
-        return Forecast(time, 1.0, None, reasons)
-    return Forecast(
-        time, chain.extinction_probability(contest, p), chain.expected_time(contest, p), reasons
-    )
+        return Forecast(time, 1.0, None, reasons, [])
+    risk, mean_time = chain.extinction_probability(contest, p), chain.expected_time(contest, p)
+    return Forecast(time, risk, mean_time, reasons, _cautions(contest))
 
 
 def compare(contest: Contest, p: float, risk: float) -> Comparison:
@@ -67,7 +70,29 @@ def compare(contest: Contest, p: float, risk: float) -> Comparison:
         for selection in ("roulette", "tournament")
     )
     size = _first(lambda s: _is_safe(replace(tournament.contest, s=s), p, risk), contest.n)
-    return Comparison(roulette, tournament, size)
+    smallest = min(contest.n, tournament.smallest_population or contest.n)
+    return Comparison(
+        roulette, tournament, size, _cautions(replace(tournament.contest, n=smallest))
+    )
+
+
+def _cautions(contest: Contest) -> list[str]:
+    """Where the chain is known to differ from the real operators."""
+    cautions = []
+    if contest.niches > 1:
+        cautions.append("With several niches the risks are estimates, not exact.")
+    similar = 0.5 < contest.rho < 1 and contest.n * (1 - contest.rho) < _LEAST_LEAD
+    if similar and contest.selection == "tournament":
+        cautions.append(
+            f"At n = {contest.n:,}, fitness lags too much to rank such similar rules reliably: "
+            "a real tournament is slower and riskier than its model."
+        )
+    if 0 < contest.rho_m < 1:
+        cautions.append(
+            "XCS breeds in pairs and the model one at a time. With rho_m below 1, a small risk "
+            "can really be several times higher."
+        )
+    return cautions
 
 
 def _time_or_reason(contest: Contest, p: float) -> tuple[float | None, str | None]:

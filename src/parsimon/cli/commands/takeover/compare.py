@@ -9,7 +9,7 @@ from typer import Option
 from parsimon.cli.commands.takeover.options import ContestOptions, Goal
 from parsimon.cli.commands.takeover.wording import offspring, percent, setting
 from parsimon.cli.groups import JsonFlag
-from parsimon.cli.terminal import aligned, print_json, print_lines
+from parsimon.cli.terminal import aligned, print_json, print_lines, print_notices
 
 if TYPE_CHECKING:
     from parsimon.takeover.advice import Comparison, Prospect
@@ -23,7 +23,7 @@ def compare(
     ] = 0.01,
     json: JsonFlag = False,
 ) -> None:
-    """Set roulette beside a tournament, and find settings that are safe.
+    """Compare the two schemes, and find safe settings.
 
     Names the smallest tournament and the smallest population that keep the risk of losing the
     best rule within --risk.
@@ -41,11 +41,13 @@ def compare(
                 "tournament": _keys(comparison.tournament),
                 "smallest_tournament": comparison.smallest_tournament,
                 "exact": contest.niches == 1,
+                "notices": comparison.notices,
                 "settings": settings,
             }
         )
     else:
         print_lines([*setting(contest), "", *_table(comparison, p), "", *_advice(comparison, risk)])
+    print_notices(comparison.notices)
 
 
 def _keys(prospect: "Prospect") -> dict[str, Any]:
@@ -84,6 +86,4 @@ def _advice(comparison: "Comparison", risk: float) -> Iterator[str]:
         else:
             verdict = f"no {room} up to {LARGEST_POPULATION:,} is enough"
         yield f"  With {scheme}, {verdict}."
-    if contest.niches > 1:
-        yield "With several niches these risks are estimates, which tend to be high."
     yield "`parsimon takeover simulate` tries a setting on the real XCS operators."

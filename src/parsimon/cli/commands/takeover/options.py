@@ -1,7 +1,7 @@
 """The options that the takeover commands share."""
 
 from dataclasses import asdict, dataclass
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
@@ -46,3 +46,17 @@ class ContestOptions:
         from parsimon.takeover.contest import Contest
 
         return Contest.from_arguments(selection, **asdict(self))
+
+
+@dataclass(frozen=True)
+class RunOptions:
+    runs: Annotated[int, Option(help="The number of runs behind each curve.")] = 50
+    deletion: Annotated[
+        str, Option(metavar="uniform|vote", help="Delete at random, or by XCS's deletion vote.")
+    ] = "uniform"
+    seed: Annotated[int, Option(help="The same seed gives the same result, on any cores.")] = 0
+    jobs: Annotated[int | None, Option(min=1, help="The cores to use.  [default: all]")] = None
+
+    def keywords(self) -> dict[str, Any]:
+        """The settings of an `Experiment`."""
+        return {"runs": self.runs, "deletion": self.deletion, "seed": self.seed}

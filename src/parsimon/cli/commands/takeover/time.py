@@ -5,7 +5,7 @@ from dataclasses import asdict
 from parsimon.cli.commands.takeover.options import ContestOptions, Goal, Selection
 from parsimon.cli.commands.takeover.wording import offspring, percent, setting
 from parsimon.cli.groups import JsonFlag
-from parsimon.cli.terminal import aligned, print_json, print_lines
+from parsimon.cli.terminal import aligned, print_json, print_lines, print_notices
 
 
 def time(
@@ -20,6 +20,7 @@ def time(
 
     contest = options.contest(selection)
     result = forecast(contest, p)
+    print_notices(result.notices)
     if json:
         print_json({**result._asdict(), "settings": {**asdict(contest), "p": p}})
         return
