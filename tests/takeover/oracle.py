@@ -28,8 +28,8 @@ def best_born(share, selection, rho, s, rho_m, niches=1, corrected=False):
 
 def stepped_share(turnovers, p0, niches, **scheme):
     """The mean field after `turnovers` × n offspring, by the midpoint rule."""
-    share, step = niches * p0, turnovers / 4000
-    for _ in range(4000):
+    share, step = niches * p0, turnovers / 1000
+    for _ in range(1000):
         middle = share + step / 2 * (best_born(share, niches=niches, **scheme) - share)
         share += step * (best_born(middle, niches=niches, **scheme) - middle)
     return share

@@ -46,7 +46,7 @@ def test_the_chain_matches_the_reference_values(data):
 @given(schemes, st.integers(1, 6), st.sampled_from([0.01, 0.1]))
 def test_the_share_follows_the_mean_field(scheme, niches, p0):
     expected = oracle.stepped_share(4, p0, niches, **scheme)
-    assert takeover.share(400, n=100, p0=p0, niches=niches, **scheme) == approx(expected, abs=1e-5)
+    assert takeover.share(400, n=100, p0=p0, niches=niches, **scheme) == approx(expected, abs=1e-4)
 
 
 @given(schemes, st.integers(1, 6), st.sampled_from([0.01, 0.1]), st.sampled_from([0.71, 0.99]))

@@ -110,16 +110,23 @@ def _prospect(contest: Contest, p: float, risk: float) -> Prospect:
 
 
 def _smallest_population(contest: Contest, p: float, risk: float) -> int | None:
-    """The risk falls only when a larger n brings one more copy, so the search is over copies."""
+    """The risk is a sawtooth in n: it drops with each starting copy, and may rise in between.
 
-    def starting_with(copies: int) -> Contest:
-        sizes = range(LARGEST_POPULATION)
-        n = bisect_left(sizes, copies, lo=2, key=lambda size: round(contest.p0 * size))
-        return replace(contest, n=n)
+    So the search is first over copies, and then over the sizes that have one copy fewer.
+    """
+    sizes = range(LARGEST_POPULATION)
+
+    def first_size(copies: int) -> int:
+        return bisect_left(sizes, copies, lo=2, key=lambda n: round(contest.p0 * n))
+
+    def is_safe(n: int) -> bool:
+        return _is_safe(replace(contest, n=n), p, risk)
 
     most = round(contest.p0 * LARGEST_POPULATION)
-    copies = _first(lambda copies: _is_safe(starting_with(copies), p, risk), most)
-    return starting_with(copies).n if copies else None
+    copies = _first(lambda copies: is_safe(first_size(copies)), most)
+    if copies is None:
+        return None
+    return bisect_left(sizes, True, first_size(copies - 1), first_size(copies), key=is_safe)
 
 
 def _is_safe(contest: Contest, p: float, risk: float) -> bool:

@@ -76,6 +76,11 @@ class Contest:
         return self.s if self.rho < 1 else 1
 
     @property
+    def climb(self) -> float:
+        """The correction c: how far the best rule's fitness nears 1 while it matches alone."""
+        return (1 - LEARNING_RATE) * (1 - self.rho_m) if self.corrected else 0
+
+    @property
     def scheme(self) -> str:
         return "roulette" if self.selection == "roulette" else f"tournament of {self.s:g}"
 
@@ -109,8 +114,6 @@ class Contest:
             exponent = -self.draws * np.log1p(odds)
             wins, loses = -np.expm1(exponent), np.exp(exponent)
         else:
-            # While the rival is unmatched, the best rule's fitness climbs towards 1.
-            climb = (1 - LEARNING_RATE) * (1 - self.rho_m) if self.corrected else 0
-            weight = odds + climb * self.rho
+            weight = odds + self.climb * self.rho
             wins, loses = weight / (weight + self.rho), self.rho / (weight + self.rho)
         return self.rho_m * wins + (1 - self.rho_m), self.rho_m * loses

@@ -23,7 +23,7 @@ def takeover_time(contest: Contest, p: float) -> float:
     start, ratio = contest.start, contest.niches * contest.rho
     if contest.selection == "tournament" and contest.niches == 1:
         delay = tournament_delay(start, p, contest.draws - 1, contest.rho_m)
-    elif contest.selection == "roulette" and ratio <= 1 and not contest.corrected:
+    elif contest.selection == "roulette" and ratio <= 1 and contest.climb == 0:
         delay = roulette_delay(start, p, ratio, contest.rho_m)
     else:
         integral = quad(lambda x: 1 / _growth(contest, x), logit(start), logit(p), epsrel=1e-10)
@@ -59,17 +59,17 @@ def obstacle(contest: Contest, p: float) -> str | None:
 
 def share_over_time(contest: Contest, times: NDArray[np.float64]) -> NDArray[np.float64]:
     """The share of all best rules after each of `times` offspring."""
-    if contest.start == 1 or not times.any():
+    if contest.start == 1:
         return np.full(times.shape, float(contest.start))
     turnovers, places = np.unique(times / contest.n, return_inverse=True)
     solution = solve_ivp(
         lambda _time, log_odds: [_growth(contest, log_odds[0])],
-        (0, turnovers[-1]),
+        (0, max(turnovers[-1], 1)),  # the solver stalls on a span of next to nothing
         [logit(contest.start)],
         method="LSODA",
         t_eval=turnovers,
         rtol=1e-12,
-        atol=1e-12,
+        atol=1e-12 + 1e-15 * turnovers[-1],  # rounding adds up over a very long span
     )
     return expit(solution.y[0])[places]
 

@@ -61,9 +61,11 @@ def share(
     times = np.empty(len(cases))
     places = defaultdict(list)
     for place, case in enumerate(cases):
-        check_number("t", case["t"], 0, 10**18)
-        times[place] = case.pop("t")
-        places[Contest.from_arguments(**case)].append(place)
+        t = case.pop("t")
+        contest = Contest.from_arguments(**case)
+        check_number("t", t, 0, 10**9 * contest.n)
+        times[place] = t
+        places[contest].append(place)
     shares = np.empty(len(cases))
     for contest, its_places in places.items():  # one integration serves all of a contest's times
         shares[its_places] = mean_field.share_over_time(contest, times[its_places])
