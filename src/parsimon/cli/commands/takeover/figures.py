@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Exit, Option
 
+from parsimon.cli.cluster_options import ClusterOptions
 from parsimon.cli.commands.takeover.options import RunOptions
 from parsimon.cli.groups import JsonFlag
 from parsimon.cli.progress import progress_bar
@@ -31,6 +32,7 @@ if TYPE_CHECKING:
 def figures(
     out: Annotated[Path, Option(metavar="DIR", help="The folder to write to; made if need be.")],
     running: RunOptions,
+    cluster: ClusterOptions,
     json: JsonFlag = False,
 ) -> None:
     """Redraw the paper's six figures from new experiments.
@@ -46,10 +48,10 @@ def figures(
     Experiment(Contest(), **running.keywords())  # a bad option must leave no folder behind
     if out.is_file():
         raise InputError(f"Cannot write into {out}: it is a file. Name a folder.")
-    with naming_write_errors(out):
-        out.mkdir(parents=True, exist_ok=True)
     written = []
-    with suppress(KeyboardInterrupt), announcing_compilation():
+    with cluster.connected(), suppress(KeyboardInterrupt), announcing_compilation():
+        with naming_write_errors(out):
+            out.mkdir(parents=True, exist_ok=True)
         for layout, panels in _reproduce_all(running):
             written.append(_write(out, layout, panels, running.deletion))
     complete = len(written) == len(FIGURES)

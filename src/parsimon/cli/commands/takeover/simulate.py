@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Exit, Option
 
+from parsimon.cli.cluster_options import ClusterOptions
 from parsimon.cli.commands.takeover.options import ContestOptions, RunOptions, Selection
 from parsimon.cli.commands.takeover.wording import percent, setting
 from parsimon.cli.groups import JsonFlag
@@ -36,6 +37,7 @@ def simulate(
     running: RunOptions,
     out: Annotated[Path | None, Option(help="Write the curve to this CSV file.")] = None,
     plot: Annotated[Path | None, Option(help="Draw it to this PNG, SVG or PDF file.")] = None,
+    cluster: ClusterOptions,
     json: JsonFlag = False,
 ) -> None:
     """Run one experiment on the real XCS operators.
@@ -51,7 +53,8 @@ def simulate(
     experiment = Experiment(options.contest(selection), offspring=offspring, **running.keywords())
     check_figure_path(plot)
     check_output(out, [plot])
-    simulation = _run(experiment, running.jobs)
+    with cluster.connected():
+        simulation = _run(experiment, running.jobs)
     if out:
         rows = simulation.rows()
         write_csv(out, list(rows[0]), (row.values() for row in rows))
