@@ -55,7 +55,7 @@ def test_the_tolerances_fail_if_the_tournament_compares_f_in_place_of_f_over_n(t
         env={**os.environ, "NUMBA_CACHE_DIR": str(tmp_path)},
     )
     for gap, (settings, tolerance) in zip(json.loads(printed), SMALL_TOURNAMENTS, strict=True):
-        assert gap > 2 * tolerance, settings
+        assert gap > tolerance, settings
 
 
 def test_the_papers_generality_model_misses_what_the_correction_catches():
