@@ -1,0 +1,111 @@
+"""Selection as a covering problem: rows to hit, and columns in order of price."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from parsimon.jit.bits import ONE, ZERO, Words, has_bit, set_bit, trailing_zeros, words_for
+from parsimon.jit.kernel import kernel
+
+Integers = NDArray[np.int64]
+Columns = tuple[int, ...]
+
+
+class Problem(NamedTuple):
+    """A set of columns misses the pairs of each row that it does not hit."""
+
+    rows: Words
+    """Shape (rows, words). Columns ascend in price, so those within a budget are a prefix."""
+    pairs: Integers
+    """Shape (rows,); how many pairs of objects each row stands for."""
+    prices: Integers
+    """Shape (columns,); ascending and positive. Sets of equal price have equal size."""
+    features: Integers
+    """Shape (columns,); the place of each column in the table, which breaks ties."""
+
+
+class Tally(NamedTuple):
+    missed: int
+    """The pairs that a set of columns does not separate."""
+    gains: Integers
+    """Shape (columns,); how many of those pairs each column separates."""
+
+
+def make_problem(
+    rows: Words, pairs: Integers, prices: Integers, usable: Sequence[int], held: Sequence[int] = ()
+) -> Problem:
+    """Keep the `usable` features as columns, and the rows that no `held` feature hits."""
+    features = np.array(sorted(usable, key=lambda feature: (prices[feature], feature)), np.int64)
+    if len(held):
+        unhit = np.ones(len(rows), np.bool_)
+        for feature in held:
+            unhit &= ~holds(rows, feature)
+        rows, pairs = rows[unhit], pairs[unhit]
+    if not np.array_equal(features, np.arange(len(prices))):
+        places = np.full(len(prices), -1, np.int64)
+        places[features] = np.arange(len(features))
+        moved = np.zeros((len(rows), words_for(len(features))), np.uint64)
+        _move_columns(rows, places, moved)
+        rows = moved
+    return Problem(np.require(rows, requirements="CW"), pairs, prices[features], features)
+
+
+def holds(rows: Words, column: int) -> NDArray[np.bool_]:
+    """Which of `rows` hold `column`."""
+    return (rows[:, column >> 6] >> np.uint64(column & 63) & ONE).astype(np.bool_)
+
+
+def tally(problem: Problem, columns: Sequence[int]) -> Tally:
+    gains = np.zeros(64 * problem.rows.shape[1], np.int64)
+    missed = _tally(problem.rows, problem.pairs, np.array(columns, np.int64), gains)
+    return Tally(missed, gains[: len(problem.prices)])
+
+
+def price_of(problem: Problem, columns: Sequence[int]) -> int:
+    return int(problem.prices[list(columns)].sum())
+
+
+def without(columns: Columns, dropped: int) -> Columns:
+    return tuple(column for column in columns if column != dropped)
+
+
+@kernel(inline=True)
+def add_gains(rows: Words, row: int, pairs: int, gains: Integers) -> None:
+    """Credit `pairs` to each column of a row. Testing all 64 bits lets the loop vectorise."""
+    for word in range(rows.shape[1]):
+        bits, first = rows[row, word], np.uint64(64 * word)
+        for place in range(64):
+            shift = np.uint64(place)
+            gains[first + shift] += pairs & -np.int64(bits >> shift & ONE)
+
+
+@kernel(inline=True)
+def row_holds(rows: Words, row: int, column: int) -> bool:
+    return has_bit(rows[row], column)
+
+
+@kernel
+def _tally(rows: Words, pairs: Integers, columns: Integers, gains: Integers) -> int:
+    missed = 0
+    for row in range(len(rows)):
+        hit = False
+        for column in columns:
+            hit |= row_holds(rows, row, column)
+        if not hit:
+            missed += pairs[row]
+            add_gains(rows, row, pairs[row], gains)
+    return missed
+
+
+@kernel
+def _move_columns(rows: Words, places: Integers, moved: Words) -> None:
+    for row in range(len(rows)):
+        for word in range(rows.shape[1]):
+            bits = rows[row, word]
+            while bits != ZERO:
+                place = places[64 * word + trailing_zeros(bits)]
+                if place >= 0:
+                    set_bit(moved[row], place)
+                bits &= bits - ONE
