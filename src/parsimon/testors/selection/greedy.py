@@ -10,9 +10,8 @@ def extended(problem: Problem, columns: Columns) -> Columns:
     return (*columns, int(np.argmax(tally(problem, columns).gains / problem.prices)))
 
 
-def greedy_set(problem: Problem, slack: int) -> Columns:
-    """A set that misses at most `slack` pairs, and has no column to spare."""
-    columns: Columns = ()
+def greedy_set(problem: Problem, slack: int, columns: Columns) -> Columns:
+    """Grow `columns` until they miss at most `slack` pairs, then drop those to spare."""
     while (state := tally(problem, columns)).missed > slack:
         useful = np.minimum(state.gains, state.missed - slack)
         columns += (int(np.argmax(useful / problem.prices)),)

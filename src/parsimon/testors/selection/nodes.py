@@ -4,9 +4,11 @@ One search serves exact and approximate testors. A set may miss `slack` pairs, s
 pairs than that must be hit; with no slack, every row must.
 """
 
-from parsimon.jit.bits import ONE, ZERO, bit, popcount, trailing_zeros
+import numpy as np
+
+from parsimon.jit.bits import ONE, ZERO, bit, has_bit, popcount, trailing_zeros
 from parsimon.jit.kernel import kernel
-from parsimon.testors.selection.problem import Problem, add_gains, row_holds
+from parsimon.testors.selection.problem import Problem, add_gains
 from parsimon.testors.selection.stack import Stack
 
 # Covers the rounding of the one bound that is computed in floating point.
@@ -14,6 +16,8 @@ _ROUNDING = 1 + 1e-9
 # What a node costs beside its rows, and what crediting a row's word costs, in words read.
 _NODE_WORK = 16
 _GAIN_WORK = 4
+# A literal 0 would compile its callee a second time.
+_NO_PAIRS = np.int64(0)
 
 
 @kernel
@@ -31,7 +35,7 @@ def open_node(problem: Problem, stack: Stack, depth: int) -> None:
         return
     if depth > 0:
         _drop_hit_rows(problem, stack, depth)
-    if _choose_pivot(problem, stack, depth) and all_needed(problem, stack, depth, 0):
+    if _choose_pivot(problem, stack, depth) and all_needed(problem, stack, depth, _NO_PAIRS):
         _list_branches(problem, stack, depth)
 
 
@@ -46,10 +50,10 @@ def all_needed(problem: Problem, stack: Stack, size: int, spare: int) -> bool:
             if place < 0:
                 return False
             row = stack.order[place]
-            private = row_holds(problem.rows, row, frame.column)
+            private = has_bit(problem.rows[row], frame.column)
             for other in range(size):
                 if other != depth:
-                    private &= not row_holds(problem.rows, row, stack.frames[other].column)
+                    private &= not has_bit(problem.rows[row], stack.frames[other].column)
             own += problem.pairs[row] if private else 0
             stack.state[0].work += size
     return True
@@ -126,7 +130,7 @@ def _list_last_columns(problem: Problem, stack: Stack, depth: int) -> None:
             misses[column] = 0
     for place in range(frame.unhit):
         row = stack.order[place]
-        if row_holds(rows, row, chosen):
+        if has_bit(rows[row], chosen):
             continue
         left, pairs = ZERO, problem.pairs[row]
         if pairs > slack:
@@ -170,7 +174,7 @@ def _drop_hit_rows(problem: Problem, stack: Stack, depth: int) -> None:
     for place in range(frame.unhit):
         row = order[place]
         order[place], order[kept] = order[kept], row
-        kept += not row_holds(problem.rows, row, chosen)
+        kept += not has_bit(problem.rows[row], chosen)
     stack.state[0].work += frame.unhit
     frame.unhit = kept
 
@@ -240,7 +244,7 @@ def _list_branches(problem: Problem, stack: Stack, depth: int) -> None:
     for place in range(frame.finishers, listed):
         column = branches[place]
         branches[frame.end] = column
-        useful = frame.pivot < 0 or row_holds(problem.rows, frame.pivot, column)
+        useful = frame.pivot < 0 or has_bit(problem.rows[frame.pivot], column)
         frame.end += useful and gains[column] > 0
 
 
@@ -253,7 +257,7 @@ def _count_gains(problem: Problem, stack: Stack, depth: int) -> None:
     for place in range(frame.unhit):
         row = stack.order[place]
         frame.need += problem.pairs[row]
-        add_gains(problem.rows, row, problem.pairs[row], gains)
+        add_gains(problem.rows[row], problem.pairs[row], gains)
     state.work += _GAIN_WORK * (frame.unhit * problem.rows.shape[1] + len(problem.prices))
 
 

@@ -1,6 +1,6 @@
 """Selection as a covering problem: rows to hit, and columns in order of price."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -33,28 +33,26 @@ class Tally(NamedTuple):
     """Shape (columns,); how many of those pairs each column separates."""
 
 
-def make_problem(
-    rows: Words, pairs: Integers, prices: Integers, usable: Sequence[int], held: Sequence[int] = ()
-) -> Problem:
-    """Keep the `usable` features as columns, and the rows that no `held` feature hits."""
+def make_problem(rows: Words, pairs: Integers, prices: Integers, usable: Iterable[int]) -> Problem:
+    """Keep the `usable` features as columns, and the rows that they can hit."""
     features = np.array(sorted(usable, key=lambda feature: (prices[feature], feature)), np.int64)
-    if len(held):
-        unhit = np.ones(len(rows), np.bool_)
-        for feature in held:
-            unhit &= ~holds(rows, feature)
-        rows, pairs = rows[unhit], pairs[unhit]
+    rows = np.require(rows, requirements="CW")
     if not np.array_equal(features, np.arange(len(prices))):
         places = np.full(len(prices), -1, np.int64)
         places[features] = np.arange(len(features))
         moved = np.zeros((len(rows), words_for(len(features))), np.uint64)
         _move_columns(rows, places, moved)
-        rows = moved
-    return Problem(np.require(rows, requirements="CW"), pairs, prices[features], features)
+        reachable = moved.any(axis=1)
+        rows, pairs = (moved, pairs) if reachable.all() else (moved[reachable], pairs[reachable])
+    return Problem(rows, pairs, prices[features], features)
 
 
-def holds(rows: Words, column: int) -> NDArray[np.bool_]:
-    """Which of `rows` hold `column`."""
-    return (rows[:, column >> 6] >> np.uint64(column & 63) & ONE).astype(np.bool_)
+def hits(rows: Words, columns: Iterable[int]) -> Integers:
+    """How many of `columns` each row holds."""
+    counts = np.zeros(len(rows), np.uint64)
+    for column in columns:
+        counts += rows[:, column >> 6] >> np.uint64(column & 63) & ONE
+    return counts.view(np.int64)
 
 
 def tally(problem: Problem, columns: Sequence[int]) -> Tally:
@@ -72,18 +70,13 @@ def without(columns: Columns, dropped: int) -> Columns:
 
 
 @kernel(inline=True)
-def add_gains(rows: Words, row: int, pairs: int, gains: Integers) -> None:
+def add_gains(row: Words, pairs: int, gains: Integers) -> None:
     """Credit `pairs` to each column of a row. Testing all 64 bits lets the loop vectorise."""
-    for word in range(rows.shape[1]):
-        bits, first = rows[row, word], np.uint64(64 * word)
+    for word in range(len(row)):
+        bits, first = row[word], np.uint64(64 * word)
         for place in range(64):
             shift = np.uint64(place)
             gains[first + shift] += pairs & -np.int64(bits >> shift & ONE)
-
-
-@kernel(inline=True)
-def row_holds(rows: Words, row: int, column: int) -> bool:
-    return has_bit(rows[row], column)
 
 
 @kernel
@@ -92,10 +85,10 @@ def _tally(rows: Words, pairs: Integers, columns: Integers, gains: Integers) -> 
     for row in range(len(rows)):
         hit = False
         for column in columns:
-            hit |= row_holds(rows, row, column)
+            hit |= has_bit(rows[row], column)
         if not hit:
             missed += pairs[row]
-            add_gains(rows, row, pairs[row], gains)
+            add_gains(rows[row], pairs[row], gains)
     return missed
 
 

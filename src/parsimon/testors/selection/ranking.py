@@ -3,6 +3,8 @@
 from bisect import insort
 from collections.abc import Iterator
 
+import numpy as np
+
 from parsimon.testors.selection.budget import Budget
 from parsimon.testors.selection.greedy import greedy_set
 from parsimon.testors.selection.problem import Columns, Problem, price_of
@@ -20,17 +22,25 @@ class Ranking:
     it finds a small set that no greedy step leads to, such as the bits of a parity.
     """
 
-    def __init__(self, problem: Problem, slack: int, top: int) -> None:
+    def __init__(self, problem: Problem, slack: int, top: int, known: Columns = ()) -> None:
         self._problem, self._slack, self._top = problem, slack, top
         self._best: list[tuple[int, Columns, Columns]] = []
+        self._searched = 0  # every set up to this price has been met
+        self._unit = int(np.gcd.reduce(problem.prices))
         self._met: set[Columns] = set()
-        self._offer(greedy_set(problem, slack))
+        self._offer(greedy_set(problem, slack, known))
         self.proven = not self.sets[0]  # the empty set, if it is enough, is the only minimal one
 
     @property
     def sets(self) -> list[Columns]:
         """The best so far, best first."""
         return [columns for _, _, columns in self._best]
+
+    @property
+    def floor(self) -> int:
+        """It is proven that no set has a lower price."""
+        best = self._best[0][0]
+        return best if self.proven else min(best, self._searched + self._unit)
 
     def search(self, budget: Budget) -> None:
         turns = self._turns()
@@ -49,6 +59,7 @@ class Ranking:
                 yield self._follow(free, total, work // 4)
                 yield self._follow(capped, ceiling, work)
                 work = work if capped.done else min(2 * work, SLICE)
+            self._searched = ceiling - ceiling % self._unit
             # Aim for each walk to dwarf the one before, so that little work is repeated.
             if capped.work < 4 * last_work:
                 step = min(2 * step, mean)

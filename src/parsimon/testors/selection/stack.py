@@ -40,7 +40,7 @@ class Stack(NamedTuple):
     """Shape (depths,); a `_FRAME` for each chosen column."""
     candidates: Words
     """Shape (depths, words); the columns that may still be chosen."""
-    branches: NDArray[np.int32]
+    branches: Integers
     """Shape (depths, columns); the columns to try, in order."""
     gains: Integers
     """Shape (depths, 64 * words); the missed pairs that each column would separate."""
@@ -62,7 +62,7 @@ def new_stack(problem: Problem, slack: int) -> Stack:
         state=np.array([(slack, 0, 0, 0)], _STATE),
         frames=np.zeros(_FIRST_DEPTH, _FRAME),
         candidates=np.zeros((_FIRST_DEPTH, words), np.uint64),
-        branches=np.zeros((_FIRST_DEPTH, columns), np.int32),
+        branches=np.zeros((_FIRST_DEPTH, columns), np.int64),
         gains=np.zeros((_FIRST_DEPTH, 64 * words), np.int64),
         order=np.arange(rows, dtype=np.uint32),
         mask=np.zeros(words, np.uint64),

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
-from parsimon.jit.bits import clear_bit
+from parsimon.jit.bits import clear_bit, has_bit
 from parsimon.jit.kernel import kernel
 from parsimon.testors.selection.nodes import all_needed, beats_limit, can_reach, open_node
-from parsimon.testors.selection.problem import Columns, Problem, row_holds
+from parsimon.testors.selection.problem import Columns, Problem
 from parsimon.testors.selection.stack import UNOPENED, Stack, deepened, new_stack
 
 _PAUSED, _FOUND, _TOO_DEEP, _DONE = range(4)
@@ -99,6 +99,6 @@ def _is_wanted(problem: Problem, stack: Stack, size: int, price: int) -> bool:
         for place in range(last.unhit):
             row, hit = stack.order[place], False
             for depth in range(size):
-                hit |= row_holds(problem.rows, row, stack.frames[depth].column)
+                hit |= has_bit(problem.rows[row], stack.frames[depth].column)
             spare -= 0 if hit else problem.pairs[row]
     return all_needed(problem, stack, size, spare)

@@ -1,0 +1,56 @@
+"""The most pairs that each size, or each cost, can separate."""
+
+from typing import NamedTuple
+
+from parsimon.testors.selection.budget import Budget
+from parsimon.testors.selection.greedy import extended, swapped
+from parsimon.testors.selection.problem import Columns, Problem, price_of
+from parsimon.testors.selection.ranking import Ranking
+from parsimon.testors.selection.walk import SLICE, Walk
+
+
+class Point(NamedTuple):
+    columns: Columns
+    missed: int
+    proven: bool
+    """No set of the same price or less misses fewer pairs."""
+
+
+def trace_curve(problem: Problem, budget: Budget, work: float, max_size: int) -> list[Point]:
+    """Points of rising price and falling misses, from the empty set to one that misses nothing.
+
+    Each adds a column to the one before, and is then improved within that price for about `work`.
+    """
+    points = [Point((), int(problem.pairs.sum()), True)]
+    while points[-1].missed and len(points[-1].columns) < max_size:
+        budget.work = work
+        point = _improved(problem, extended(problem, points[-1].columns), budget)
+        if not point.missed:
+            budget.work = work
+            point = _cheapest_testor(problem, point.columns, budget)
+        if len(point.columns) > max_size:
+            break
+        while price_of(problem, points[-1].columns) >= price_of(problem, point.columns):
+            points.pop()
+        points.append(point)
+    return points
+
+
+def _improved(problem: Problem, columns: Columns, budget: Budget) -> Point:
+    limit = price_of(problem, columns)
+    columns, missed = swapped(problem, columns, limit)
+    walk = Walk(problem, missed - 1, limit)
+    while missed and not walk.done and not budget.exhausted:
+        before = walk.work
+        better = next(walk.sets(int(min(SLICE, budget.work))), None)
+        budget.spend(walk.work - before)
+        if better:  # which sets are minimal depends on the slack, so the walk starts again
+            columns, missed = swapped(problem, better, limit)
+            walk = Walk(problem, missed - 1, limit)
+    return Point(columns, missed, walk.done)
+
+
+def _cheapest_testor(problem: Problem, known: Columns, budget: Budget) -> Point:
+    ranking = Ranking(problem, slack=0, top=1, known=known)
+    ranking.search(budget)
+    return Point(ranking.sets[0], 0, ranking.proven)

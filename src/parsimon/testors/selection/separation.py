@@ -1,0 +1,118 @@
+"""The pairs of objects from different classes, and the share of them that features separate."""
+
+import math
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from parsimon.jit.bits import Words
+from parsimon.testors.selection.budget import Budget
+from parsimon.testors.selection.curve import trace_curve
+from parsimon.testors.selection.problem import Columns, Integers, Problem, hits, tally, without
+from parsimon.testors.selection.terms import Terms
+
+_NEAREST = 3
+
+
+@dataclass(frozen=True)
+class FeatureSet:
+    features: tuple[str, ...]
+    """In column order."""
+    cost: float
+    separated: float
+    """The share that it separates, of the pairs that all features together separate."""
+
+
+@dataclass(frozen=True)
+class CurvePoint(FeatureSet):
+    optimal: bool
+    """It is proven that no set of the same cost and size, or of lower cost, separates more."""
+
+
+@dataclass(frozen=True)
+class Member:
+    """One feature of a set, and what the set could do without it."""
+
+    feature: str
+    separated_without: float
+    """The share that the other members separate."""
+    stand_ins: tuple[str, ...]
+    """Each feature that, in its place, keeps the share asked of the set; cheapest first."""
+    nearest: dict[str, float]
+    """The few features that do best in its place, and the share that the set then separates."""
+
+
+@dataclass(frozen=True, eq=False)
+class Separation:
+    terms: Terms
+    rows: Words
+    """Shape (rows, words); the features on which a pair differs. None is empty."""
+    pairs: Integers
+    """Shape (rows,); how many pairs each row stands for."""
+    sampled: bool = False
+
+    @cached_property
+    def problem(self) -> Problem:
+        return self.terms.problem(self.rows, self.pairs)
+
+    @cached_property
+    def total(self) -> int:
+        return int(self.pairs.sum())
+
+    @cached_property
+    def lost(self) -> int:
+        """The pairs that only forbidden features separate."""
+        return self.missed(self.terms.required) - int(self.problem.pairs.sum())
+
+    def slack(self, share: float) -> int:
+        """How many pairs a set may miss, and still separate `share` of them."""
+        return math.floor((1 - Fraction(str(share))) * self.total)
+
+    def share(self, missed: int) -> float:
+        return (self.total - int(missed)) / self.total if self.total else 1.0
+
+    def missed(self, features: Columns) -> int:
+        return int(self.pairs[hits(self.rows, features) == 0].sum())
+
+    def describe(self, features: Columns, missed: int) -> FeatureSet:
+        terms = self.terms
+        return FeatureSet(terms.names_of(features), terms.cost(features), self.share(missed))
+
+    def curve(self, work: float, seconds: float | None, max_size: int | None) -> list[CurvePoint]:
+        """The best set at each size or cost, each sought for about `work`, all for `seconds`."""
+        room = (max_size or len(self.terms.names)) - len(self.terms.required)
+        points = []
+        for point in trace_curve(self.problem, Budget(seconds), work, room):
+            features = self.terms.features(self.problem, point.columns)
+            described = self.describe(features, point.missed + self.lost)
+            points.append(CurvePoint(**vars(described), optimal=point.proven and not self.sampled))
+        return [point for point in points if point.features] or points
+
+    def members(self, features: Columns, slack: int) -> list[Member]:
+        """A stand-in must keep the misses within `slack`, or within the set's own if more."""
+        terms, slack = self.terms, max(slack, self.missed(features))
+        places = np.arange(len(terms.names))
+        whole = Problem(self.rows, self.pairs, np.ones_like(places), places)
+        outside = np.setdiff1d(places, [*features, *terms.forbidden])
+        members = []
+        for feature in features:
+            missed, gains = tally(whole, without(features, feature))
+            useful = outside[gains[outside] > 0]
+            best_first = useful[np.argsort(-gains[useful], kind="stable")].tolist()
+            enough = [each for each in best_first if missed - gains[each] <= slack]
+            stand_ins = terms.names_of(sorted(enough, key=terms.costs.__getitem__))
+            nearest = {
+                terms.names[each]: self.share(missed - gains[each])
+                for each in best_first[:_NEAREST]
+            }
+            members.append(Member(terms.names[feature], self.share(missed), stand_ins, nearest))
+        return members
+
+    def credits(self, features: Columns) -> NDArray[np.float64]:
+        """Each feature's Shapley value: a pair is shared equally by the members that separate it."""
+        portions = self.pairs / np.maximum(hits(self.rows, features), 1)
+        credits = np.array([portions @ hits(self.rows, [feature]) for feature in features])
+        return credits / credits.sum() if credits.any() else credits
