@@ -43,7 +43,7 @@ def _improved(problem: Problem, columns: Columns, budget: Budget) -> Point:
     while missed and not walk.done and not budget.exhausted:
         before = walk.work
         better = next(walk.sets(int(min(SLICE, budget.work))), None)
-        budget.spend(walk.work - before)
+        budget.work -= walk.work - before
         if better:  # which sets are minimal depends on the slack, so the walk starts again
             columns, missed = swapped(problem, better, limit)
             walk = Walk(problem, missed - 1, limit)

@@ -36,7 +36,7 @@ class Tally(NamedTuple):
 def make_problem(rows: Words, pairs: Integers, prices: Integers, usable: Iterable[int]) -> Problem:
     """Keep the `usable` features as columns, and the rows that they can hit."""
     features = np.array(sorted(usable, key=lambda feature: (prices[feature], feature)), np.int64)
-    rows = np.require(rows, requirements="CW")
+    rows = np.require(rows, requirements=["C", "W"])
     if not np.array_equal(features, np.arange(len(prices))):
         places = np.full(len(prices), -1, np.int64)
         places[features] = np.arange(len(features))

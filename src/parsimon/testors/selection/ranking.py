@@ -43,9 +43,15 @@ class Ranking:
         return best if self.proven else min(best, self._searched + self._unit)
 
     def search(self, budget: Budget) -> None:
+        for _ in self.searching(budget):
+            pass
+
+    def searching(self, budget: Budget) -> Iterator[None]:
+        """Search until proof or the end of `budget`, pausing many times a second."""
         turns = self._turns()
         while not self.proven and not budget.exhausted:
-            budget.spend(next(turns))
+            budget.work -= next(turns)
+            yield
 
     def _turns(self) -> Iterator[int]:
         """Search a little at each step, and give the work done."""

@@ -8,10 +8,13 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from parsimon.jit.bits import Words
+from parsimon.errors import InputError
+from parsimon.jit.bits import Words, pack, unpack
+from parsimon.tables.wording import listed
 from parsimon.testors.selection.budget import Budget
 from parsimon.testors.selection.curve import trace_curve
 from parsimon.testors.selection.problem import Columns, Integers, Problem, hits, tally, without
+from parsimon.testors.selection.ranking import Ranking
 from parsimon.testors.selection.terms import Terms
 
 _NEAREST = 3
@@ -67,6 +70,11 @@ class Separation:
         """The pairs that only forbidden features separate."""
         return self.missed(self.terms.required) - int(self.problem.pairs.sum())
 
+    @property
+    def notices(self) -> tuple[str, ...]:
+        sample = f"Shares are estimates from a sample of {self.total:,} pairs of objects."
+        return (sample,) if self.sampled else ()
+
     def slack(self, share: float) -> int:
         """How many pairs a set may miss, and still separate `share` of them."""
         return math.floor((1 - Fraction(str(share))) * self.total)
@@ -81,9 +89,33 @@ class Separation:
         terms = self.terms
         return FeatureSet(terms.names_of(features), terms.cost(features), self.share(missed))
 
+    def check_reachable(self, share: float) -> None:
+        """Refuse a share that the features which are not forbidden cannot separate."""
+        if self.lost <= self.slack(share):
+            return
+        terms = self.terms
+        allowed = pack(~np.isin(np.arange(len(terms.names)), terms.forbidden))
+        lost = self.rows[~(self.rows & allowed).any(axis=1)]
+        lightest = unpack(lost[np.bitwise_count(lost).sum(axis=1).argmin()], len(terms.names))
+        needed = terms.names_of(np.flatnonzero(lightest))
+        most = f"{math.floor(1e6 * self.share(self.lost)) / 1e6:f}".rstrip("0")
+        raise InputError(
+            f"No set separates {'every pair' if share == 1 else f'{share} of the pairs'} under "
+            f"--forbid: some objects of different classes differ only in {listed(needed)}. Allow "
+            f"{'it' if len(needed) == 1 else 'one of these'}"
+            f"{f', or ask for --separate {most} or less' if float(most) else ''}."
+        )
+
+    def ranking(self, share: float, top: int) -> Ranking:
+        """A search, not yet run, for the `top` cheapest sets that separate `share`."""
+        self.check_reachable(share)
+        return Ranking(self.problem, self.slack(share) - self.lost, top)
+
     def curve(self, work: float, seconds: float | None, max_size: int | None) -> list[CurvePoint]:
         """The best set at each size or cost, each sought for about `work`, all for `seconds`."""
         room = (max_size or len(self.terms.names)) - len(self.terms.required)
+        if room < 0:
+            raise InputError(f"More features are required than the {max_size} that a set may hold.")
         points = []
         for point in trace_curve(self.problem, Budget(seconds), work, room):
             features = self.terms.features(self.problem, point.columns)
@@ -112,7 +144,7 @@ class Separation:
         return members
 
     def credits(self, features: Columns) -> NDArray[np.float64]:
-        """Each feature's Shapley value: a pair is shared equally by the members that separate it."""
+        """Shapley values: each pair is shared equally by the members that separate it."""
         portions = self.pairs / np.maximum(hits(self.rows, features), 1)
         credits = np.array([portions @ hits(self.rows, [feature]) for feature in features])
         return credits / credits.sum() if credits.any() else credits

@@ -1,0 +1,34 @@
+"""The options that say what a set of features costs and may hold."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+
+@dataclass(frozen=True)
+class TermOptions:
+    costs: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE", help="A table of features and their costs. By default each costs 1."
+        ),
+    ] = None
+    require: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="Every set holds this feature. Repeatable."),
+    ] = None
+    forbid: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="No set holds this feature. Repeatable."),
+    ] = None
+
+    def keywords(self) -> dict[str, Any]:
+        from parsimon.tables.costs import read_costs
+
+        return {
+            "costs": None if self.costs is None else read_costs(self.costs),
+            "require": tuple(self.require or ()),
+            "forbid": tuple(self.forbid or ()),
+        }
