@@ -50,7 +50,7 @@ def read_arff(text: str, source: str, notices: list[str]) -> RawTable:
     if len(outputs) > 1:
         notices.append(f"@outputs names {listed(outputs)}. --target picks which is the class.")
     numbers: list[int] = []
-    grid = make_grid(in_blocks(_rows(attributes, lines, numbers, source)), source)
+    grid = make_grid(in_blocks(_rows(attributes, lines, numbers, source), source), source)
     columns: list[Cells] = [
         TextCells.of(column, attribute.kind)
         for column, attribute in zip(grid.columns, attributes, strict=False)

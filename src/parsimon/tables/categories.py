@@ -14,6 +14,8 @@ from parsimon.tables.table import MISSING, NominalColumn
 from parsimon.tables.wording import listed, number_text
 
 _WHOLE_FLOAT = re.compile(r"-?(0|[1-9][0-9]*)\.0")
+_UNSEEN = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x1f\xad\u200b-\u200f\ufeff]")  # colour codes too
+_TYPED = str.maketrans("‘’“”‐–—−", "''\"\"----")
 _PLAIN_NUMBER = re.compile(r"-?[0-9]+(\.[0-9]+)?")
 
 
@@ -39,8 +41,8 @@ def categories_of_text(
             doubts.add(
                 "spellings",
                 name,
-                f"holds {listed(spellings)}, which differ only in letter case, spaces or a full "
-                "stop. They are kept apart; --merge-spellings makes them one.",
+                f"holds {listed(spellings)}, which differ only in letter case, spaces or "
+                "punctuation. They are kept apart; --merge-spellings makes them one.",
             )
     categories = _in_order([text for text in dict.fromkeys(texts) if text])
     code_of = {text: code for code, text in enumerate(categories)} | {"": MISSING}
@@ -59,7 +61,11 @@ def _composed(text: str) -> str:
 
 
 def _loose_spelling(text: str) -> str:
-    return "".join(unicodedata.normalize("NFKC", text).casefold().split()).rstrip(".") or text
+    """The same for texts that a reader would take for one word."""
+    plain = text
+    if not (text.isascii() and text.isprintable()):
+        plain = _UNSEEN.sub("", unicodedata.normalize("NFKC", text)).translate(_TYPED)
+    return plain.casefold().replace(" ", "").rstrip(".") or text
 
 
 def _groups(

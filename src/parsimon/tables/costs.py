@@ -35,11 +35,8 @@ def read_costs(path: PathLike, *, encoding: str | None = None) -> dict[str, floa
         if not name:
             raise InputError(f"{place} has a cost but names no feature.")
         if not np.isfinite(cost) or cost < 0:
-            what = "negative" if cost < 0 else "not a number" if text else "empty"
-            raise InputError(
-                f"{place}: the cost of {quoted(name)}, {quoted(text)}, is {what}. A cost is a "
-                "number of 0 or more."
-            )
+            what = f"{'negative' if cost < 0 else 'not a number'} ({text})" if text else "empty"
+            raise InputError(f"{place}: the cost of {quoted(name)} is {what}. Give 0 or more.")
         if costs.setdefault(name, cost) != cost:
             raise InputError(f"{place} gives {quoted(name)} a second cost. Keep one.")
     return costs

@@ -41,8 +41,7 @@ class DecimalMarks:
             # Where commas part the cells, a quoted 1,5 may as well be a list.
             return mark or ".", mark == "," and self._delimiter == ","
         if "." in example and not semicolons:
-            thousands = self._of_table == "," and self._delimiter is not None
-            return "," if thousands else ".", thousands
+            return (",", True) if self._of_table == "," else (".", False)
         if self._of_table:
             return self._of_table, False
         return "," if semicolons and "," in example else ".", True

@@ -3,15 +3,18 @@
 import csv
 import io
 import re
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from itertools import chain
 
+import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
+from pyarrow import csv as arrow_csv
 
 from parsimon.errors import InputError
-from parsimon.tables.grid import Grid, in_blocks, make_grid
+from parsimon.tables.grid import Block, Grid, in_blocks, make_grid
 from parsimon.tables.limits import LIMITS, check_limit
+from parsimon.tables.numerals import matching
 from parsimon.tables.wording import named
 
 _DELIMITERS = ",;\t|"
@@ -20,7 +23,8 @@ _EXCEL_HINT = re.compile(r'"?sep=(.)"?[ ,;\t]*(?=\n)')
 _QUOTED = r'"(?:[^"]++|"")*+"'
 _SAMPLE_LINES = 60
 _SAMPLE_CHARACTERS = 10_000
-_BLOCK_CHARACTERS = 1 << 20
+_HEAD_CHARACTERS = 1 << 20
+_BLOCK_CHARACTERS = 1 << 23
 
 
 def split_cells(text: str, source: str, delimiter: str | None, notices: list[str]) -> Grid:
@@ -31,25 +35,32 @@ def split_cells(text: str, source: str, delimiter: str | None, notices: list[str
     delimiter = _checked(delimiter) if delimiter else find_delimiter(text, source) or ","
     if delimiter == " ":
         text = "\n".join(line.strip() for line in text.replace("\t", " ").split("\n"))
-    if '"' in text or delimiter == " ":
-        blocks = in_blocks(_quoted_rows(text, delimiter, source, notices))
-    else:
-        blocks = (_plain_rows(lines, delimiter) for lines in _whole_lines(text, delimiter, source))
-    return make_grid(blocks, source, delimiter)
+    if delimiter != " " and delimiter.isascii() and _is_tidy(text, delimiter, source):
+        parts = _whole_lines(text, delimiter, source)
+        blocks = chain.from_iterable(_tidy_blocks(lines, delimiter, source) for lines in parts)
+        return make_grid(blocks, source, delimiter)
+    rows = _rows(text, delimiter, source, notices)
+    return make_grid(in_blocks(rows, source), source, delimiter)
 
 
 def find_delimiter(text: str, source: str) -> str | None:
     """The character between cells, judged from the first lines. None if they hold one cell."""
-    head = re.sub(_QUOTED, '"text"', text[:_BLOCK_CHARACTERS])
+    head = re.sub(_QUOTED, '"text"', text[:_HEAD_CHARACTERS])
     lines = [line for line in head.split("\n") if line.strip()][:_SAMPLE_LINES]
-    spread = {mark: sum(mark in line for line in lines) for mark in _DELIMITERS}
-    widest = max(spread.values())
-    if 2 * widest < len(lines) and _is_spaced(lines):
+    agreeing = {mark: _agreeing_lines(lines, mark) for mark in _DELIMITERS}
+    most = max(agreeing.values())
+    if 2 * most < len(lines) and _is_spaced(lines):
         return " "
-    candidates = [mark for mark, count in spread.items() if count and count >= 0.9 * widest]
+    candidates = [mark for mark, count in agreeing.items() if count == most > 0]
     if len(candidates) > 1:
         return _best_delimiter(lines, candidates, source)
     return candidates[0] if candidates else None
+
+
+def _agreeing_lines(lines: list[str], mark: str) -> int:
+    """The most lines that hold `mark` equally often."""
+    tally = Counter(line.count(mark) for line in lines if mark in line)
+    return max(tally.values(), default=0)
 
 
 def _is_spaced(lines: list[str]) -> bool:
@@ -88,19 +99,43 @@ def _whole_lines(text: str, delimiter: str, source: str) -> Iterator[str]:
     start = 0
     while start < len(text):
         stop = text.find("\n", start + _BLOCK_CHARACTERS) + 1 or len(text)
-        # Only the last line can be far too long. Refuse it before it is split.
-        check_limit("columns", text.count(delimiter, start + _BLOCK_CHARACTERS, stop), source)
+        # Refuse an endless row before it is split.
+        last_line = max(start, text.rfind("\n", start, stop - 1))
+        check_limit("columns", text.count(delimiter, last_line, stop), source)
         yield text[start:stop]
         start = stop
 
 
-def _plain_rows(lines: str, delimiter: str) -> pa.ListArray:
-    """Without quotes, splitting is all there is to do, and Arrow does it faster than `csv`."""
-    rows = pc.split_pattern(pa.array([lines.removesuffix("\n")]), "\n").values
-    return pc.split_pattern(rows, delimiter)
+def _is_tidy(text: str, delimiter: str, source: str) -> bool:
+    """Whether quotes stand only right round whole cells, each on one line."""
+    if '"' not in text:
+        return True
+    mark = rf"\x{ord(delimiter):02x}"
+    cell = rf'("([^"\n]|"")*"|[^"\n{mark}]*)'
+    parts = (pa.array([lines]) for lines in _whole_lines(text, delimiter, source))
+    return all(matching(lines, rf"^{cell}([\n{mark}]{cell})*$")[0] for lines in parts)
 
 
-def _quoted_rows(text: str, delimiter: str, source: str, notices: list[str]) -> Iterator[list[str]]:
+def _tidy_blocks(lines: str, delimiter: str, source: str) -> Iterable[Block]:
+    """Arrow is several times faster than `csv`, but takes only rows of one length."""
+    first = lines.partition("\n")[0]
+    width = re.sub(_QUOTED, "", first).count(delimiter) + 1
+    check_limit("columns", width, source)
+    names, data = list(map(str, range(width))), lines.encode()
+    try:
+        table = arrow_csv.read_csv(
+            pa.BufferReader(data),
+            arrow_csv.ReadOptions(use_threads=False, block_size=len(data) + 1, column_names=names),
+            arrow_csv.ParseOptions(delimiter=delimiter, ignore_empty_lines=False),
+            arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
+        )
+    except pa.ArrowInvalid:
+        return in_blocks(_rows(lines, delimiter, source, []), source)
+    cells = pa.concat_arrays([chunk for column in table.columns for chunk in column.chunks])
+    return [Block(cells, np.full(len(table), width, np.int32))]
+
+
+def _rows(text: str, delimiter: str, source: str, notices: list[str]) -> Iterator[list[str]]:
     if '" ' in text and delimiter != " ":  # `csv` refuses spaces after a closing quote
         text = re.sub(rf"(?<![^\n{re.escape(delimiter)}]) *+({_QUOTED}) *", r"\1", text)
     lines = chain.from_iterable(map(io.StringIO, _whole_lines(text, delimiter, source)))
@@ -114,11 +149,14 @@ def _quoted_rows(text: str, delimiter: str, source: str, notices: list[str]) -> 
             last_line = reader.line_num
             yield row
     except csv.Error as error:
-        too_long = f", or a cell is past the limit of {LIMITS['characters in a cell']:,} characters"
+        if "limit" in str(error):
+            raise InputError(
+                f"Cannot read {source}: it is past the limit of {LIMITS['characters in a cell']:,} "
+                "characters in a cell, or a quote is never closed."
+            ) from error
         raise InputError(
             f"A quote in the row that starts on line {last_line + 1} of {source} is not closed "
-            f"where its cell ends{too_long if 'limit' in str(error) else ''}. Close it, and write "
-            'a quote inside a quoted cell as "".'
+            'where its cell ends. Close it, and write a quote inside a quoted cell as "".'
         ) from error
     if swallowing:
         notices.append(

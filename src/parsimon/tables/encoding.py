@@ -1,6 +1,7 @@
 """Choose the features of a table and how each is compared, and encode them as small integers."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import islice
 from typing import Any, get_args
 
 import numpy as np
@@ -11,9 +12,10 @@ from parsimon.tables.criteria import DEFAULT_BINS, Criteria, Criterion, feature_
 from parsimon.tables.encoded import EncodedFeature, EncodedTable, MissingRule
 from parsimon.tables.identifiers import is_identifier
 from parsimon.tables.table import MISSING, Column, NominalColumn, Table
-from parsimon.tables.wording import counted, listed, named, quoted
+from parsimon.tables.wording import counted, listed, named, number_text, quoted
 
 _MANY_CLASSES = 20
+_CUTS_SHOWN = 3
 
 
 def encode_table(
@@ -139,12 +141,16 @@ def _binning_notices(by_name: dict[str, Criterion]) -> list[str]:
     cuts = {name: each.cuts for name, each in by_name.items() if each.by_default and each.cuts}
     if not cuts:
         return []
-    name, example = next(iter(cuts.items()))
+    shown = [
+        f"{quoted(name)} at {', '.join(map(number_text, points))}"
+        for name, points in islice(cuts.items(), _CUTS_SHOWN)
+    ]
+    if len(cuts) > _CUTS_SHOWN:
+        shown.append("`parsimon inspect` shows the rest")
     return [
         f"Cut {counted(len(cuts), 'numeric column')} with more than {MANY_VALUES} values into at "
-        f"most {DEFAULT_BINS} quantile bins, such as {quoted(name)}: "
-        f"{', '.join(bin_labels(example))}. `parsimon inspect` shows every cut; --bins, "
-        "--tolerance or --strict changes this, and --categorical NAME marks numbers that are codes."
+        f"most {DEFAULT_BINS} quantile bins: {'; '.join(shown)}. --bins or --tolerance changes "
+        "this, and --categorical NAME marks numbers that are codes."
     ]
 
 

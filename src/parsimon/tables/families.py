@@ -1,9 +1,10 @@
 """Families of sets, from a file or from Python, as packed rows."""
 
 import re
-from collections.abc import Collection, Hashable, Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Hashable, Iterable
 from dataclasses import dataclass
-from itertools import chain
+from itertools import count
 from numbers import Real
 from typing import Any
 
@@ -64,19 +65,24 @@ def as_family(sets: Iterable[Iterable[Hashable]] | Family) -> Family:
     return _packed(members, "the family", [])
 
 
-def _packed(sets: Sequence[Collection[Any]], source: str, notices: list[str]) -> Family:
-    items = _in_natural_order(set(chain.from_iterable(sets)))
-    check_limit("bytes", 8 * len(sets) * words_for(len(items)), source)
-    position_of = {item: position for position, item in enumerate(items)}
-    positions = np.fromiter(map(position_of.__getitem__, chain.from_iterable(sets)), np.int64)
-    owners = np.repeat(np.arange(len(sets)), np.fromiter(map(len, sets), np.int64))
-    rows = np.zeros((len(sets), words_for(len(items))), np.uint64)
+def _packed(sets: Iterable[Collection[Any]], source: str, notices: list[str]) -> Family:
+    number_of: dict[Any, int] = defaultdict(count().__next__)  # in the order of first sight
+    numbers: list[int] = []
+    sizes = []
+    for each in sets:
+        numbers += map(number_of.__getitem__, each)
+        sizes.append(len(each))
+    items = _in_natural_order(number_of)
+    check_limit("bytes", 8 * len(sizes) * words_for(len(items)), f"{source} as a matrix of bits")
+    positions = np.argsort([number_of[item] for item in items])[np.array(numbers, np.intp)]
+    owners = np.repeat(np.arange(len(sizes)), np.array(sizes, np.intp))
+    rows = np.zeros((len(sizes), words_for(len(items))), np.uint64)
     bits = np.uint64(1) << (positions & 63).astype(np.uint64)
     np.bitwise_or.at(rows.ravel(), owners * rows.shape[1] + (positions >> 6), bits)
     return Family(tuple(items), rows, tuple(notices))
 
 
-def _in_natural_order(items: set[Any]) -> list[Any]:
+def _in_natural_order(items: Collection[Any]) -> list[Any]:
     if all(isinstance(item, str) and item.isascii() and item.isdigit() for item in items):
         return sorted(sorted(items), key=len)  # the usual kind, and much quicker
     return sorted(items, key=_natural_key)

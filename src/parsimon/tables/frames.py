@@ -138,7 +138,7 @@ def _arrow_cells(column: pa.ChunkedArray) -> Cells:
     if pa.types.is_floating(kind) or (pa.types.is_integer(kind) and not column.null_count):
         return _array_cells(column.to_numpy())
     if pa.types.is_integer(kind) or kind in (pa.string(), pa.large_string(), pa.string_view()):
-        return TextCells.of(trimmed(pc.fill_null(column.cast(pa.string()), "")))
+        return TextCells.of(trimmed(pc.fill_null(column.cast(pa.string()), "").combine_chunks()))
     return _text_cells(column.to_pylist(), "categorical" if pa.types.is_dictionary(kind) else None)
 
 

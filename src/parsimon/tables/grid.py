@@ -2,15 +2,18 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from parsimon.tables.limits import check_limit, check_shape
+from parsimon.tables.limits import LIMITS, check_limit, check_shape
 
-_BLOCK_CELLS = 1 << 18
+_BLOCK_CELLS = 1 << 16
+_BLOCK_ROWS = 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,57 +34,65 @@ class Grid:
         return [column[index].as_py() for column in self.columns[:columns]]
 
 
-def in_blocks(rows: Iterable[list[str]]) -> Iterator[pa.ListArray]:
+class Block(NamedTuple):
+    """Some rows in succession."""
+
+    cells: pa.StringArray
+    """The first cell of each row, then the second of each, and so on; short rows are padded."""
+    lengths: NDArray[np.int32]
+
+
+def in_blocks(rows: Iterable[list[str]], source: str) -> Iterator[Block]:
     """Gather rows into Arrow arrays, so that few cells are Python objects at a time."""
-    block: list[list[str]] = []
+    gathered: list[list[str]] = []
     cells = 0
     for row in rows:
-        block.append(row)
+        gathered.append(row)
         cells += len(row) + 1
-        if cells >= _BLOCK_CELLS:
-            yield pa.array(block, pa.list_(pa.string()))
-            block, cells = [], 0
-    if block:
-        yield pa.array(block, pa.list_(pa.string()))
+        if cells >= _BLOCK_CELLS and len(gathered) >= _BLOCK_ROWS:
+            yield _transposed(gathered, source)
+            gathered, cells = [], 0
+    if gathered:
+        yield _transposed(gathered, source)
 
 
-def make_grid(blocks: Iterable[pa.ListArray], source: str, delimiter: str | None = None) -> Grid:
-    """Trim the cells of each block of rows, and file them by column."""
-    transposed: list[tuple[pa.StringArray, int]] = []
-    lengths, filled = [np.empty(0, np.int32)], [np.empty(0, np.int32)]
+def _transposed(rows: list[list[str]], source: str) -> Block:
+    lengths = np.fromiter(map(len, rows), np.int32)
+    check_shape(len(rows), int(lengths.max()), source)
+    cells = pa.array([*chain.from_iterable(rows), ""], pa.string())
+    starts, positions = np.cumsum(lengths) - lengths, np.arange(lengths.max())[:, None]
+    indices = np.where(positions < lengths, starts + positions, len(cells) - 1)
+    return Block(cells.take(indices.ravel()), lengths)
+
+
+def make_grid(blocks: Iterable[Block], source: str, delimiter: str | None = None) -> Grid:
+    """Trim the cells of each block, and file them by column."""
+    kept: list[Block] = []
+    filled = [np.empty(0, np.int32)]
     height = width = 0
-    for block in blocks:
-        lengths.append(np.diff(block.offsets.to_numpy()))
-        height, width = height + len(block), max(width, int(lengths[-1].max()))
+    for cells, lengths in blocks:
+        height, width = height + len(lengths), max(width, int(lengths.max()))
         check_shape(height, width, source)
-        cells = _by_column(block, lengths[-1])
-        sizes = pc.utf8_length(cells).to_numpy().reshape(-1, len(block))
-        check_limit("characters in a cell", sizes.max(initial=0), source)
+        kept.append(Block(trimmed(cells), lengths))
+        sizes = pc.binary_length(kept[-1].cells).to_numpy().reshape(-1, len(lengths))
+        if sizes.max(initial=0) > LIMITS["characters in a cell"]:
+            check_limit("characters in a cell", pc.max(pc.utf8_length(cells)).as_py(), source)
         filled.append((sizes > 0).sum(axis=0, dtype=np.int32))
-        transposed.append((cells, len(block)))
-    columns = [
-        pa.chunked_array([_column_of(cells, rows, position) for cells, rows in transposed])
-        for position in range(width)
-    ]
-    return Grid(columns, np.concatenate(lengths), np.concatenate(filled), source, delimiter)
+    columns = [pa.chunked_array([_column_of(block, at) for block in kept]) for at in range(width)]
+    all_lengths = np.concatenate([filled[0], *(block.lengths for block in kept)])
+    return Grid(columns, all_lengths, np.concatenate(filled), source, delimiter)
 
 
-def trimmed(cells: pa.Array) -> pa.Array:
+def trimmed(cells: pa.StringArray) -> pa.StringArray:
     """Without the spaces round each cell, those of no width too."""
+    # As signed bytes, all that is not ASCII lies below the space too.
+    if np.frombuffer(cells.buffers()[2] or b"", np.int8).min(initial=127) > ord(" "):
+        return cells
     return pc.utf8_trim(cells, " \t\n\r\x0b\x0c\xa0\u2007\u2009\u200b\u202f\u3000\ufeff")
 
 
-def _by_column(block: pa.ListArray, lengths: NDArray[np.int32]) -> pa.StringArray:
-    """The cells of a block, padded, one column after another."""
-    cells = pa.concat_arrays([trimmed(block.values), pa.array([""])])
-    positions = np.arange(lengths.max(), dtype=np.int32)[:, None]
-    indices = np.where(
-        positions < lengths, block.offsets.to_numpy()[:-1] + positions, len(cells) - 1
-    )
-    return cells.take(indices.ravel())
-
-
-def _column_of(cells: pa.StringArray, rows: int, position: int) -> pa.StringArray:
-    return (
-        cells.slice(position * rows, rows) if position * rows < len(cells) else pa.repeat("", rows)
-    )
+def _column_of(block: Block, position: int) -> pa.StringArray:
+    rows = len(block.lengths)
+    if position * rows < len(block.cells):
+        return block.cells.slice(position * rows, rows)
+    return pa.repeat("", rows)

@@ -29,7 +29,7 @@ def is_identifier(column: Column) -> bool:
         return False
     distinct = np.unique(values)
     return _nearly_distinct(len(distinct), len(values)) and (
-        _is_running(distinct) or _has_telling_name(column.name)
+        _is_running(values, distinct) or _has_telling_name(column.name)
     )
 
 
@@ -37,9 +37,10 @@ def _nearly_distinct(distinct: int | np.integer, known: int) -> bool:
     return bool(distinct > 1 and distinct >= _DISTINCT_SHARE * known)
 
 
-def _is_running(ascending: NDArray[np.float64]) -> bool:
-    """Whether the numbers count up by one, but for the gaps of a few deleted rows."""
-    return bool(np.mean(np.diff(ascending) == 1) >= _DISTINCT_SHARE)
+def _is_running(values: NDArray[np.float64], distinct: NDArray[np.float64]) -> bool:
+    """Whether the numbers count up by one: with few gaps, or with more if they stand in order."""
+    in_order = (np.diff(values) > 0).all()
+    return bool(np.mean(np.diff(distinct) == 1) >= (0.5 if in_order else _DISTINCT_SHARE))
 
 
 def _has_telling_name(name: str) -> bool:

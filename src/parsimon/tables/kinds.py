@@ -67,16 +67,23 @@ class ColumnTyper:
         cells = self._cells[name]
         if not isinstance(cells, TextCells):
             return categories_of_numbers(name, self._markers.blank_numbers(cells))
-        absent, values = self._marks[name].missing_among_numbers, self._numerals[name].plain
+        absent = self._marks[name].missing_among_numbers
+        values, _ = self._decimals.values(name)
         as_written = (self._forced.get(name) or cells.declared) == "categorical"
-        if values is None and not self._numerals[name].unit:
-            values, guess = self._decimals.values(name)
-            as_written |= bool(guess)
-        if as_written or values is None or absent.all() or np.isnan(values[~absent]).any():
+        if as_written or absent.all() or np.isnan(values[~absent]).any():
             return self._nominal(name, cells)
-        if _code_among(cells, values):
-            return self._nominal(name, cells, absent)
-        return categories_of_numbers(name, self._markers.blank_numbers(values)[cells.codes])
+        values = self._markers.blank_numbers(values)
+        target = self._nominal(name, cells, np.isnan(values))
+        by_value = categories_of_numbers(name, values[cells.codes])
+        if len(by_value.categories) == len(target.categories) or _code_among(cells, values):
+            return target
+        self.doubts.add(
+            "labels",
+            name,
+            f"spells a number in two ways among {listed(target.categories)}. Equal numbers are "
+            f"one class; --categorical {quoted(name)} keeps them apart.",
+        )
+        return by_value
 
     def _unless_numeric(
         self, name: str, cells: TextCells, values: NDArray[np.float64], words: NDArray[np.bool_]
@@ -126,7 +133,7 @@ class ColumnTyper:
         missing = marks.missing if missing is None else missing
         kept = marks.missing_among_numbers & ~missing
         if kept.any() and not cells.declared:
-            texts = cells.texts.filter(kept).to_pylist()
+            texts = cells.texts.filter(kept).unique().to_pylist()
             self.doubts.add(
                 "markers read as categories",
                 name,
@@ -180,7 +187,7 @@ class ColumnTyper:
 
     def _located(self, cells: TextCells, chosen: NDArray[np.bool_]) -> str:
         rows = self._row_numbers[chosen[cells.codes]]
-        return f"{listed(cells.texts.filter(chosen).to_pylist())} ({named('row', rows)})"
+        return f"{listed(cells.texts.filter(chosen).unique().to_pylist())} ({named('row', rows)})"
 
 
 def _code_among(cells: TextCells, values: NDArray[np.float64]) -> str:

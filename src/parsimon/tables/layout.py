@@ -141,7 +141,7 @@ def _settle_odd_rows(raw: RawTable, odd_rows: list[OddRows], guess: bool, header
             )
         else:
             raw.notices.append(
-                f"Kept {named('row', numbers)} as data, though it may be {what}. If so, give "
+                f"The cells of {named('row', numbers)} may be {what} and not data. If so, give "
                 f"--skip-row {numbers[0]}."
             )
     if not kept.any():

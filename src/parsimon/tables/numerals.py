@@ -59,9 +59,8 @@ class Numerals(NamedTuple):
             texts = pc.fill_null(texts, "")
         if not matching(texts, r"\d").any():
             return cls(texts, np.full(len(texts), np.nan))
-        texts, unit = _without_unit(pc.replace_substring_regex(texts, "^[−–]", "-"))
-        in_brackets = r"^\(([\d.,' ]+)\)$"  # as accountants write a negative number
-        return cls(pc.replace_substring_regex(texts, in_brackets, r"-\1"), None, unit)
+        texts, unit = _without_unit(_with_plain_signs(texts))
+        return cls(texts, None, unit)
 
     def decimal_mark(self) -> tuple[str | None, str]:
         """The mark under which more of the texts are numbers, and a number that holds a mark.
@@ -81,7 +80,7 @@ class Numerals(NamedTuple):
     def values(self, mark: str) -> NDArray[np.float64]:
         """The number that each text is under this decimal mark, or NaN."""
         if self.plain is not None and mark == ".":
-            return self.plain.copy()
+            return self.plain
         texts = pc.fill_null(self.texts, "")
         numbers = matching(texts, _GRAMMAR[mark])
         digits = pc.replace_substring_regex(texts.filter(numbers), _grouping(mark), "")
@@ -106,6 +105,17 @@ def numbers_in(texts: pa.StringArray | list[str]) -> NDArray[np.float64]:
     values = numerals.values(mark)
     numerals.fill_by_other_mark(values, mark)
     return values
+
+
+def _with_plain_signs(texts: pa.StringArray) -> pa.StringArray:
+    """Respell typographic minus signs, full-width digits, and accountants' (12) and 12.50-."""
+    if not matching(texts, r"^[−–(０-９－]|-$").any():
+        return texts
+    full_width = matching(texts, "^[０-９．，－]+$")
+    texts = pc.if_else(full_width, pc.utf8_normalize(texts, "NFKC"), texts)
+    for negative in (r"^[−–](.*)", r"^\(([\d.,' ]+)\)$", r"^([\d.,' ]+[.,]\d+)-$"):
+        texts = pc.replace_substring_regex(texts, negative, r"-\1")
+    return texts
 
 
 def _without_unit(texts: pa.StringArray) -> tuple[pa.StringArray, str]:

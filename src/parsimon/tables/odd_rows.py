@@ -1,10 +1,12 @@
 """Rows inside a table that are no objects: units, totals, and the header over again."""
 
 import re
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from parsimon.tables.headers import JUDGED_COLUMNS
@@ -12,9 +14,12 @@ from parsimon.tables.missing import MissingMarkers
 from parsimon.tables.numerals import numbers_in
 from parsimon.tables.raw import TextCells
 
-_TOTAL = r"(grand |sub-?)?totals?|totale|totaal|sum|summe|suma|gesamt|合計|合计|итого"
-_STATISTIC = r"mean|average|avg|median|min|max|count|sd|std|stdev"
-_SUMMARY = re.compile(rf"({_TOTAL})\b.{{0,20}}|({_STATISTIC})\W*", re.IGNORECASE)
+_TOTAL = re.compile(
+    r"((grand |sub-?)?totals?|totale|totaal|sum|summe|suma|gesamt|合計|合计|итого)\W*(\(.*\))?",
+    re.IGNORECASE,
+)
+_MEAN = re.compile(r"(mean|average|avg)\W*", re.IGNORECASE)
+_STATISTIC = re.compile(r"(median|min|max|count|sd|std|stdev)\W*", re.IGNORECASE)
 _MOST_SUMMARY_ROWS = 8
 
 
@@ -40,7 +45,7 @@ def _repeats_of(header: list[str], columns: list[TextCells]) -> list[int]:
     for name, cells in zip(header, columns, strict=True):
         if not same.any():
             break
-        same &= cells.codes == cells.texts.index(name).as_py()
+        same &= pc.equal(cells.texts, name).to_numpy(zero_copy_only=False)[cells.codes]
     return np.flatnonzero(same).tolist()
 
 
@@ -63,20 +68,25 @@ def _starts_with_units(columns: list[TextCells]) -> bool:
 
 def _summaries(columns: list[TextCells]) -> OddRows:
     """The last rows, if they are called totals or the like, or hold the sums of the others."""
-    height = len(columns[0].codes)
-    start = height
-    while start > max(2, height - _MOST_SUMMARY_ROWS) and _is_called_summary(columns, start - 1):
+    start = height = len(columns[0].codes)
+    while start > max(1, height - _MOST_SUMMARY_ROWS) and any(
+        _is_called(word, columns, start - 1) for word in (_TOTAL, _MEAN, _STATISTIC)
+    ):
         start -= 1
     rows = list(range(start, height))
-    if rows:
-        certain = not columns[-1].text_at(-1) or any(_sums_up(columns, start, row) for row in rows)
-        return OddRows("totals", rows, certain)
-    return OddRows("totals", [height - 1] if _holds_sums(columns) else [])
+    if not rows:
+        return OddRows("totals", [height - 1] if _holds_sums(columns) else [])
+    certain = any(
+        _is_called(word, columns, row) and _sums_up(columns, start, row, statistic)
+        for row in rows
+        for word, statistic in ((_TOTAL, np.sum), (_MEAN, np.mean))
+    )
+    return OddRows("totals", rows, certain)
 
 
-def _is_called_summary(columns: list[TextCells], row: int) -> bool:
+def _is_called(word: re.Pattern[str], columns: list[TextCells], row: int) -> bool:
     return any(
-        _SUMMARY.fullmatch(cells.text_at(row)) and cells.counts[cells.codes[row]] == 1
+        word.fullmatch(cells.text_at(row)) and cells.counts[cells.codes[row]] == 1
         for cells in (*columns[:2], columns[-1])
     )
 
@@ -86,14 +96,14 @@ def _values(cells: TextCells) -> NDArray[np.float64]:
     return np.where(np.isinf(values), np.nan, values)[cells.codes]
 
 
-def _sums_up(columns: list[TextCells], end: int, row: int) -> bool:
-    """Whether most numbers of `row` are the sum or the mean of those before row `end`."""
+def _sums_up(columns: list[TextCells], end: int, row: int, statistic: Callable[..., Any]) -> bool:
+    """Whether half the numbers of `row` or more are the `statistic` of those before row `end`."""
     matches = []
     for values in map(_values, columns):
         above = values[:end][~np.isnan(values[:end])]
-        if len(above) and not np.isnan(values[row]):
-            matches.append(np.isclose(values[row], [above.sum(), above.mean()], rtol=0.005).any())
-    return 2 * matches.count(np.True_) > len(matches)
+        if above.any() and not np.isnan(values[row]):
+            matches.append(bool(np.isclose(values[row], statistic(above), rtol=0.005)))
+    return any(matches) and 2 * sum(matches) >= len(matches)
 
 
 def _holds_sums(columns: list[TextCells]) -> bool:

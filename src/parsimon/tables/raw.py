@@ -9,6 +9,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+_LONG = 20_000
+_SAMPLE = 5_000
+
 Kind = Literal["categorical", "numeric"]
 
 
@@ -37,16 +40,16 @@ class TextCells:
     codes: NDArray[np.int32]
     """Shape (rows,); an index into `texts`."""
     texts: pa.StringArray
-    """Each occurs in some row."""
+    """Each occurs in some row. In a long column with few repeats, these are not worth finding."""
     declared: Kind | None = None
     """What the format says that they are, whatever they look like."""
 
     @classmethod
     def of(cls, strings: Any, declared: Kind | None = None) -> Self:
         """From an Arrow array of trimmed text without nulls."""
-        encoded = pc.dictionary_encode(strings)
-        if isinstance(encoded, pa.ChunkedArray):
-            encoded = encoded.combine_chunks()
+        if len(strings) > _LONG and len(pc.unique(strings[:_SAMPLE])) > 0.9 * _SAMPLE:
+            return cls(np.arange(len(strings), dtype=np.int32), _in_one_piece(strings), declared)
+        encoded = _in_one_piece(pc.dictionary_encode(strings))
         return cls(encoded.indices.to_numpy(), encoded.dictionary, declared)
 
     def text_at(self, row: int) -> str:
@@ -64,6 +67,10 @@ class TextCells:
             return replace(self, codes=codes)
         renumbered = np.cumsum(used, dtype=np.int32) - 1
         return replace(self, codes=renumbered[codes], texts=self.texts.filter(used))
+
+
+def _in_one_piece(array: Any) -> Any:
+    return array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array
 
 
 Cells = TextCells | NDArray[np.float64]

@@ -82,7 +82,7 @@ def read_raw(path: PathLike, settings: Settings) -> RawTable:
     notices: list[str] = []
     data = read_bytes(path)
     if is_workbook(data):
-        return find_table(read_sheet(data, source, settings.sheet, notices), settings, notices)
+        return find_table(read_sheet(data, source, settings, notices), settings, notices)
     if settings.sheet is not None:
         raise InputError(f"{source} is not a workbook, so --sheet does not apply.")
     if is_parquet(data):

@@ -1,6 +1,7 @@
 """The text form of a family: one set a line."""
 
 import re
+from collections.abc import Iterable, Iterator
 
 from parsimon.errors import InputError
 from parsimon.tables.wording import quoted
@@ -16,27 +17,29 @@ def set_cell(name: str) -> str:
     return '"' + name.replace('"', '""') + '"' if _NEEDS_QUOTES.search(name) else name
 
 
-def split_sets(text: str, source: str, notices: list[str]) -> list[list[str]]:
+def split_sets(text: str, source: str, notices: list[str]) -> Iterator[list[str]]:
     """The items of each line. Tabs part them if any line has one, and otherwise spaces do."""
     text = text.rstrip()
     if not text:
         raise InputError(f"There are no sets in {source}: it is empty.")
     bare = re.sub(_QUOTED, "q", text) if '"' in text else text
     separator = _separator(bare, notices)
+    notices += _doubts(bare, separator)
+    sets: Iterable[list[str]]
     if '"' in text:
         sets = _split_quoted(text, separator, source)
-    elif separator is None or (separator == "\t" and " " not in text and "\xa0" not in text):
-        sets = list(map(str.split, text.split("\n")))
+    elif separator is None or (separator == "\t" and text.isascii() and " " not in text):
+        sets = map(str.split, text.split("\n"))
     else:
         cells = (map(str.strip, line.split(separator)) for line in text.split("\n"))
-        sets = [list(filter(None, each)) for each in cells]
-    if not all(sets):
-        raise InputError(
-            f"Line {sets.index([]) + 1} of {source} is an empty set, which nothing can hit. "
-            "Delete the line, or give it an item."
-        )
-    notices += _doubts(bare, separator)
-    return sets
+        sets = (list(filter(None, each)) for each in cells)
+    for number, items in enumerate(sets, 1):
+        if not items:
+            raise InputError(
+                f"Line {number} of {source} is an empty set, which nothing can hit. Delete the "
+                "line, or give it an item."
+            )
+        yield items
 
 
 def _separator(bare: str, notices: list[str]) -> str | None:

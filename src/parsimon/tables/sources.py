@@ -19,7 +19,7 @@ _GZIP = b"\x1f\x8b"
 _CHUNK_BYTES = 1 << 24
 
 # UTF-7 and HZ are left out because plain text can be mistaken for them.
-_detect = partial(chardet.detect, prefer_superset=True, exclude_encodings=["utf-7", "hz"])
+_detect = partial(chardet.detect, prefer_superset=False, exclude_encodings=["utf-7", "hz"])
 
 
 def source_name(path: PathLike) -> str:

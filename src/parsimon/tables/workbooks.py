@@ -18,7 +18,8 @@ from parsimon.errors import InputError, suggestion
 from parsimon.tables.frames import cell_text
 from parsimon.tables.grid import Grid, in_blocks, make_grid
 from parsimon.tables.limits import check_limit, check_shape
-from parsimon.tables.wording import listed, quoted
+from parsimon.tables.raw import Settings
+from parsimon.tables.wording import listed, number_text, quoted
 
 _ZIP = b"PK\x03\x04"
 _OLD_EXCEL = b"\xd0\xcf\x11\xe0"
@@ -38,14 +39,14 @@ def is_workbook(data: bytes) -> bool:
     return data.startswith((_ZIP, _OLD_EXCEL))
 
 
-def read_sheet(data: bytes, source: str, name: str | None, notices: list[str]) -> Grid:
+def read_sheet(data: bytes, source: str, settings: Settings, notices: list[str]) -> Grid:
+    name = settings.sheet
     try:
         if data.startswith(_ZIP):
             _check_size(zipfile.ZipFile(io.BytesIO(data)), source)
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         sheet = _first_table(book, notices) if name is None else _named(book, str(name), source)
-        source = f"{source} (sheet {quoted(sheet.name)})"
-        return make_grid(in_blocks(_rows(sheet, source)), source)
+        return make_grid(in_blocks(_rows(sheet, settings.decimal or ".", source), source), source)
     except InputError:
         raise
     except _DAMAGE as error:
@@ -101,7 +102,7 @@ def _first_table(book: CalamineWorkbook, notices: list[str]) -> CalamineSheet:
     return sheet
 
 
-def _rows(sheet: CalamineSheet, source: str) -> Iterator[list[str]]:
+def _rows(sheet: CalamineSheet, decimal: str, source: str) -> Iterator[list[str]]:
     check_shape(sheet.total_height, sheet.total_width, source)
     rows = sheet.to_python(skip_empty_area=False)
     # A cell that is merged down a column holds for each of its rows.
@@ -109,4 +110,9 @@ def _rows(sheet: CalamineSheet, source: str) -> Iterator[list[str]]:
         if left == right and rows and left < len(rows[0]):
             for row in rows[top + 1 : bottom + 1]:
                 row[left] = rows[top][left]
-    return (list(map(cell_text, row)) for row in rows)
+    for row in rows:
+        # A true number must read the same whatever mark the numbers typed as text have.
+        yield [
+            number_text(cell).replace(".", decimal) if type(cell) is float else cell_text(cell)
+            for cell in row
+        ]
