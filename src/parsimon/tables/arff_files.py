@@ -11,7 +11,7 @@ import numpy as np
 
 from parsimon.errors import InputError
 from parsimon.tables.grid import in_blocks, make_grid
-from parsimon.tables.raw import Cells, Kind, RawTable, TextCells
+from parsimon.tables.raw import Cells, RawTable, TextCells
 from parsimon.tables.wording import listed, quoted
 
 _START = re.compile(r"(?:\s|%.*+)*+@(relation|attribute)\s", re.IGNORECASE)
@@ -19,18 +19,12 @@ _QUOTED = r"""'(?:\\.|[^'\\])*+'|"(?:\\.|[^"\\])*+\""""
 _ATTRIBUTE = re.compile(rf"({_QUOTED}|[^\s{{]++)\s*+(?:\{{(.*)\}}|([a-zA-Z]+)).*")
 _VALUE = re.compile(rf"""{_QUOTED}|[^,\s'"][^,'"]*""")
 _KEEL_NULL = re.compile(r"(?<![^,\s])<null>(?![^,\s])", re.IGNORECASE)
-_KINDS: dict[str, Kind | None] = {
-    "numeric": "numeric",
-    "real": "numeric",
-    "integer": "numeric",
-    "string": "categorical",
-    "date": None,
-}
+_KINDS = ("numeric", "real", "integer", "string", "date")
 
 
 class _Attribute(NamedTuple):
     name: str
-    kind: Kind | None
+    nominal: bool
     values: list[str]
     """Those that a nominal attribute lists, each in quotes."""
 
@@ -52,7 +46,7 @@ def read_arff(text: str, source: str, notices: list[str]) -> RawTable:
     numbers: list[int] = []
     grid = make_grid(in_blocks(_rows(attributes, lines, numbers, source), source), source)
     columns: list[Cells] = [
-        TextCells.of(column, attribute.kind)
+        TextCells.of(column, attribute.nominal)
         for column, attribute in zip(grid.columns, attributes, strict=False)
     ]
     target = outputs[-1] if outputs else None
@@ -80,9 +74,9 @@ def _attribute(declaration: str, place: str) -> _Attribute:
     if parts := _ATTRIBUTE.fullmatch(declaration):
         name, listing, kind = parts.groups()
         if values := _VALUE.findall(listing or ""):
-            return _Attribute(_unquoted(name), "categorical", list(map(_in_quotes, values)))
+            return _Attribute(_unquoted(name), True, list(map(_in_quotes, values)))
         if kind and kind.lower() in _KINDS:
-            return _Attribute(_unquoted(name), _KINDS[kind.lower()], [])
+            return _Attribute(_unquoted(name), kind.lower() == "string", [])
     raise InputError(
         f"{place} declares {quoted(declaration)}. An attribute has a name, then numeric, real, "
         "integer, string, date or a list of values in braces."

@@ -72,7 +72,7 @@ def _is_spaced(lines: list[str]) -> bool:
 def _best_delimiter(lines: list[str], candidates: list[str], source: str) -> str:
     import clevercsv
 
-    rows = [line for line in lines if any(mark in line for mark in candidates)]
+    rows = [line.replace("\0", "") for line in lines if any(mark in line for mark in candidates)]
     sample = "\n".join(rows[: max(2, _SAMPLE_CHARACTERS // len(rows[-1]))])
     dialect = clevercsv.Detector().detect(sample[: 5 * _SAMPLE_CHARACTERS], delimiters=candidates)
     if dialect is None or not dialect.delimiter:

@@ -5,29 +5,34 @@ from typing import Any
 import numpy as np
 
 from parsimon.tables.encoded import EncodedFeature
-from parsimon.tables.encoding import encode_table
+from parsimon.tables.encoding import NothingToSeparateError, encode_table
 from parsimon.tables.table import Column, NominalColumn, Table
 
 _MOST_CATEGORIES = 100
 
 
 def describe(table: Table, **options: Any) -> dict[str, Any]:
-    """`options` are those of `encode_table`."""
-    encoded = encode_table(table, **options)
-    in_use = {feature.name: feature for feature in encoded.features}
+    """`options` are those of `encode_table`. A table that cannot be searched gets a notice."""
+    assert table.target is not None
+    try:
+        encoded = encode_table(table, **options)
+        in_use = {feature.name: feature for feature in encoded.features}
+        bins, notices = encoded.bins, encoded.notices
+    except NothingToSeparateError as error:
+        in_use, bins, notices = {}, {}, (*table.notices, str(error))
+    sizes = np.bincount(table.target.codes).tolist()
     return {
         "rows": len(table),
         "columns": len(table.features) + 1,
-        "target": encoded.target,
-        "classes": dict(zip(encoded.classes, np.bincount(encoded.labels).tolist(), strict=True)),
+        "target": table.target.name,
+        "classes": dict(zip(table.target.categories, sizes, strict=True)),
         "features": [
-            _contents(column) | _comparison(in_use.get(column.name), encoded.bins)
+            _contents(column) | _comparison(in_use.get(column.name), bins)
             for column in table.features
         ],
-        "missing": encoded.missing,
-        "ignored": list(encoded.ignored),
-        "bins": encoded.bins,
-        "notices": list(encoded.notices),
+        "ignored": [name for name in table.names if name not in in_use],
+        "bins": bins,
+        "notices": list(notices),
     }
 
 

@@ -18,6 +18,10 @@ _MANY_CLASSES = 20
 _CUTS_SHOWN = 3
 
 
+class NothingToSeparateError(InputError):
+    """The table was read, but has one class or no feature in use."""
+
+
 def encode_table(
     table: Table,
     *,
@@ -55,7 +59,7 @@ def encode_table(
     aside = {*ignore, *identifiers}
     columns = [column for column in table.features if column.name not in aside]
     if not columns:
-        raise InputError(_no_features(table, identifiers))
+        raise NothingToSeparateError(_no_features(table, identifiers))
     by_name = {column.name: chosen.of(column) for column in columns}
     features = tuple(_encoded(column, by_name[column.name]) for column in columns)
     notices += _binning_notices(by_name)
@@ -84,7 +88,7 @@ def _classes(table: Table, notices: list[str]) -> NominalColumn:
     used, labels = np.unique(table.target.codes, return_inverse=True)
     classes = tuple(table.target.categories[code] for code in used)
     if len(classes) < 2:
-        raise InputError(
+        raise NothingToSeparateError(
             f"There is only one class in {table.source}: {name} is always {quoted(classes[0])}. "
             "Two are needed; if the class is another column, name it with --target."
         )

@@ -84,7 +84,7 @@ def _packed(sets: Iterable[Collection[Any]], source: str, notices: list[str]) ->
 
 def _in_natural_order(items: Collection[Any]) -> list[Any]:
     if all(isinstance(item, str) and item.isascii() and item.isdigit() for item in items):
-        return sorted(sorted(items), key=len)  # the usual kind, and much quicker
+        return sorted(sorted(items), key=float)  # the usual kind, and much quicker
     return sorted(items, key=_natural_key)
 
 

@@ -14,7 +14,7 @@ from parsimon.tables.assembly import assemble
 from parsimon.tables.grid import trimmed
 from parsimon.tables.limits import check_shape
 from parsimon.tables.numerals import EXACT_INTEGERS
-from parsimon.tables.raw import Cells, Kind, RawTable, Settings, TextCells
+from parsimon.tables.raw import Cells, RawTable, Settings, TextCells
 from parsimon.tables.table import Table
 from parsimon.tables.wording import as_names, counted, number_text, quoted
 
@@ -43,7 +43,7 @@ def as_table(
 
 
 def frame_columns(data: Any, source: str) -> RawTable:
-    if isinstance(data, Mapping):
+    if isinstance(data, Mapping) and not hasattr(data, "toarray"):
         data = _frame_of(data)
     if hasattr(data, "shape") and len(data.shape) == 2:
         check_shape(data.shape[0], data.shape[1], source)
@@ -77,9 +77,9 @@ def cell_text(cell: Any) -> str:
     return str(cell)
 
 
-def _text_cells(values: Iterable[Any], declared: Kind | None = None) -> TextCells:
+def _text_cells(values: Iterable[Any], nominal: bool = False) -> TextCells:
     texts = [cell_text(value).encode(errors="backslashreplace") for value in values]
-    return TextCells.of(trimmed(pa.array(texts, pa.string())), declared)
+    return TextCells.of(trimmed(pa.array(texts, pa.string())), nominal)
 
 
 def _frame_of(columns: Mapping[Any, Any]) -> pd.DataFrame:
@@ -96,7 +96,7 @@ def _matrix_of(data: Any) -> np.ndarray:
         data = data.tolist()
     matrix = np.asarray(data) if hasattr(data, "__array__") else np.array(data, object)
     if matrix.ndim != 2:
-        hint = " To read a file, use read_table." if matrix.ndim == 0 else ""
+        hint = " To read a file, give its path to read_table." if matrix.ndim == 0 else ""
         raise InputError(f"X must be a table: rows of the same length, in two dimensions.{hint}")
     return matrix
 
@@ -122,7 +122,7 @@ def _append_labels(raw: RawTable, y: Any) -> None:
 
 def _series_cells(series: pd.Series) -> Cells:
     if isinstance(series.dtype, pd.CategoricalDtype):
-        distinct = _text_cells([*series.cat.categories, None], "categorical")
+        distinct = _text_cells([*series.cat.categories, None], nominal=True)
         return distinct[series.cat.codes.to_numpy()]
     if isinstance(series.dtype, np.dtype):
         return _array_cells(series.to_numpy())
@@ -139,7 +139,7 @@ def _arrow_cells(column: pa.ChunkedArray) -> Cells:
         return _array_cells(column.to_numpy())
     if pa.types.is_integer(kind) or kind in (pa.string(), pa.large_string(), pa.string_view()):
         return TextCells.of(trimmed(pc.fill_null(column.cast(pa.string()), "").combine_chunks()))
-    return _text_cells(column.to_pylist(), "categorical" if pa.types.is_dictionary(kind) else None)
+    return _text_cells(column.to_pylist(), pa.types.is_dictionary(kind))
 
 
 def _array_cells(values: np.ndarray) -> Cells:

@@ -75,12 +75,17 @@ def make_grid(blocks: Iterable[Block], source: str, delimiter: str | None = None
         check_shape(height, width, source)
         kept.append(Block(trimmed(cells), lengths))
         sizes = pc.binary_length(kept[-1].cells).to_numpy().reshape(-1, len(lengths))
-        if sizes.max(initial=0) > LIMITS["characters in a cell"]:
-            check_limit("characters in a cell", pc.max(pc.utf8_length(cells)).as_py(), source)
+        check_cell_lengths(cells, source)
         filled.append((sizes > 0).sum(axis=0, dtype=np.int32))
     columns = [pa.chunked_array([_column_of(block, at) for block in kept]) for at in range(width)]
     all_lengths = np.concatenate([filled[0], *(block.lengths for block in kept)])
     return Grid(columns, all_lengths, np.concatenate(filled), source, delimiter)
+
+
+def check_cell_lengths(cells: pa.StringArray, source: str) -> None:
+    what = "characters in a cell"
+    if (pc.max(pc.binary_length(cells)).as_py() or 0) > LIMITS[what]:  # bytes are quicker to count
+        check_limit(what, pc.max(pc.utf8_length(cells)).as_py(), source)
 
 
 def trimmed(cells: pa.StringArray) -> pa.StringArray:

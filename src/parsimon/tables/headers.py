@@ -53,12 +53,16 @@ def _is_title(grid: Grid, row: int, full: int, length: int) -> bool:
     )
 
 
+def counts_up(values: NDArray[np.float64]) -> bool:
+    return bool(np.isfinite(values).all() and (values[1:] == values[:-1] + 1).all())
+
+
 def looks_like_data(grid: Grid, rows: Rows) -> bool:
     """Whether half of the first row's cells are numbers, or occur again below them."""
     cells = grid.row(rows[0], JUDGED_COLUMNS)
     values = numbers_in(cells)
     numbers = ~np.isnan(values)
-    if numbers.sum() > 2 and (np.diff(values[numbers]) == 1).all():
+    if numbers.sum() > 2 and counts_up(values[numbers]):
         return False  # columns named 0, 1, 2, ..., or by years
     below = rows[1:_JUDGED_ROWS]
     start, stop = rows[0], rows[:_JUDGED_ROWS][-1] + 1

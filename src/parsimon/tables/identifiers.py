@@ -37,6 +37,7 @@ def _nearly_distinct(distinct: int | np.integer, known: int) -> bool:
     return bool(distinct > 1 and distinct >= _DISTINCT_SHARE * known)
 
 
+@np.errstate(over="ignore")
 def _is_running(values: NDArray[np.float64], distinct: NDArray[np.float64]) -> bool:
     """Whether the numbers count up by one: with few gaps, or with more if they stand in order."""
     in_order = (np.diff(values) > 0).all()

@@ -11,7 +11,7 @@ from parsimon.tables.doubts import Doubts
 from parsimon.tables.identifiers import is_identifier
 from parsimon.tables.missing import Marks, MissingMarkers
 from parsimon.tables.numerals import EXACT_INTEGERS, Numerals, matching
-from parsimon.tables.raw import Kind, RawTable, Settings, TextCells
+from parsimon.tables.raw import RawTable, Settings, TextCells
 from parsimon.tables.table import Column, NominalColumn, NumericColumn
 from parsimon.tables.wording import listed, named, quoted
 
@@ -31,8 +31,8 @@ class ColumnTyper:
         self.doubts = Doubts()
         self._row_numbers = raw.row_numbers
         self._settings = settings
-        self._forced: dict[str, Kind] = dict.fromkeys(settings.categorical, "categorical")
-        self._forced.update(dict.fromkeys(settings.numeric, "numeric"))
+        self._forced_categorical = set(settings.categorical)
+        self._forced_numeric = set(settings.numeric)
         self._cells = dict(zip(raw.names, raw.columns, strict=True))
         self._markers = MissingMarkers(settings.na)
         self._marks: dict[str, Marks] = {}
@@ -46,18 +46,17 @@ class ColumnTyper:
         self._decimals = DecimalMarks(self._numerals, raw.delimiter, settings.decimal)
 
     def feature(self, name: str) -> Column:
-        cells, kind = self._cells[name], self._forced.get(name)
+        cells, as_numbers = self._cells[name], name in self._forced_numeric
         if not isinstance(cells, TextCells):
             values = self._markers.blank_numbers(cells)
-            if kind == "categorical":
+            if name in self._forced_categorical:
                 return categories_of_numbers(name, values)
             return self._numeric(name, values)
-        kind = kind or cells.declared
-        if kind == "categorical":
+        if name in self._forced_categorical or (cells.nominal and not as_numbers):
             return self._nominal(name, cells)
         values, guess = self._decimals.values(name)
         words = np.isnan(values) & ~self._marks[name].missing_among_numbers
-        if kind is None and (column := self._unless_numeric(name, cells, values, words)):
+        if not as_numbers and (column := self._unless_numeric(name, cells, values, words)):
             return column
         self._note_reading(name, cells, words, guess)
         return self._numeric(name, self._markers.blank_numbers(values)[cells.codes])
@@ -69,7 +68,7 @@ class ColumnTyper:
             return categories_of_numbers(name, self._markers.blank_numbers(cells))
         absent = self._marks[name].missing_among_numbers
         values, _ = self._decimals.values(name)
-        as_written = (self._forced.get(name) or cells.declared) == "categorical"
+        as_written = name in self._forced_categorical or cells.nominal
         if as_written or absent.all() or np.isnan(values[~absent]).any():
             return self._nominal(name, cells)
         values = self._markers.blank_numbers(values)
@@ -132,7 +131,7 @@ class ColumnTyper:
         marks = self._marks[name]
         missing = marks.missing if missing is None else missing
         kept = marks.missing_among_numbers & ~missing
-        if kept.any() and not cells.declared:
+        if kept.any() and not cells.nominal:
             texts = cells.texts.filter(kept).unique().to_pylist()
             self.doubts.add(
                 "markers read as categories",

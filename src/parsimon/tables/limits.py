@@ -3,7 +3,7 @@
 from parsimon.errors import InputError
 
 LIMITS = {
-    "bytes": 2_000_000_000,  # once unpacked; Arrow's offsets into text have 31 bits
+    "bytes": 1_000_000_000,  # once unpacked
     "rows": 20_000_000,
     "columns": 200_000,
     "cells": 200_000_000,

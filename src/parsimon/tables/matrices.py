@@ -9,7 +9,7 @@ from parsimon.errors import InputError
 from parsimon.tables.assembly import distinct_names
 from parsimon.tables.delimited import find_delimiter, split_cells
 from parsimon.tables.grid import Grid
-from parsimon.tables.headers import Rows, count_titles
+from parsimon.tables.headers import Rows, count_titles, counts_up
 from parsimon.tables.numerals import numbers_in
 from parsimon.tables.raw import TextCells
 from parsimon.tables.wording import counted, named, quoted
@@ -71,7 +71,7 @@ def _header(grid: Grid, rows: Rows, notices: list[str]) -> tuple[list[str], Rows
         rows = rows[titles:]
     first = grid.row(rows[0])
     values = numbers_in([cell for cell in first if cell])
-    numbered = len(values) > 1 and values[-1] > 1 and (np.diff(values) == 1).all()
+    numbered = len(values) > 1 and values[-1] > 1 and counts_up(values)
     if not numbered and np.isin(values, (0, 1)).any():
         return [""] * len(first), rows
     if len(rows) == 1:

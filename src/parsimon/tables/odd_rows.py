@@ -66,6 +66,7 @@ def _starts_with_units(columns: list[TextCells]) -> bool:
     return above_numbers > 1 or (above_numbers == 1 and bool(blank[-1]))
 
 
+@np.errstate(over="ignore", invalid="ignore")
 def _summaries(columns: list[TextCells]) -> OddRows:
     """The last rows, if they are called totals or the like, or hold the sums of the others."""
     start = height = len(columns[0].codes)
@@ -101,7 +102,7 @@ def _sums_up(columns: list[TextCells], end: int, row: int, statistic: Callable[.
     matches = []
     for values in map(_values, columns):
         above = values[:end][~np.isnan(values[:end])]
-        if above.any() and not np.isnan(values[row]):
+        if not np.isnan(values[row]) and (above != values[row]).any():
             matches.append(bool(np.isclose(values[row], statistic(above), rtol=0.005)))
     return any(matches) and 2 * sum(matches) >= len(matches)
 
@@ -112,7 +113,7 @@ def _holds_sums(columns: list[TextCells]) -> bool:
     telling = 0
     for at in np.flatnonzero(np.isfinite(last)):
         above = _values(columns[at])[:-1]
-        if not np.isclose(last[at], np.nansum(above), rtol=1e-6):
+        if not np.isnan(above).all() and not np.isclose(last[at], np.nansum(above), rtol=1e-6):
             return False
         telling += int(np.count_nonzero(np.nan_to_num(above)) > 2)
     return telling > 1

@@ -6,8 +6,9 @@ import pyarrow as pa
 
 from parsimon.errors import InputError
 from parsimon.tables.frames import frame_columns
+from parsimon.tables.grid import check_cell_lengths
 from parsimon.tables.limits import check_limit, check_shape
-from parsimon.tables.raw import RawTable
+from parsimon.tables.raw import RawTable, TextCells
 
 
 def is_parquet(data: bytes) -> bool:
@@ -31,6 +32,9 @@ def read_parquet(data: bytes, source: str) -> RawTable:
         raise
     except (pa.ArrowException, OSError, ValueError, OverflowError) as error:
         raise InputError(f"{source} is a damaged Parquet file: {error}") from error
+    for cells in raw.columns:
+        if isinstance(cells, TextCells):
+            check_cell_lengths(cells.texts, source)
     raw.row_numbers += 1
     return raw
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, Literal, Self
+from typing import Any, Self
 
 import numpy as np
 import pyarrow as pa
@@ -11,8 +11,6 @@ from numpy.typing import NDArray
 
 _LONG = 20_000
 _SAMPLE = 5_000
-
-Kind = Literal["categorical", "numeric"]
 
 
 @dataclass(frozen=True)
@@ -41,16 +39,16 @@ class TextCells:
     """Shape (rows,); an index into `texts`."""
     texts: pa.StringArray
     """Each occurs in some row. In a long column with few repeats, these are not worth finding."""
-    declared: Kind | None = None
-    """What the format says that they are, whatever they look like."""
+    nominal: bool = False
+    """Whether the format says that these are categories, though they may look like numbers."""
 
     @classmethod
-    def of(cls, strings: Any, declared: Kind | None = None) -> Self:
+    def of(cls, strings: Any, nominal: bool = False) -> Self:
         """From an Arrow array of trimmed text without nulls."""
         if len(strings) > _LONG and len(pc.unique(strings[:_SAMPLE])) > 0.9 * _SAMPLE:
-            return cls(np.arange(len(strings), dtype=np.int32), _in_one_piece(strings), declared)
+            return cls(np.arange(len(strings), dtype=np.int32), _in_one_piece(strings), nominal)
         encoded = _in_one_piece(pc.dictionary_encode(strings))
-        return cls(encoded.indices.to_numpy(), encoded.dictionary, declared)
+        return cls(encoded.indices.to_numpy(), encoded.dictionary, nominal)
 
     def text_at(self, row: int) -> str:
         return self.texts[self.codes[row]].as_py()

@@ -1,6 +1,8 @@
 """The one reader of table files."""
 
+import os
 from collections.abc import Iterable
+from typing import Any
 
 from parsimon.errors import InputError, check_choice, check_number
 from parsimon.storage.atomic import PathLike
@@ -20,7 +22,7 @@ _SAMPLES = ("sklearn:breast_cancer", "sklearn:digits", "sklearn:iris", "sklearn:
 
 
 def read_table(
-    source: PathLike,
+    source: Any,
     *,
     target: str | None = None,
     labelled: bool = True,
@@ -40,6 +42,7 @@ def read_table(
     Args:
         source: A CSV, TSV, Excel, Parquet, ARFF or KEEL file, gzipped or not; "-" for standard
             input; or "sklearn:wine", "sklearn:breast_cancer", "sklearn:iris" or "sklearn:digits".
+            A data frame or an array will do too.
         target: The class column. By default the last, or the one that a KEEL file names.
         labelled: False for rows that are to be predicted: none is left out for want of a label,
             and there is no class unless `target` names it.
@@ -71,7 +74,9 @@ def read_table(
         merge_spellings=merge_spellings,
     )
     _check(settings)
-    return assemble(read_raw(source, settings), settings)
+    if isinstance(source, str | os.PathLike):
+        return assemble(read_raw(source, settings), settings)
+    return assemble(_without_rows(frame_columns(source, "the table"), settings), settings)
 
 
 def read_raw(path: PathLike, settings: Settings) -> RawTable:

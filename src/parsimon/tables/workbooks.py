@@ -32,7 +32,7 @@ _DAMAGE = (
     RuntimeError,
     ValueError,
 )
-_FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^>]*?\br="([A-Z]{1,3})([0-9]{1,9})"[^>]*+(?<!/)>')
+_FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^<>]*?\br="([A-Z]{1,3})([0-9]{1,9})"[^<>]*+(?<!/)>')
 
 
 def is_workbook(data: bytes) -> bool:
