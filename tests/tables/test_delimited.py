@@ -1,3 +1,4 @@
+import bz2
 import gzip
 import io
 import sys
@@ -122,6 +123,10 @@ def test_a_late_accent_is_still_utf8(read):
         ("a,b,class,\n1,2,x,\n3,4,5,y,\n", {}, "Row 3 .* has 5 cells"),
         ("a,class\n1,2,x\n3,4,y\n", {}, "Row 2 .* has 3 cells, but the header has 2"),
         ("a,b,class\n1,2,x\n3,4,y\n5", {}, "Row 4 .* has 1 cell"),
+        ("town,class\nOslo,x\nRome,y\nSan Jose\n", {}, "Row 4 .* has 1 cell"),
+        ("first name,class\na,b,x\nc,d,y\n", {}, "Row 2 .* has 3 cells"),
+        ("a,b,class\n1,2,x\n3,4,y,5,6,7,8\n", {}, "Row 3 .* has 7 cells"),
+        (bz2.compress(CLEAN.encode()), {}, "Unpack it"),
         ("1,2,x\n3,y\n", {"header": False}, "Row 2 .* but row 1 has 3"),
         ('a,class\n1,x\n2,"y\n3,z\n', {}, "quote .* line 3"),
         (gzip.compress(CLEAN.encode())[:-9], {}, "damaged gzip"),

@@ -45,6 +45,8 @@ def test_numbers_as_people_write_them(column, texts, numbers):
         ["1st", "2nd", "4th"],
         ["5 kg", "5 lb"],
         ["1-2", "3-4"],
+        ["5k", "900", "12k"],
+        ["50%", "0.5", "20%"],
         ["1.2.3", "x"],
     ],
 )

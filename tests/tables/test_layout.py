@@ -71,7 +71,9 @@ def test_a_first_row_of_data_is_not_taken_for_units(read, first):
     assert len(read(f"{HEADER}{first}\n{ROWS}")) == 5
 
 
-@pytest.mark.parametrize("rows", [ROWS, "p,x,s\ne,x,y\np,b,s\n", "1,0,a\n1,0,a\n0,1,b\n"])
+@pytest.mark.parametrize(
+    "rows", [ROWS, "p,x,s\ne,x,y\np,b,s\n", "1,0,a\n1,0,a\n0,1,b\n", "1,2,3,a\n4,5,6,b\n"]
+)
 def test_a_headerless_file_gets_a_notice(read, rows):
     assert notice(read(rows), "looks like data", "--no-header")
     table = read(rows, header=False)

@@ -12,7 +12,7 @@ JUDGED_COLUMNS = 50
 """Rows are judged by this many cells, so that a wide table takes no longer."""
 
 _JUDGED_ROWS = 1_000
-_PROSE = re.compile(r"^#|^\W{3}|\w[:\s]")
+_PROSE = re.compile(r"^#|^\W{3}|\w:(\s|$)|\w \w+ \w")
 
 Rows = NDArray[np.intp]
 
@@ -25,6 +25,7 @@ def usual(counts: NDArray[np.int32], rows: Rows) -> int:
 
 
 def is_prose(grid: Grid, row: int) -> bool:
+    """Whether a row starts as a comment or a sentence does, and a name or a value seldom."""
     return bool(_PROSE.search(grid.row(row, 1)[0]))
 
 
@@ -39,8 +40,9 @@ def count_titles(grid: Grid, rows: Rows, has_header: bool) -> int:
     titles = int(gaps[-1]) + 1 if len(gaps) else 0
     while titles < len(filled) - 1 and _is_title(grid, rows[titles], full, length):
         titles += 1
-    if titles and filled[:titles].max() > 1 and looks_like_data(grid, rows[titles:]):
-        return int(filled[:titles].argmax())  # the header was short, and taken for a title
+    doubtful = titles and filled[:titles].max() > 1
+    if doubtful and (titles == len(rows) - 1 or looks_like_data(grid, rows[titles:])):
+        return int(np.argmax(filled > 1))  # the header was short, and taken for a title
     return titles
 
 
@@ -62,8 +64,6 @@ def looks_like_data(grid: Grid, rows: Rows) -> bool:
     cells = grid.row(rows[0], JUDGED_COLUMNS)
     values = numbers_in(cells)
     numbers = ~np.isnan(values)
-    if numbers.sum() > 2 and counts_up(values[numbers]):
-        return False  # columns named 0, 1, 2, ..., or by years
     below = rows[1:_JUDGED_ROWS]
     start, stop = rows[0], rows[:_JUDGED_ROWS][-1] + 1
     again = np.array(
@@ -73,5 +73,14 @@ def looks_like_data(grid: Grid, rows: Rows) -> bool:
         ]
     )
     recurs = again[:, ~again.all(axis=0)].any(axis=1)  # a repeat of the whole header tells nothing
+    if _are_serial_names(values[numbers]) and not (recurs & ~numbers).any():
+        return False
     written = np.array(cells) != ""
     return bool(2 * ((numbers | recurs) & written).sum() >= written.sum())
+
+
+def _are_serial_names(numbers: NDArray[np.float64]) -> bool:
+    """Whether columns are named 0, 1, 2, ... as in pandas, by years, or by a long count."""
+    return (
+        len(numbers) > 2 and counts_up(numbers) and (len(numbers) > 6 or not 0 < numbers[0] < 1000)
+    )

@@ -116,7 +116,7 @@ class ColumnTyper:
         many_values = np.count_nonzero(numbers) > MANY_VALUES
         if few_words and many_values:
             return not is_identifier(NumericColumn(name, values[cells.codes]))
-        if number_cells > word_cells and (few_words or many_values):
+        if many_values or (few_words and number_cells > word_cells):
             self.doubts.add(
                 "words among numbers",
                 name,

@@ -11,6 +11,8 @@ from parsimon.tables.odd_rows import OddRows, find_odd_rows
 from parsimon.tables.raw import RawTable, Settings, TextCells
 from parsimon.tables.wording import counted, listed, named, quoted
 
+_MOST_NOTES = 30
+
 
 def find_table(grid: Grid, settings: Settings, notices: list[str]) -> RawTable:
     """The table in `grid`, whose columns are used up on the way."""
@@ -65,19 +67,19 @@ def _from_first_row(grid: Grid, settings: Settings, notices: list[str]) -> Rows:
 def _without_notes(grid: Grid, rows: Rows, notices: list[str]) -> Rows:
     """Leave out the lines of prose, such as a source, that end the table."""
     width, end = grid.filled[rows[0]], len(rows)
-    while end > 2 and 2 * grid.filled[rows[end - 1]] <= width and is_prose(grid, rows[end - 1]):
+    while end > max(2, len(rows) - _MOST_NOTES) and 2 * grid.filled[rows[end - 1]] <= width:
         end -= 1
-    if end == len(rows):
-        return rows
-    # A row of data with many gaps has all its cells, and follows the others directly.
-    padded = grid.lengths[rows[end]] >= usual(grid.lengths, rows[:end])
-    if padded and rows[end] == rows[end - 1] + 1:
-        return rows
-    notices.append(
-        f"Left out {named('row', rows[end:] + 1)} as a note below the table: "
-        f"{quoted(grid.row(rows[end], 1)[0])}."
-    )
-    return rows[:end]
+    # A row of data may have many gaps too, but it has all its cells, or no prose to start with.
+    length = usual(grid.lengths, rows[:end])
+    for start in range(end, len(rows)):
+        short, apart = grid.lengths[rows[start]] < length, rows[start] > rows[start - 1] + 1
+        if (short or apart) and is_prose(grid, rows[start]):
+            notices.append(
+                f"Left out {named('row', rows[start:] + 1)} as a note below the table: "
+                f"{quoted(grid.row(rows[start], 1)[0])}."
+            )
+            return rows[:start]
+    return rows
 
 
 def _check_lengths(grid: Grid, rows: Rows, has_header: bool) -> None:

@@ -121,14 +121,17 @@ def _with_plain_signs(texts: pa.StringArray) -> pa.StringArray:
 def _without_unit(texts: pa.StringArray) -> tuple[pa.StringArray, str]:
     """Take off a unit that half of the numbers or more have, if none has another."""
     sample = texts[:_SAMPLE]
-    units = []
-    for text in sample.filter(matching(sample, r"\d"))[:200].to_pylist():
-        if not (parts := _UNIT.fullmatch(text)):
-            return texts, ""
-        units.append((parts["before"] or parts["after"] or "").strip())
-    distinct = set(units) - {""}
-    if len(distinct) != 1 or 2 * units.count("") > len(units):
+    forms = [
+        _UNIT.fullmatch(text) for text in sample.filter(matching(sample, r"\d"))[:200].to_pylist()
+    ]
+    units = [form["before"] or form["after"] or "" for form in forms if form]
+    distinct = {unit.strip() for unit in units} - {""}
+    if len(units) < len(forms) or len(distinct) != 1 or 2 * units.count("") > len(units):
         return texts, ""
     unit = distinct.pop()
+    # Beside a bare 900, the k of 5k or the % of 5% is no unit but a factor.
+    bare = [form[0] for form, each in zip(forms, units, strict=True) if form and not each]
+    if set(bare) - {"0"} and unit not in _CURRENCIES and (unit == "%" or unit in units):
+        return texts, ""
     spelled = "".join(rf"\x{{{ord(letter):x}}}" for letter in unit)
     return pc.replace_substring_regex(texts, f"[{_SPACES}]?{spelled}[{_SPACES}]?", ""), unit

@@ -3,6 +3,7 @@
 import gzip
 import io
 import os
+import re
 import sys
 import zlib
 from functools import partial
@@ -16,6 +17,7 @@ from parsimon.storage.atomic import PathLike
 from parsimon.tables.limits import check_limit
 
 _GZIP = b"\x1f\x8b"
+_OTHER_PACKING = re.compile(rb"BZh[1-9]1AY&SY|\xfd7zXZ|\x28\xb5\x2f\xfd|7z\xbc\xaf")
 _CHUNK_BYTES = 1 << 24
 
 # UTF-7 and HZ are left out because plain text can be mistaken for them.
@@ -45,6 +47,8 @@ def read_bytes(path: PathLike) -> bytes:
         raise InputError(f"{source} is a damaged gzip file: {error}.") from error
     except OSError as error:
         raise InputError(f"Cannot read {source}: {error.strerror or error}.") from error
+    if _OTHER_PACKING.match(data):
+        raise InputError(f"{source} is packed, and not with gzip. Unpack it first.")
     return data
 
 
