@@ -172,6 +172,8 @@ def test_labels(read):
     assert labels("1.5", "1.50") == ["1.5", "1.5"]
     assert labels("1.5", "1.50", categorical=["y"]) == ["1.5", "1.50"]
     assert labels("01", "1") == ["01", "1"]
+    assert labels("0", "1", "l", numeric=["y"]) == ["0", "1"]
+    assert notice(read("a,y\n1,0\n2,1\n3,l\n"), "'l' (row 4)", "--numeric 'y'")
 
 
 def test_a_doubt_about_many_columns_is_one_short_list(read):

@@ -60,6 +60,10 @@ def test_a_row_that_is_only_called_total_stays_until_the_user_skips_it(read):
     assert contents(read(text, skip_rows=[6])) == EXPECTED
 
 
+def test_the_centre_point_of_a_design_is_no_sum(read):
+    assert len(read("a,b,class\n1,1,x\n1,-1,y\n-1,1,y\n-1,-1,x\n0,0,x\n")) == 5
+
+
 def test_naming_the_header_row_ends_the_guessing(read):
     table = read("a,b,c,d\n" + HEADER + ROWS + "Total,150,7,4\n", header=2)
     assert (table.names, len(table)) == (("name", "age", "dose"), 5)

@@ -85,11 +85,7 @@ def _best_delimiter(lines: list[str], candidates: list[str], source: str) -> str
 
 def _checked(delimiter: str) -> str:
     delimiter = _SPELLED_OUT.get(delimiter, delimiter)
-    if (
-        len(delimiter) != 1
-        or delimiter in '"\r\n'
-        or not (delimiter.isprintable() or delimiter.isascii())
-    ):
+    if len(delimiter) != 1 or not (delimiter.isprintable() or delimiter == "\t") or delimiter == '"':
         raise InputError(f"--delimiter must be one character, tab or space; got {delimiter!r}.")
     return delimiter
 

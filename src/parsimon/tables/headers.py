@@ -49,10 +49,8 @@ def count_titles(grid: Grid, rows: Rows, has_header: bool) -> int:
 def _is_title(grid: Grid, row: int, full: int, length: int) -> bool:
     if full == 2 and grid.lengths[row] == 2 and not grid.row(row, 1)[0]:
         return False  # the header of a frame's index and one column
-    sparse = 2 * grid.filled[row] <= full
-    return bool(
-        sparse or (grid.lengths[row] != length and grid.filled[row] != full and is_prose(grid, row))
-    )
+    uneven = grid.lengths[row] != length and grid.filled[row] != full
+    return bool(2 * grid.filled[row] <= full or (uneven and is_prose(grid, row)))
 
 
 def counts_up(values: NDArray[np.float64]) -> bool:

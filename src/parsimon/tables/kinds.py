@@ -68,8 +68,12 @@ class ColumnTyper:
             return categories_of_numbers(name, self._markers.blank_numbers(cells))
         absent = self._marks[name].missing_among_numbers
         values, _ = self._decimals.values(name)
-        as_written = name in self._forced_categorical or cells.nominal
-        if as_written or absent.all() or np.isnan(values[~absent]).any():
+        words = np.isnan(values) & ~absent
+        if name in self._forced_categorical or cells.nominal or np.isnan(values).all():
+            return self._nominal(name, cells)
+        if words.any() and name not in self._forced_numeric:
+            if _are_few(cells, values, words):
+                self._note_words(name, cells, words)
             return self._nominal(name, cells)
         values = self._markers.blank_numbers(values)
         target = self._nominal(name, cells, np.isnan(values))
@@ -110,19 +114,12 @@ class ColumnTyper:
         self, name: str, cells: TextCells, values: NDArray[np.float64], words: NDArray[np.bool_]
     ) -> bool:
         """Whether the words are strays in a measurement. Says so if it is a near thing."""
-        numbers = ~np.isnan(values)
-        word_cells, number_cells = cells.counts[words].sum(), cells.counts[numbers].sum()
-        few_words = word_cells <= max(1, _STRAY_SHARE * (word_cells + number_cells))
-        many_values = np.count_nonzero(numbers) > MANY_VALUES
+        few_words = _are_few(cells, values, words)
+        many_values = np.count_nonzero(~np.isnan(values)) > MANY_VALUES
         if few_words and many_values:
             return not is_identifier(NumericColumn(name, values[cells.codes]))
-        if many_values or (few_words and number_cells > word_cells):
-            self.doubts.add(
-                "words among numbers",
-                name,
-                f"holds numbers but also {self._located(cells, words)}, so it is read as "
-                f"categories. --numeric {quoted(name)} reads such cells as missing.",
-            )
+        if few_words or many_values:
+            self._note_words(name, cells, words)
         return False
 
     def _nominal(
@@ -170,13 +167,17 @@ class ColumnTyper:
                 "decimal marks", name, f"{guess} --decimal . or --decimal , settles it."
             )
 
+    def _note_words(self, name: str, cells: TextCells, words: NDArray[np.bool_]) -> None:
+        self.doubts.add(
+            "words among numbers",
+            name,
+            f"holds numbers but also {self._located(cells, words)}, so it is read as categories. "
+            f"--numeric {quoted(name)} reads such cells as missing.",
+        )
+
     def _note_dates(self, name: str, cells: TextCells, words: NDArray[np.bool_]) -> None:
         sample = cells.texts.filter(words)[:100]
-        if (
-            len(sample)
-            and any(map(str.isdigit, sample[0].as_py()))
-            and matching(sample, _DATE).all()
-        ):
+        if len(sample) and matching(sample, _DATE).all():
             self.doubts.add(
                 "dates",
                 name,
@@ -187,6 +188,12 @@ class ColumnTyper:
     def _located(self, cells: TextCells, chosen: NDArray[np.bool_]) -> str:
         rows = self._row_numbers[chosen[cells.codes]]
         return f"{listed(cells.texts.filter(chosen).unique().to_pylist())} ({named('row', rows)})"
+
+
+def _are_few(cells: TextCells, values: NDArray[np.float64], words: NDArray[np.bool_]) -> bool:
+    word_cells, number_cells = cells.counts[words].sum(), cells.counts[~np.isnan(values)].sum()
+    few = max(1, _STRAY_SHARE * (word_cells + number_cells))
+    return bool(word_cells <= few and word_cells < number_cells)
 
 
 def _code_among(cells: TextCells, values: NDArray[np.float64]) -> str:

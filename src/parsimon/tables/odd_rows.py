@@ -113,7 +113,8 @@ def _holds_sums(columns: list[TextCells]) -> bool:
     telling = 0
     for at in np.flatnonzero(np.isfinite(last)):
         above = _values(columns[at])[:-1]
-        if not np.isnan(above).all() and not np.isclose(last[at], np.nansum(above), rtol=1e-6):
+        known = above[~np.isnan(above)]
+        if len(known) and not np.isclose(last[at], known.sum(), rtol=1e-6):
             return False
-        telling += int(np.count_nonzero(np.nan_to_num(above)) > 2)
+        telling += int(np.count_nonzero(known) > 2 and abs(last[at]) > np.abs(known).max())
     return telling > 1
