@@ -6,7 +6,8 @@ import sys
 import pytest
 
 from parsimon import InputError, read_table
-from parsimon.tables import delimited, grid
+from parsimon.tables.formats import delimited
+from parsimon.tables.layout import grid
 from tests.tables.contents import contents, notice
 
 CLEAN = "größe,pay,town,class\n1.5,1200,Le Mans,ill\n2.25,950,Oslo,well\n-3,34000.5,,ill\n"

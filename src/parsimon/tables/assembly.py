@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import replace
 
 from parsimon.errors import InputError
-from parsimon.tables.kinds import ColumnTyper
+from parsimon.tables.kinds.deciding import ColumnTyper
 from parsimon.tables.raw import RawTable, Settings
 from parsimon.tables.table import NominalColumn, Table
 from parsimon.tables.wording import check_names, counted, listed, named, quoted

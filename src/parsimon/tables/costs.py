@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from parsimon.errors import InputError
 from parsimon.storage.atomic import PathLike
-from parsimon.tables.decimal_marks import DecimalMarks
+from parsimon.tables.kinds.decimal_marks import DecimalMarks
 from parsimon.tables.numerals import Numerals, numbers_in
 from parsimon.tables.raw import Cells, RawTable, Settings, TextCells
 from parsimon.tables.reading import read_raw

@@ -13,10 +13,10 @@ import numpy as np
 from parsimon.errors import InputError
 from parsimon.jit.bits import Words, pack, words_for
 from parsimon.storage.atomic import PathLike
+from parsimon.tables.formats.set_lines import set_cell as set_cell
+from parsimon.tables.formats.set_lines import split_sets
+from parsimon.tables.formats.sources import decode, read_bytes, source_name
 from parsimon.tables.limits import check_limit
-from parsimon.tables.set_lines import set_cell as set_cell
-from parsimon.tables.set_lines import split_sets
-from parsimon.tables.sources import decode, read_bytes, source_name
 
 _DIGITS = re.compile(r"([0-9]+)")
 
@@ -36,7 +36,7 @@ def read_family(path: PathLike, *, matrix: bool = False, encoding: str | None = 
     notices: list[str] = []
     text = decode(read_bytes(path), encoding, source, notices)
     if matrix:
-        from parsimon.tables.matrices import split_matrix  # lines of items need no Arrow
+        from parsimon.tables.formats.matrices import split_matrix  # lines of items need no Arrow
 
         names, flags = split_matrix(text, source, notices)
         return Family(tuple(names), pack(flags), tuple(notices))

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from parsimon.errors import InputError
 from parsimon.tables.assembly import assemble
-from parsimon.tables.grid import trimmed
+from parsimon.tables.layout.grid import trimmed
 from parsimon.tables.limits import check_shape
 from parsimon.tables.numerals import EXACT_INTEGERS
 from parsimon.tables.raw import Cells, RawTable, Settings, TextCells

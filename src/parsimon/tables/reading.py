@@ -6,17 +6,17 @@ from typing import Any
 
 from parsimon.errors import InputError, check_choice, check_number
 from parsimon.storage.atomic import PathLike
-from parsimon.tables.arff_files import is_arff, read_arff
 from parsimon.tables.assembly import assemble
-from parsimon.tables.delimited import split_cells
+from parsimon.tables.formats.arff_files import is_arff, read_arff
+from parsimon.tables.formats.delimited import split_cells
+from parsimon.tables.formats.parquet import is_parquet, read_parquet
+from parsimon.tables.formats.sources import decode, read_bytes, source_name
+from parsimon.tables.formats.workbooks import is_workbook, read_sheet
 from parsimon.tables.frames import frame_columns
-from parsimon.tables.layout import find_table, unskipped
-from parsimon.tables.parquet import is_parquet, read_parquet
+from parsimon.tables.layout.finding import find_table, unskipped
 from parsimon.tables.raw import RawTable, Settings
-from parsimon.tables.sources import decode, read_bytes, source_name
 from parsimon.tables.table import Table
 from parsimon.tables.wording import as_names
-from parsimon.tables.workbooks import is_workbook, read_sheet
 
 _SAMPLES = ("sklearn:breast_cancer", "sklearn:digits", "sklearn:iris", "sklearn:wine")
 

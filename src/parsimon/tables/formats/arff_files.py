@@ -10,7 +10,7 @@ import arff
 import numpy as np
 
 from parsimon.errors import InputError
-from parsimon.tables.grid import in_blocks, make_grid
+from parsimon.tables.layout.grid import in_blocks, make_grid
 from parsimon.tables.raw import Cells, RawTable, TextCells
 from parsimon.tables.wording import listed, quoted
 

@@ -5,9 +5,9 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from parsimon.errors import InputError
-from parsimon.tables.grid import Grid
-from parsimon.tables.headers import Rows, count_titles, is_prose, looks_like_data, usual
-from parsimon.tables.odd_rows import OddRows, find_odd_rows
+from parsimon.tables.layout.grid import Grid
+from parsimon.tables.layout.headers import Rows, count_titles, is_prose, looks_like_data, usual
+from parsimon.tables.layout.odd_rows import OddRows, find_odd_rows
 from parsimon.tables.raw import RawTable, Settings, TextCells
 from parsimon.tables.wording import counted, listed, named, quoted
 

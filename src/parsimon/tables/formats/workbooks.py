@@ -16,7 +16,7 @@ from python_calamine import (
 
 from parsimon.errors import InputError, suggestion
 from parsimon.tables.frames import cell_text
-from parsimon.tables.grid import Grid, in_blocks, make_grid
+from parsimon.tables.layout.grid import Grid, in_blocks, make_grid
 from parsimon.tables.limits import check_limit, check_shape
 from parsimon.tables.raw import Settings
 from parsimon.tables.wording import listed, number_text, quoted

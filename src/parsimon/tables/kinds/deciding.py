@@ -5,10 +5,10 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from parsimon.tables.binning import MANY_VALUES
-from parsimon.tables.categories import categories_of_numbers, categories_of_text
-from parsimon.tables.decimal_marks import DecimalMarks
-from parsimon.tables.doubts import Doubts
 from parsimon.tables.identifiers import is_identifier
+from parsimon.tables.kinds.categories import categories_of_numbers, categories_of_text
+from parsimon.tables.kinds.decimal_marks import DecimalMarks
+from parsimon.tables.kinds.doubts import Doubts
 from parsimon.tables.missing import Marks, MissingMarkers
 from parsimon.tables.numerals import EXACT_INTEGERS, Numerals, matching
 from parsimon.tables.raw import RawTable, Settings, TextCells

@@ -12,7 +12,7 @@ import pyarrow as pa
 from pyarrow import csv as arrow_csv
 
 from parsimon.errors import InputError
-from parsimon.tables.grid import Block, Grid, in_blocks, make_grid
+from parsimon.tables.layout.grid import Block, Grid, in_blocks, make_grid
 from parsimon.tables.limits import LIMITS, check_limit
 from parsimon.tables.numerals import matching
 from parsimon.tables.wording import named
@@ -85,7 +85,11 @@ def _best_delimiter(lines: list[str], candidates: list[str], source: str) -> str
 
 def _checked(delimiter: str) -> str:
     delimiter = _SPELLED_OUT.get(delimiter, delimiter)
-    if len(delimiter) != 1 or not (delimiter.isprintable() or delimiter == "\t") or delimiter == '"':
+    if (
+        len(delimiter) != 1
+        or not (delimiter.isprintable() or delimiter == "\t")
+        or delimiter == '"'
+    ):
         raise InputError(f"--delimiter must be one character, tab or space; got {delimiter!r}.")
     return delimiter
 

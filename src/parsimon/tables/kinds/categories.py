@@ -8,7 +8,7 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
-from parsimon.tables.doubts import Doubts
+from parsimon.tables.kinds.doubts import Doubts
 from parsimon.tables.raw import TextCells
 from parsimon.tables.table import MISSING, NominalColumn
 from parsimon.tables.wording import listed, number_text

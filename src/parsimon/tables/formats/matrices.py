@@ -7,9 +7,9 @@ from numpy.typing import NDArray
 
 from parsimon.errors import InputError
 from parsimon.tables.assembly import distinct_names
-from parsimon.tables.delimited import find_delimiter, split_cells
-from parsimon.tables.grid import Grid
-from parsimon.tables.headers import Rows, count_titles, counts_up
+from parsimon.tables.formats.delimited import find_delimiter, split_cells
+from parsimon.tables.layout.grid import Grid
+from parsimon.tables.layout.headers import Rows, count_titles, counts_up
 from parsimon.tables.numerals import numbers_in
 from parsimon.tables.raw import TextCells
 from parsimon.tables.wording import counted, named, quoted

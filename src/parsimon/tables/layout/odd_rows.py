@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from parsimon.tables.headers import JUDGED_COLUMNS
+from parsimon.tables.layout.headers import JUDGED_COLUMNS
 from parsimon.tables.missing import MissingMarkers
 from parsimon.tables.numerals import numbers_in
 from parsimon.tables.raw import TextCells

@@ -6,7 +6,7 @@ import pyarrow as pa
 
 from parsimon.errors import InputError
 from parsimon.tables.frames import frame_columns
-from parsimon.tables.grid import check_cell_lengths
+from parsimon.tables.layout.grid import check_cell_lengths
 from parsimon.tables.limits import check_limit, check_shape
 from parsimon.tables.raw import RawTable, TextCells
 

@@ -5,7 +5,7 @@ import re
 import numpy as np
 from numpy.typing import NDArray
 
-from parsimon.tables.grid import Grid
+from parsimon.tables.layout.grid import Grid
 from parsimon.tables.numerals import numbers_in
 
 JUDGED_COLUMNS = 50

@@ -1,0 +1,1 @@
+"""One file a format: from bytes to rows of text, raw columns or sets."""
