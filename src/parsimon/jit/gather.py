@@ -10,6 +10,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 
 from parsimon.jit.bits import ONE, ZERO
+from parsimon.jit.processor import has_feature
 
 
 def _extract_by_loop(word: np.uint64, mask: np.uint64) -> np.uint64:
@@ -36,8 +37,7 @@ def _instruction_or_loop(instruction: str, loop: Callable[..., np.uint64]) -> An
     """One BMI2 instruction on the processors that have it."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        _triple, _processor, features = context.codegen().magic_tuple()
-        if "+bmi2" not in features:
+        if not has_feature("bmi2"):
             return context.compile_internal(builder, loop, signature, args)
         kind = ir.FunctionType(args[0].type, [args[0].type] * 2)
         name = f"llvm.x86.bmi.{instruction}.64"

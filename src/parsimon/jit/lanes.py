@@ -14,6 +14,8 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
+from parsimon.jit.processor import has_feature
+
 WIDTH = 8
 
 _I32, _I64 = ir.IntType(32), ir.IntType(64)
@@ -118,14 +120,18 @@ def store_chosen(builder: Any, words: Any, index: Any, lanes: Any, chosen: Any) 
 
     All eight words from `index` on may be overwritten.
     """
+    if not has_feature("avx2"):
+        for lane in range(WIDTH):
+            builder.store(builder.extract_element(lanes, _I32(lane)), builder.gep(words, [index]))
+            index = builder.add(index, builder.and_(builder.lshr(chosen, _I64(lane)), _I64(1)))
+        return index
+    kind = ir.FunctionType(_HALF, [_HALF, _HALF])
+    permute = cgutils.get_or_insert_function(builder.module, kind, "llvm.x86.avx2.permd")
     for first in (0, 4):
         flags = builder.and_(builder.lshr(chosen, _I64(first)), _I64(15))
         order = builder.load(builder.gep(_packing_table(builder.module), [_I64(0), flags]))
         halves = builder.bitcast(_shuffle(builder, lanes, list(range(first, first + 4))), _HALF)
-        packed = _HALF(None)
-        for place in map(_I32, range(WIDTH)):  # LLVM makes one permutation of this
-            half = builder.extract_element(halves, builder.extract_element(order, place))
-            packed = builder.insert_element(packed, half, place)
+        packed = builder.call(permute, [halves, order])
         builder.store(packed, _address(builder, words, index, _HALF), align=8)
         index = builder.add(index, builder.ctpop(flags))
     return index

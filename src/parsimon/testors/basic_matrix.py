@@ -1,7 +1,7 @@
 """The basic matrix of a table: the minimal difference rows of its pairs of objects."""
 
-import time
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,12 +10,16 @@ from numpy.typing import NDArray
 
 from parsimon.errors import InputError
 from parsimon.jit.bits import Words
+from parsimon.jit.compiling import working_time
 from parsimon.tables.encoded import EncodedTable
-from parsimon.testors.objects import distinct_objects
+from parsimon.testors.lazy_pairs import lazy_sweep
+from parsimon.testors.objects import Objects, distinct_objects
 from parsimon.testors.pair_sweep import NO_TWIN, Findings, sweep_pairs
-from parsimon.testors.workers import start_workers
+from parsimon.testors.workers import Workers, start_workers
 
 _PAIRS_IN_A_NOTICE = 5
+_PAIRS_OF_A_TALL_TABLE = 500_000_000
+_SHARE_RISKED_ON_LAZINESS = 0.25
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,21 +39,29 @@ class BasicMatrix:
 def basic_matrix(
     table: EncodedTable,
     *,
+    max_size: int | None = None,
+    lazy: bool | None = None,
     n_jobs: int | None = None,
     client: Any = None,
     time_limit: float | None = None,
     progress: Callable[[float, str], None] | None = None,
 ) -> BasicMatrix:
-    """Build the basic matrix, in memory that does not grow with the number of pairs."""
-    deadline = time.monotonic() + (np.inf if time_limit is None else time_limit)
+    """Build the basic matrix, in memory that does not grow with the number of pairs.
+
+    A tall table is tried lazily first, unless `lazy` settles the way. The lazy way makes use of
+    `max_size`: it may then leave out rows that no testor up to that size depends on.
+    """
+    deadline = working_time() + (math.inf if time_limit is None else time_limit)
     objects, object_of_row = distinct_objects(table)
     findings = Findings(objects)
     with start_workers(n_jobs, client) as workers:
-        for share in sweep_pairs(objects, findings, workers):
+        for share, words in _steps(objects, findings, workers, max_size, lazy):
             if progress:
-                progress(share, "comparing objects")
-            if share < 1 and time.monotonic() > deadline:
-                return BasicMatrix(findings.rows, len(table.features), complete=False)
+                progress(share, words)
+            if share < 1 and working_time() > deadline:
+                notice = "The time limit ended while objects were still being compared."
+                columns = len(table.features)
+                return BasicMatrix(findings.rows, columns, notices=(notice,), complete=False)
     findings.settle()
     if not len(findings.rows):
         raise InputError(
@@ -64,6 +76,23 @@ def basic_matrix(
         unseparated_rows=tuple(table.row_numbers[twinned].tolist()),
         notices=_twin_notices(table, findings, object_of_row),
     )
+
+
+def _steps(
+    objects: Objects, findings: Findings, workers: Workers, max_size: int | None, lazy: bool | None
+) -> Iterator[tuple[float, str]]:
+    """The lazy way checks every typical testor, so it is given up if there are too many."""
+    pairs = int(objects.pairs_before[-1])
+    if lazy or (lazy is None and pairs > _PAIRS_OF_A_TALL_TABLE):
+        allowance = math.inf if lazy else _SHARE_RISKED_ON_LAZINESS * pairs / workers.count_slots()
+        for price in lazy_sweep(objects, findings, max_size):
+            yield 0.0, "checking feature sets against the table"
+            if (allowance := allowance - price) < 0:
+                break
+        else:
+            return
+    for share in sweep_pairs(objects, findings, workers):
+        yield share, "comparing objects"
 
 
 def _twin_notices(

@@ -62,6 +62,7 @@ class _Buffers(NamedTuple):
 
 def sweep_pairs(objects: Objects, findings: Findings, workers: Workers) -> Iterator[float]:
     """Add every pair to `findings`, yielding the share that is done after each job."""
+    _sweep_span(objects, findings.rows, range(1), 1)  # compile here, where Ctrl-C can reach
     shared, pairs = workers.share(objects), int(objects.pairs_before[-1])
     spans, running = [range(pairs)], set[Future[_Swept]]()
     done = work = 0

@@ -6,6 +6,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
+from joblib import cpu_count
+
 from parsimon.errors import InputError, check_number
 
 
@@ -45,8 +47,6 @@ def thread_count(n_jobs: int | None) -> int:
             raise InputError("n_jobs (--jobs) must not be 0. Leave it out to use every core.")
         if n_jobs > 0:
             return n_jobs
-    from joblib import cpu_count
-
     return max(1, cpu_count() + 1 + (n_jobs or -1))
 
 
@@ -62,7 +62,7 @@ def start_workers(n_jobs: int | None = None, client: Any = None) -> Iterator[Wor
     try:
         yield workers
     finally:
-        workers.executor.shutdown(wait=False)
+        workers.executor.shutdown(wait=client is None)
 
 
 def _cluster_workers(client: Any) -> Workers:

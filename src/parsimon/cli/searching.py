@@ -1,0 +1,83 @@
+"""Run a search for `testors` or `hitting-sets`, and print what it found."""
+
+import sys
+from contextlib import nullcontext, redirect_stdout
+from dataclasses import asdict
+from typing import Any
+
+import typer
+
+from parsimon.cli import search_text
+from parsimon.cli.cluster_options import ClusterOptions
+from parsimon.cli.progress import progress_bar
+from parsimon.cli.search_options import SearchFlags
+from parsimon.cli.terminal import (
+    INTERRUPTED,
+    announcing_compilation,
+    print_json,
+    print_lines,
+    print_notices,
+)
+from parsimon.testors.options import SearchOptions
+from parsimon.testors.result import MinimalSets, Source
+from parsimon.testors.summary import Summary
+
+
+def search_and_print(
+    source: Source,
+    flags: SearchFlags,
+    cluster: ClusterOptions,
+    words: search_text.Words,
+    keys: dict[str, Any],
+    as_json: bool,
+) -> None:
+    """`keys` are what the command has to say in JSON about its input."""
+    sys.set_int_max_str_digits(0)  # counts can have any length
+    print_notices(source.notices)
+    interrupted = False
+    with cluster.connected() as client, announcing_compilation(), progress_bar("Working") as show:
+        found = MinimalSets(source, SearchOptions(**flags.keywords(), client=client, progress=show))
+        if flags.estimate:
+            estimate = found.estimate()
+            result = {"estimate": asdict(estimate)}
+            lines = search_text.of_estimate(estimate, words)
+        else:
+            try:
+                summary = _search(found, flags)
+            except KeyboardInterrupt:
+                summary, interrupted = found.so_far, True
+            result = _summary_keys(summary, flags)
+            lines = search_text.of_summary(summary, flags, words, interrupted)
+
+    matrix = found.basic_matrix if found.has_matrix else None
+    later_notices = matrix.notices if matrix else ()
+    print_notices(later_notices)
+    rows = len(matrix.rows) if matrix and matrix.complete else None
+    if as_json:
+        shape = {"basic_matrix": {"rows": rows, "columns": len(source.names)}}
+        left_out = (
+            {"pairs": matrix.unseparated_pairs, "rows": matrix.unseparated_rows} if matrix else None
+        )
+        notices = {"notices": [*source.notices, *later_notices]}
+        print_json(result | shape | keys | notices | ({"unseparated": left_out} if keys else {}))
+    else:
+        with redirect_stdout(sys.stderr) if flags.out == "-" else nullcontext():
+            print_lines(
+                [*words.heading, *search_text.of_matrix(rows, len(source.names)), "", *lines]
+            )
+    if interrupted:
+        raise typer.Exit(INTERRUPTED)
+
+
+def _search(found: MinimalSets, flags: SearchFlags) -> Summary:
+    if flags.out is not None:
+        return found.write(flags.out, details=not flags.count)
+    if flags.out_parts is not None:
+        return found.write_parts(flags.out_parts, details=not flags.count)
+    return found.summary(details=not flags.count)
+
+
+def _summary_keys(summary: Summary, flags: SearchFlags) -> dict[str, Any]:
+    if flags.count:
+        return {key: getattr(summary, key) for key in ("count", "complete", "search_seconds")}
+    return asdict(summary)

@@ -1,0 +1,38 @@
+"""The link between one-word masks and the matrix's own columns."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from parsimon.jit.bits import ZERO, Words, popcount
+from parsimon.jit.gather import deposit_bits, extract_bits
+from parsimon.jit.kernel import kernel
+from parsimon.jit.loops import short_range
+from parsimon.testors.problem import CANDIDATES, CHOSEN
+
+
+class Anchor(NamedTuple):
+    """The wide node below which masks have one word: bit i is its i-th candidate."""
+
+    chosen: Words
+    candidates: Words
+
+
+@kernel(inline=True)
+def narrowed(anchor: Anchor, row: Words) -> np.uint64:
+    packed, filled = ZERO, 0
+    for word in short_range(len(row)):
+        packed |= extract_bits(row[word], anchor.candidates[word]) << np.uint64(filled & 63)
+        filled += popcount(anchor.candidates[word])
+    return packed
+
+
+@kernel(inline=True)
+def widen(anchor: Anchor, added: np.uint64, candidates: np.uint64, pair: Words) -> None:
+    """Write a task, or a bundle, in the matrix's own columns."""
+    filled = 0
+    for word in short_range(len(anchor.chosen)):
+        places, shift = anchor.candidates[word], np.uint64(filled & 63)
+        pair[CHOSEN, word] = anchor.chosen[word] | deposit_bits(added >> shift, places)
+        pair[CANDIDATES, word] = deposit_bits(candidates >> shift, places)
+        filled += popcount(places)

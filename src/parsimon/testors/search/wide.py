@@ -1,0 +1,205 @@
+"""The top gear: any number of columns, and any margin, in little more memory than the matrix.
+
+No rows are copied. Masks over rows, as in BR, say how many chosen columns each row holds. A row
+with fewer than the margin is *short* (with margin 1, unhit), and one with exactly the margin is
+*tight* (with margin 1, private).
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from parsimon.jit.bits import ZERO, Words, clear_bit, pack, popcount, set_bit
+from parsimon.jit.kernel import kernel
+from parsimon.jit.loops import each_bit, short_range
+from parsimon.jit.masks import (
+    add_bits,
+    clear_mask,
+    copy_mask,
+    count_bits,
+    drop_bits,
+    keep_bits,
+    lowest_bit,
+    overlap,
+)
+from parsimon.testors.problem import BRANCH, CANDIDATES, CHOSEN, Found, Problem, add_bundle
+
+
+class Wide(NamedTuple):
+    frames: Words
+    """Shape (frames, 3, words): `CHOSEN`, `CANDIDATES` and open `BRANCH`. Nodes start at 1."""
+    depth: NDArray[np.int64]
+    all_rows: Words
+    by_hits: Words
+    """Shape (margin + 1, row words): the rows that hold 0, 1, ... of the chosen columns."""
+    short: Words
+    picked: Words
+    """Scratch: a mask over rows."""
+    shared: Words
+    """Scratch: a mask over columns."""
+    forced: Words
+
+
+def make_wide(problem: Problem) -> Wide:
+    rows, words = problem.rows.shape
+    all_rows = pack(np.ones(rows, np.bool_))
+    return Wide(
+        frames=np.empty((problem.max_size + 3, 3, words), np.uint64),
+        depth=np.zeros(1, np.int64),
+        all_rows=all_rows,
+        by_hits=np.empty((problem.margin + 1, len(all_rows)), np.uint64),
+        short=np.empty_like(all_rows),
+        picked=np.empty_like(all_rows),
+        shared=np.empty(words, np.uint64),
+        forced=np.empty(words, np.uint64),
+    )
+
+
+@kernel(inline=True)
+def push_node(wide: Wide, node: Words) -> None:
+    """Push the chosen columns and the candidates of a task or a frame."""
+    wide.depth[0] += 1
+    copy_mask(node[CHOSEN], wide.frames[wide.depth[0], CHOSEN])
+    copy_mask(node[CANDIDATES], wide.frames[wide.depth[0], CANDIDATES])
+
+
+@kernel(inline=True)
+def push_branch(wide: Wide) -> bool:
+    """Push the next child of the current node, or pop the node if it has none."""
+    frame = wide.frames[wide.depth[0]]
+    column = lowest_bit(frame[BRANCH])
+    if column < 0:
+        wide.depth[0] -= 1
+        return False
+    clear_bit(frame[BRANCH], column)
+    clear_bit(frame[CANDIDATES], column)
+    push_node(wide, frame)
+    set_bit(wide.frames[wide.depth[0], CHOSEN], column)
+    return True
+
+
+@kernel
+def examine(wide: Wide, problem: Problem, found: Found) -> int:
+    """Report the finishers of the node just pushed, and set its branch. Returns the work done."""
+    frame, work = wide.frames[wide.depth[0]], 0
+    chosen, candidates = frame[CHOSEN], frame[CANDIDATES]
+    while True:
+        clear_mask(frame[BRANCH])
+        size = count_bits(chosen)
+        room = problem.max_size - size
+        work += 50 + size * (30 + 2 * len(wide.short) + 4 * len(chosen))
+        _count_hits(wide, problem, chosen)
+        if room < 0 or not _drop_exclusive(wide, problem, frame):
+            return work
+        if lowest_bit(wide.short) < 0:
+            _report_itself(wide, found, chosen)
+            return work
+        if room > 0:
+            _report_finishers(wide, problem, found, frame)
+        if room < 2:
+            return work
+        work += count_bits(wide.short) * (3 + len(chosen))
+        if not _choose_branch(wide, problem, frame) or count_bits(wide.forced) < 2:
+            return work
+        add_bits(chosen, wide.forced)
+        drop_bits(candidates, wide.forced)
+
+
+@kernel(inline=True)
+def _count_hits(wide: Wide, problem: Problem, chosen: Words) -> None:
+    by_hits = wide.by_hits
+    copy_mask(wide.all_rows, by_hits[0])
+    for hits in short_range(1, len(by_hits)):
+        clear_mask(by_hits[hits])
+    for column in each_bit(chosen):
+        holding = problem.columns[column]
+        for above in short_range(problem.margin):
+            more, fewer = by_hits[problem.margin - above], by_hits[problem.margin - above - 1]
+            for word in short_range(len(holding)):
+                more[word] ^= (more[word] ^ fewer[word]) & holding[word]
+        drop_bits(by_hits[0], holding)
+    clear_mask(wide.short)
+    for hits in short_range(problem.margin):
+        add_bits(wide.short, by_hits[hits])
+
+
+@kernel(inline=True)
+def pick_tight_rows(wide: Wide, problem: Problem, column: int) -> None:
+    for word in short_range(len(wide.picked)):
+        wide.picked[word] = wide.by_hits[problem.margin, word] & problem.columns[column, word]
+
+
+@kernel(inline=True)
+def _share(problem: Problem, rows: Words, candidates: Words, shared: Words) -> None:
+    """Leave in `shared` the candidates that all of `rows` hold. A few rows often settle it."""
+    copy_mask(candidates, shared)
+    for number in each_bit(rows):
+        left = ZERO
+        for word in short_range(len(shared)):
+            shared[word] &= problem.rows[number, word]
+            left |= shared[word]
+        if not left:
+            break
+
+
+@kernel(inline=True)
+def _drop_exclusive(wide: Wide, problem: Problem, frame: Words) -> bool:
+    """Drop the candidates that would make a chosen column redundant. False if one already is."""
+    for column in each_bit(frame[CHOSEN]):
+        if problem.margin > 1 and overlap(problem.columns[column], wide.short):
+            continue  # no one column can take a short row past the margin
+        pick_tight_rows(wide, problem, column)
+        if lowest_bit(wide.picked) < 0:
+            return False
+        _share(problem, wide.picked, frame[CANDIDATES], wide.shared)
+        drop_bits(frame[CANDIDATES], wide.shared)
+    return True
+
+
+@kernel(inline=True)
+def _report_itself(wide: Wide, found: Found, chosen: Words) -> None:
+    """The chosen columns are a typical testor: make a bundle with one of them as its finisher."""
+    clear_mask(wide.shared)
+    set_bit(wide.shared, lowest_bit(chosen))
+    drop_bits(chosen, wide.shared)
+    add_bundle(found, chosen, wide.shared)
+
+
+@kernel(inline=True)
+def _report_finishers(wide: Wide, problem: Problem, found: Found, frame: Words) -> None:
+    for hits in short_range(problem.margin - 1):
+        if lowest_bit(wide.by_hits[hits]) >= 0:
+            return
+    _share(problem, wide.short, frame[CANDIDATES], wide.shared)
+    drop_bits(frame[CANDIDATES], wide.shared)
+    add_bundle(found, frame[CHOSEN], wide.shared)
+
+
+@kernel(inline=True)
+def _choose_branch(wide: Wide, problem: Problem, frame: Words) -> bool:
+    """Branch on the short row with the fewest candidates to spare; False if one has too few.
+
+    Candidates in no short row are dropped. Those of a row with none to spare are `forced`.
+    """
+    candidates, useful = frame[CANDIDATES], wide.shared
+    clear_mask(wide.forced)
+    clear_mask(useful)
+    tightest, least = 0, 64 * len(candidates)
+    for hits in short_range(problem.margin):
+        for number in each_bit(wide.by_hits[hits]):
+            spare = hits - problem.margin
+            for word in short_range(len(candidates)):
+                spare += popcount(problem.rows[number, word] & candidates[word])
+                useful[word] |= problem.rows[number, word]
+            if spare < 0:
+                return False
+            if spare == 0:
+                add_bits(wide.forced, problem.rows[number])
+            tightest = number if spare < least else tightest
+            least = min(least, spare)
+    keep_bits(candidates, useful)
+    keep_bits(wide.forced, candidates)
+    copy_mask(problem.rows[tightest], frame[BRANCH])
+    keep_bits(frame[BRANCH], candidates)
+    return True
