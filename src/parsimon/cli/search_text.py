@@ -21,13 +21,13 @@ class Words(NamedTuple):
 
     set_: str
     member: str
-    heading: list[str]
+    heading: str
 
 
-def of_matrix(rows: int | None, columns: int) -> list[str]:
+def of_matrix(rows: int | None, columns: int) -> str:
     if rows is None:
-        return ["Basic matrix: not finished"]
-    return [f"Basic matrix: {counted(rows, 'row')} by {counted(columns, 'column')}"]
+        return "Basic matrix: not finished"
+    return f"Basic matrix: {counted(rows, 'row')} by {counted(columns, 'column')}"
 
 
 def of_summary(summary: Summary, flags: SearchFlags, words: Words, interrupted: bool) -> list[str]:

@@ -62,9 +62,7 @@ def search_and_print(
         print_json(result | shape | keys | notices | ({"unseparated": left_out} if keys else {}))
     else:
         with redirect_stdout(sys.stderr) if flags.out == "-" else nullcontext():
-            print_lines(
-                [*words.heading, *search_text.of_matrix(rows, len(source.names)), "", *lines]
-            )
+            print_lines([words.heading, search_text.of_matrix(rows, len(source.names)), "", *lines])
     if interrupted:
         raise typer.Exit(INTERRUPTED)
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from typing import Any
 
+from parsimon.errors import InputError
 from parsimon.jit.bits import Words
 from parsimon.storage.atomic import PathLike
 from parsimon.tables.encoded import MissingRule
@@ -80,6 +81,8 @@ def minimal_hitting_sets(sets: Iterable[Iterable[Hashable]] | Family, **search: 
     The keywords are those of `typical_testors` from `max_size` on.
     """
     options, family = SearchOptions(**search), as_family(sets)
+    if not len(family.rows):
+        raise InputError("There are no sets in the family, so there is nothing to hit.")
     return MinimalSets(FamilySource(family.rows, family.items, family.notices), options)
 
 

@@ -74,7 +74,7 @@ def basic_matrix(
         columns=len(table.features),
         unseparated_pairs=findings.twin_pairs,
         unseparated_rows=tuple(table.row_numbers[twinned].tolist()),
-        notices=_twin_notices(table, findings, object_of_row),
+        notices=_twin_notices(table, findings, object_of_row) + findings.notices,
     )
 
 
@@ -90,6 +90,11 @@ def _steps(
             if (allowance := allowance - price) < 0:
                 break
         else:
+            if max_size is not None:
+                findings.notices = (
+                    f"The matrix of this tall table is exact for sets of up to {max_size} "
+                    "features. Its number of rows may not be that of the whole basic matrix.",
+                )
             return
     for share in sweep_pairs(objects, findings, workers):
         yield share, "comparing objects"

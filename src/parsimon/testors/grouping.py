@@ -62,13 +62,17 @@ def missed_pairs(
 
 def _groupings(objects: Objects, features: Words) -> Iterator[_Groups]:
     plain = features & ~pack(np.isin(np.arange(64 * len(features)), objects.criteria.columns))
-    comparable = ~(objects.unique & features[:, None]).any(axis=0)
-    partly_blind = comparable & (objects.blind & plain[:, None]).any(axis=0)
+    comparable = ~_any_in(objects.unique, features)
+    partly_blind = comparable & _any_in(objects.blind, plain)
     sighted = comparable & ~partly_blind
     yield _grouped(objects, plain, sighted, sighted)
     if partly_blind.any():
         never_missing = plain & ~np.bitwise_or.reduce(objects.blind, axis=1)
         yield _grouped(objects, never_missing, comparable, partly_blind)
+
+
+def _any_in(cells: Words, features: Words) -> NDArray[np.bool_]:
+    return np.bitwise_or.reduce(cells & features[:, None]) != 0
 
 
 def _grouped(
@@ -119,7 +123,7 @@ def _scan(
     pairs: NDArray[np.int64],
     twins: NDArray[np.int64],
 ) -> tuple[int, int, int, int]:
-    """Returns the next place, and the numbers of missed pairs, unseparated pairs and comparisons."""
+    """Returns the next place, and how many missed pairs, twin pairs and comparisons it met."""
     (block, row), members = scratch, groups.members
     found = twin_pairs = comparisons = 0
     while place < len(members) and found < len(pairs):

@@ -28,6 +28,7 @@ class Findings:
         """For each object, the first one of another class that nothing separates from it."""
         self.twin_pairs = 0
         """How many pairs of the table's rows nothing separates."""
+        self.notices: tuple[str, ...] = ()
         self._absorbed = 0
 
     def add(self, rows: Words) -> None:

@@ -80,9 +80,9 @@ def make_parts(rows: Words, plan: list[Groups], max_size: int | None, margin: in
 @kernel
 def _join_columns(rows: Words, roots: NDArray[np.int64]) -> None:
     """Union-find. Afterwards `roots` names each column's component."""
-    for row in rows:
-        first = _root(roots, lowest_bit(row))
-        for column in each_bit(row):
+    for number in range(len(rows)):
+        first = _root(roots, lowest_bit(rows[number]))
+        for column in each_bit(rows[number]):
             roots[_root(roots, column)] = first
     for column in range(len(roots)):
         roots[column] = _root(roots, column)

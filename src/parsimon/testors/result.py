@@ -48,7 +48,7 @@ class MinimalSets:
         self._settled: Wanted | None = None
 
     def __iter__(self) -> Iterator[tuple[Hashable, ...]]:
-        for bundles in self._search(Wanted(bundles=True)):
+        for bundles in self.bundles():
             yield from named_sets(bundles, self._source.names)
         if not self.complete and self.so_far.count != self._options.limit:
             warnings.warn("The time limit ended the search: some sets are missing.", stacklevel=2)
@@ -59,6 +59,10 @@ class MinimalSets:
         return (
             f"<{'' if self._latest.complete else 'at least '}{self._latest.count:,} minimal sets>"
         )
+
+    def bundles(self) -> Iterator[Words]:
+        """The sets in the search's own packed form (see `problem`). For use within parsimon."""
+        return self._search(Wanted(bundles=True))
 
     def count(self) -> int:
         """How many sets there are. Warns if a limit made that a lower bound."""

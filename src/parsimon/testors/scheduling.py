@@ -67,8 +67,8 @@ class Scheduler:
                 job = workers.executor.submit(run_job, shared, *self.state.batches[key], budget)
                 running[job] = key
             finished, _ = wait(running, _SECONDS_BETWEEN_LOOKS, FIRST_COMPLETED)
-            job = finished.pop() if finished else None
-            yield (running.pop(job), job.result()) if job else None
+            done = finished.pop() if finished else None
+            yield (running.pop(done), done.result()) if done else None
 
     def accept(
         self, key: int, outcome: Outcome, written: Written, last: bool, dropped: bool

@@ -1,4 +1,4 @@
-"""Bundles as tuples of names, and as lines of text."""
+"""Bundles as arrays of columns, as tuples of names, and as lines of text."""
 
 from collections.abc import Hashable, Iterator, Sequence
 from typing import NamedTuple
@@ -31,15 +31,21 @@ def first_sets(bundles: Words, count: int) -> Words:
 
 
 def named_sets(bundles: Words, names: Sequence[Hashable]) -> Iterator[tuple[Hashable, ...]]:
-    """Each set as a tuple of names in column order, the shorter ones of a batch first."""
+    """Each set as a tuple of names in column order."""
     lookup = np.fromiter(names, object, len(names))
+    for members in member_arrays(bundles, len(names)):
+        yield from zip(*lookup[members.T].tolist(), strict=True)
+
+
+def member_arrays(bundles: Words, columns: int) -> Iterator[NDArray[np.int64]]:
+    """The sets in pieces of shape (sets, size). Each piece may overwrite the one before."""
     sizes = weights_of(bundles[:, PREFIX]) + 1
     for size in np.unique(sizes):
         alike = bundles[sizes == size]
-        members = np.empty((_SETS_AT_ONCE + len(names), size), np.int64)
+        members = np.empty((_SETS_AT_ONCE + columns, size), np.int64)
         while len(alike):
             done, sets = _list_members(alike, members)
-            yield from zip(*lookup[members[:sets].T].tolist(), strict=True)
+            yield members[:sets]
             alike = alike[done:]
 
 
@@ -49,12 +55,11 @@ def _list_members(bundles: Words, members: NDArray[np.int64]) -> tuple[int, int]
     done = sets = 0
     while done < len(bundles) and sets < _SETS_AT_ONCE:
         for finisher in each_bit(bundles[done, FINISHERS]):
-            place, finisher_place = 0, 0
-            for column in each_bit(bundles[done, PREFIX]):
+            earlier = 0
+            for place, column in enumerate(each_bit(bundles[done, PREFIX])):
                 members[sets, place + (column > finisher)] = column
-                finisher_place += column < finisher
-                place += 1
-            members[sets, finisher_place] = finisher
+                earlier += column < finisher
+            members[sets, earlier] = finisher
             sets += 1
         done += 1
     return done, sets

@@ -84,9 +84,9 @@ def _add_up(bundles: Words, lines: NDArray[np.int64], copies: Any, sums: Any) ->
 def _keep_earliest(bundles: Words, best: Words) -> int:
     """Insertion sort into `best`, whose last place is scratch. Returns how many were kept."""
     kept = 0
-    for bundle in bundles:
-        members = bundle[PREFIX]
-        for finisher in each_bit(bundle[FINISHERS]):
+    for index in range(len(bundles)):
+        members = bundles[index, PREFIX]
+        for finisher in each_bit(bundles[index, FINISHERS]):
             set_bit(members, finisher)
             place = kept
             while place and _precedes(members, best[place - 1]):

@@ -33,5 +33,5 @@ def hitting_sets(
     flags.check(file, as_json)
     family = read_family(file, matrix=matrix, encoding=encoding)
     source = FamilySource(family.rows, family.items, family.notices)
-    words = Words("minimal hitting set", "item", [f"{file}: {counted(len(family.rows), 'set')}"])
+    words = Words("minimal hitting set", "item", f"{file}: {counted(len(family.rows), 'set')}")
     search_and_print(source, flags, cluster, words, {}, as_json)

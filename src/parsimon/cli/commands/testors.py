@@ -22,6 +22,7 @@ def testors(
 
     flags.check(table, as_json)
     encoded = encode_table(reading.read(table), **encoding_options.keywords())
-    heading = f"{table}: {len(encoded.labels):,} rows, {len(encoded.classes):,} classes in {encoded.target!r}"
-    words = Words("typical testor", "feature", [heading])
+    shape = f"{len(encoded.labels):,} rows, {len(encoded.classes):,} classes"
+    heading = f"{table}: {shape} in {encoded.target!r}"
+    words = Words("typical testor", "feature", heading)
     search_and_print(TableSource(encoded), flags, cluster, words, table_keys(encoded), as_json)

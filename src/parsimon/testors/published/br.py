@@ -24,7 +24,7 @@ from parsimon.testors.published.feature_list import (
 
 
 class Stack(NamedTuple):
-    """TL. The features that may follow the first `size` of L are `lists[size]`, from start to stop."""
+    """TL. What may follow the first `size` features of L is `lists[size]`, from start to stop."""
 
     lists: NDArray[np.int64]
     starts: NDArray[np.int64]

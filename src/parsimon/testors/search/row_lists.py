@@ -27,7 +27,7 @@ _MOST_ABSORBERS = 256
 
 @kernel(inline=True)
 def end_of(arena: Words, at: int) -> int:
-    return np.int64(arena[np.uint64(at)])
+    return np.int64(arena[np.uint64(at)])  # type: ignore[return-value]
 
 
 @kernel(inline=True)
