@@ -11,18 +11,16 @@ from parsimon.xcs.votes import Record, post_vote
 @kernel(inline=True)
 def step_size(rule: Record, learning_rate: float) -> float:
     """A young rule's estimates are plain averages, until β takes the larger step."""
-    return 1.0 / rule.experience if rule.experience * learning_rate < 1.0 else learning_rate
+    return max(1.0 / rule.experience, learning_rate)
 
 
 @kernel(inline=True)
 def accuracy(error: float, settings: Record) -> float:
     """κ: 1 under the error ε0, and α·(ε/ε0)^−ν from there on."""
-    if error < settings.error_threshold:
-        return 1.0
     ratio, kappa = settings.error_threshold / error, settings.accuracy_falloff
     for _ in range(settings.accuracy_power):
         kappa *= ratio
-    return kappa
+    return 1.0 if error < settings.error_threshold else kappa
 
 
 @kernel(inline=True)

@@ -2,11 +2,11 @@
 
 from parsimon.jit.kernel import kernel
 from parsimon.jit.random import below, uniform
-from parsimon.xcs.conditions import Levels, copy_words, gather, includes
+from parsimon.xcs.conditions import Levels, copy_words, includes
 from parsimon.xcs.learner import Learner, admit
 from parsimon.xcs.population import Niche, Population, add_copies
 from parsimon.xcs.selection import select_by_roulette, select_by_tournament, tournament_size
-from parsimon.xcs.subsumption import find_subsumer
+from parsimon.xcs.subsumption import generality, may_subsume
 from parsimon.xcs.variation import cross, mutate
 
 _FITNESS_INHERITED = 0.1
@@ -56,33 +56,32 @@ def _select(learner: Learner, niche: Niche) -> int:
 
 
 @kernel(inline=True)
-def mutate_action(learner: Learner, child: int) -> None:
-    """With probability μ, give a child one of the other actions."""
+def mutate_action(learner: Learner, child: int) -> bool:
+    """With probability μ, give a child one of the other actions. Returns whether it did."""
     rule, actions = learner.newborn[child], len(learner.population.advocates)
-    if uniform(learner.generator) < learner.settings.mutation_rate:
-        rule.action = (rule.action + 1 + below(learner.generator, actions - 1)) % actions
+    if actions == 1 or uniform(learner.generator) >= learner.settings.mutation_rate:
+        return False
+    rule.action = (rule.action + 1 + below(learner.generator, actions - 1)) % actions
+    return True
 
 
 @kernel
-def insert(learner: Learner, child: int, subsuming_error: float) -> None:
+def insert(learner: Learner, child: int, room: Niche, count: int, subsuming_error: float) -> int:
     """Add a newborn rule: as a copy of a rule that subsumes or equals it, or else as itself.
 
-    The child matches the input, so any such rule is in the match set. A subsumer must have an
-    error under `subsuming_error`.
+    The child matches the input, so any such rule is in its action set, the first `count` slots of
+    `room`. A subsumer must have an error under `subsuming_error`. Returns the set's new size.
     """
-    population, condition = learner.population, learner.newborn_bits[child]
-    room = learner.members[1]
-    kin = room[: gather(population, learner.matched, learner.newborn[child].action, room)]
-    host = -1
-    if learner.settings.ga_subsumption:
-        host = find_subsumer(learner, kin, condition, subsuming_error)
-    if host < 0:
-        for slot in kin:
-            other = learner.conditions.bits[slot]
-            if includes(other, condition) and includes(condition, other):
-                host = slot
-                break
-    if host < 0:
-        admit(learner, child)
-    else:
-        add_copies(population, host, 1)
+    condition, settings = learner.newborn_bits[child], learner.settings
+    host, widest = -1, -1
+    for slot in room[:count]:
+        other = learner.conditions.bits[slot]
+        if includes(other, condition) and generality(other) > widest:
+            subsumes = may_subsume(learner.population.rules[slot], settings, subsuming_error)
+            if (settings.ga_subsumption and subsumes) or includes(condition, other):
+                host, widest = slot, generality(other)
+    if host >= 0:
+        add_copies(learner.population, host, 1)
+        return count
+    room[count] = admit(learner, child)
+    return count + 1

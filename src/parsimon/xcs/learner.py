@@ -100,13 +100,14 @@ def start_rule(rule: Record, action: int, trials: int) -> None:
 
 
 @kernel
-def admit(learner: Learner, child: int) -> None:
-    """Move a newborn rule, which matches the input, into the population and the match set."""
+def admit(learner: Learner, child: int) -> int:
+    """Move a newborn rule, which matches the input, into a slot and into the match set."""
     slot = free_slot(learner.population)
     learner.population.rules[slot] = learner.newborn[child]
     store(learner.conditions, slot, learner.newborn_bits[child])
     enlist(learner.population, slot)
     set_bit(learner.matched, slot)
+    return slot
 
 
 @kernel(inline=True)

@@ -65,14 +65,14 @@ def _ranked(rules: Rules, niche: Niche, rank: int, generator: Generator) -> int:
     """
     ceiling, winner = np.inf, niche[0]
     while rank >= 0:
-        best, tied = -1.0, 0
+        best, tied = 0.0, 0
         for slot in niche:
-            merit, copies = _merit(rules, slot), rules[slot].numerosity
-            if best < merit < ceiling:
-                best, tied, winner = merit, copies, slot
-            elif merit == best:
-                tied += copies
-                if below(generator, tied) < copies:
+            merit = _merit(rules, slot)
+            best = max(best, merit * (merit < ceiling))
+        for slot in niche:
+            if _merit(rules, slot) == best:
+                tied += rules[slot].numerosity
+                if below(generator, tied) < rules[slot].numerosity:
                     winner = slot
         rank -= max(tied, 1)
         ceiling = best

@@ -21,22 +21,26 @@ def explore(learner: Learner, inputs: Levels, rewards: NDArray[np.float64]) -> N
 
     `rewards` has shape (inputs, actions), on a scale from 0 to 1. A trial reads one of its row.
     """
-    population, settings, room = learner.population, learner.settings, learner.members[0]
+    population, settings = learner.population, learner.settings
+    room, spare = learner.members[0], learner.members[1]
     for trial in range(len(inputs)):
         levels = inputs[trial]
         population.ledger.trials += 1
         match(population, learner.conditions, levels, learner.matched)
         _cover_absent_actions(learner, levels)
         action = below(learner.generator, len(population.advocates))
-        niche = room[: gather(population, learner.matched, action, room)]
-        _reinforce(learner, niche, rewards[trial, action])
+        count = gather(population, learner.matched, action, room)
+        _reinforce(learner, room[:count], rewards[trial, action])
         if settings.action_set_subsumption:
-            niche = niche[: subsume_in_niche(learner, niche)]
-        if breeding_is_due(population, niche, settings.ga_interval):
-            breed(learner, niche, levels)
+            count = subsume_in_niche(learner, room[:count])
+        if breeding_is_due(population, room[:count], settings.ga_interval):
+            breed(learner, room[:count], levels)
             for child in range(2):
-                mutate_action(learner, child)
-                insert(learner, child, settings.error_threshold)
+                if mutate_action(learner, child):
+                    kin = gather(population, learner.matched, learner.newborn[child].action, spare)
+                    insert(learner, child, spare, kin, settings.error_threshold)
+                else:
+                    count = insert(learner, child, room, count, settings.error_threshold)
         trim(learner)
 
 

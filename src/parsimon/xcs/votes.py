@@ -31,7 +31,7 @@ LEDGER = np.dtype(
     ]
 )
 
-SLACK = 1.2
+SLACK = 1.3
 _LEAST_FITNESS = 1e-100  # keeps the vote of a rule without fitness finite
 
 
@@ -41,11 +41,9 @@ def vote(ledger: Record, rule: Record, mean_fitness: float) -> float:
     copies = float(rule.numerosity)
     if ledger.uniform_deletion:
         return copies
-    fair_fitness = mean_fitness * copies
-    experienced = rule.experience > ledger.deletion_experience
-    if experienced and rule.fitness < ledger.weak_fitness * fair_fitness:
-        return rule.niche_size * copies * fair_fitness / max(rule.fitness, _LEAST_FITNESS)
-    return rule.niche_size * copies
+    shortfall = mean_fitness * copies / max(rule.fitness, _LEAST_FITNESS)
+    weak = (rule.experience > ledger.deletion_experience) & (ledger.weak_fitness * shortfall > 1.0)
+    return rule.niche_size * copies * max(shortfall * weak, 1.0)  # a branch would be mispredicted
 
 
 @kernel(inline=True)
@@ -53,7 +51,7 @@ def post_vote(votes: NDArray[np.float64], ledger: Record, rule: Record, slot: in
     """Mend a rule's bound after any change to it, if the bound is now too low or wasteful."""
     needed = vote(ledger, rule, ledger.fitness_ceiling)
     node = len(votes) // 2 + slot
-    if needed <= votes[node] <= needed * SLACK * SLACK:
+    if (needed <= votes[node]) & (votes[node] <= needed * SLACK * SLACK):
         return
     total = needed * SLACK
     votes[node] = total

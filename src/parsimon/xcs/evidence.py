@@ -1,0 +1,95 @@
+"""Labelled rows as bit sets, on which a rule's record is counted instead of being estimated."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from parsimon.jit.bits import Words, popcount, set_bit
+from parsimon.jit.kernel import kernel
+from parsimon.xcs.conditions import Features, Levels, level_count, next_level
+from parsimon.xcs.votes import Record
+
+
+class Evidence(NamedTuple):
+    """The rows are sorted by class, and each class starts on a new word."""
+
+    running: Words
+    """Shape (levels + 1, words); the running XOR of each level's rows. Within one feature,
+    `running[start] ^ running[stop]` is the rows with a level from `start` up to `stop`."""
+    everyone: Words
+    class_starts: NDArray[np.int64]
+    """Shape (classes + 1,); the first word of each class."""
+    weights: NDArray[np.float64]
+    """Shape (words,); what each row of a word counts for."""
+
+
+def new_evidence(
+    features: Features, inputs: Levels, labels: NDArray[np.int32], weights: NDArray[np.float64]
+) -> Evidence:
+    """`weights` has one entry for each class."""
+    sizes = np.bincount(labels, minlength=len(weights))
+    words = -(-sizes // 64)
+    class_starts = np.concatenate([[0], np.cumsum(words)])
+    evidence = Evidence(
+        np.zeros((level_count(features) + 1, class_starts[-1]), np.uint64),
+        np.zeros(class_starts[-1], np.uint64),
+        class_starts,
+        np.repeat(weights, words),
+    )
+    _scatter(evidence, inputs, labels, 64 * class_starts)
+    np.bitwise_xor.accumulate(evidence.running, out=evidence.running)
+    return evidence
+
+
+@kernel
+def _scatter(
+    evidence: Evidence, inputs: Levels, labels: NDArray[np.int32], places: NDArray[np.int64]
+) -> None:
+    for row in range(len(inputs)):
+        place = places[labels[row]]
+        places[labels[row]] += 1
+        set_bit(evidence.everyone, place)
+        for level in inputs[row]:
+            set_bit(evidence.running[level + 1], place)
+
+
+@kernel(inline=True)
+def apply_test(running: Words, condition: Words, feature: Record, rows: Words) -> None:
+    """Remove from `rows` those that the condition's test of one feature rejects."""
+    end = feature.missing + 1
+    start = next_level(condition, feature.first, end, False)
+    while start < end:
+        stop = next_level(condition, start, end, True)
+        before, after = running[start], running[stop]
+        for word in range(len(rows)):
+            rows[word] &= ~(before[word] ^ after[word])
+        start = next_level(condition, stop, end, False) if stop < end else end
+
+
+@kernel
+def find_rows(
+    evidence: Evidence, features: Features, condition: Words, among: Words, rows: Words
+) -> None:
+    """Fill `rows` with those of `among` that the condition matches."""
+    for word in range(len(rows)):
+        rows[word] = among[word]
+    for column in range(len(features)):
+        apply_test(evidence.running, condition, features[column], rows)
+
+
+@kernel(inline=True)
+def weigh(evidence: Evidence, rows: Words, label: int) -> tuple[float, float]:
+    """The weight of the rows that have `label`, and that of them all."""
+    right = total = 0.0
+    for word in range(evidence.class_starts[label], evidence.class_starts[label + 1]):
+        right += evidence.weights[word] * popcount(rows[word])
+    for word in range(len(rows)):
+        total += evidence.weights[word] * popcount(rows[word])
+    return right, total
+
+
+@kernel(inline=True)
+def estimate(right: float, total: float, caution: float) -> float:
+    """A rule's precision, as if it also matched `caution` rows and were right on half of them."""
+    return (right + caution / 2) / (total + caution)
