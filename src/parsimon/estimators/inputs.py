@@ -78,11 +78,13 @@ class TableInputMixin:
         _check_form(X)
         return X, _checked_labels(y)
 
-    def _new_table(self, X: Any, needed: Collection[str] | None = None) -> Table:
+    def _new_table(
+        self, X: Any, needed: Collection[str] | None = None, *, extend: bool = False
+    ) -> Table:
         """New rows with the training columns, or the `needed` ones, and their kinds and codes.
 
         Columns are found by name if both tables have names, and otherwise by position. A category
-        that training never saw becomes missing, with a notice.
+        that training never saw becomes missing, with a notice, unless `extend` gives it a new code.
         """
         check_is_fitted(self)
         like = tuple(each for each in self._columns if needed is None or each.name in needed)
@@ -91,13 +93,13 @@ class TableInputMixin:
             if not by_name:
                 pairs = zip(X.features, self._names_for(len(X.features)), strict=True)
                 X = replace(X, features=tuple(replace(each, name=name) for each, name in pairs))
-            return conform(X, like)
+            return conform(X, like, extend=extend)
         _check_form(X)
         raw = frame_columns(X, "X")
         raw.names = distinct_names(raw.names, []) if by_name else self._names_for(len(raw.names))
         nominal = {each.name for each in like if isinstance(each, NominalColumn)}
         settings = Settings(labelled=False, categorical=tuple(nominal.intersection(raw.names)))
-        return conform(assemble(raw, settings), like)
+        return conform(assemble(raw, settings), like, extend=extend)
 
     def _names_for(self, columns: int) -> list[str]:
         if columns != self.n_features_in_:

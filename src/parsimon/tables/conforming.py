@@ -16,8 +16,11 @@ from parsimon.tables.wording import listed, named, number_text, quoted
 _NO_NUMBER = {"na", "n/a", "nan", "null", "none", "#n/a", "-"}
 
 
-def conform(table: Table, like: tuple[Column, ...]) -> Table:
-    """`table` with the columns of `like`, found by name. An unseen category becomes missing."""
+def conform(table: Table, like: tuple[Column, ...], *, extend: bool = False) -> Table:
+    """`table` with the columns of `like`, found by name.
+
+    An unseen category becomes missing or, with `extend`, gets the next code.
+    """
     by_name = {column.name: column for column in table.features}
     if absent := [column.name for column in like if column.name not in by_name]:
         spare = by_name.keys() - {column.name for column in like}
@@ -29,7 +32,7 @@ def conform(table: Table, like: tuple[Column, ...]) -> Table:
     features = tuple(
         as_numbers(by_name[model.name], table)
         if isinstance(model, NumericColumn)
-        else _recoded(as_categories(by_name[model.name]), model, notices)
+        else _recoded(as_categories(by_name[model.name]), model, notices, extend)
         for model in like
     )
     return replace(table, features=features, notices=tuple(notices))
@@ -68,7 +71,9 @@ def number_in(text: str) -> float | None:
     return number if math.isfinite(number) else None
 
 
-def _recoded(column: NominalColumn, model: NominalColumn, notices: list[str]) -> NominalColumn:
+def _recoded(
+    column: NominalColumn, model: NominalColumn, notices: list[str], extend: bool
+) -> NominalColumn:
     if column.categories == model.categories:
         return column
     by_text = {text: code for code, text in enumerate(model.categories)}
@@ -78,7 +83,13 @@ def _recoded(column: NominalColumn, model: NominalColumn, notices: list[str]) ->
         for text in column.categories
     ]
     used = np.unique(column.codes[column.known])
-    if unseen := [column.categories[code] for code in used if codes[code] == MISSING]:
+    new = [code for code in used if codes[code] == MISSING]
+    unseen = [column.categories[code] for code in new]
+    if extend:
+        for fresh, code in enumerate(new, len(model.categories)):
+            codes[code] = fresh
+        model = replace(model, categories=(*model.categories, *unseen))
+    elif unseen:
         notices.append(
             f"The model never saw {listed(unseen)} in {quoted(column.name)}, and takes "
             f"{'it' if len(unseen) == 1 else 'them'} as missing."

@@ -37,7 +37,7 @@ class Conditions(NamedTuple):
     bits: Words
     """Shape (slots, words); the levels that each slot's rule accepts. Spare bits are set."""
     acceptors: Words
-    """Shape (levels, words); the index, the transpose of `bits`: the slots that accept each level."""
+    """Shape (levels, words); the index: the slots that accept each level."""
 
 
 def new_features(

@@ -14,6 +14,9 @@ from parsimon.xcs.votes import Record
 class Evidence(NamedTuple):
     """The rows are sorted by class, and each class starts on a new word."""
 
+    features: Features
+    levels: Levels
+    """Shape (features, 64 * words); each row's level in each feature."""
     running: Words
     """Shape (levels + 1, words); the running XOR of each level's rows. Within one feature,
     `running[start] ^ running[stop]` is the rows with a level from `start` up to `stop`."""
@@ -32,6 +35,8 @@ def new_evidence(
     words = -(-sizes // 64)
     class_starts = np.concatenate([[0], np.cumsum(words)])
     evidence = Evidence(
+        features,
+        np.zeros((len(features), 64 * class_starts[-1]), np.int32),
         np.zeros((level_count(features) + 1, class_starts[-1]), np.uint64),
         np.zeros(class_starts[-1], np.uint64),
         class_starts,
@@ -42,6 +47,25 @@ def new_evidence(
     return evidence
 
 
+def rows_of_each(evidence: Evidence, conditions: Words) -> Words:
+    """Shape (conditions, words); the rows that each condition matches."""
+    rows = np.empty((len(conditions), len(evidence.everyone)), np.uint64)
+    for condition, matched in zip(np.array(conditions), rows, strict=True):
+        find_rows(evidence, condition, evidence.everyone, matched)
+    return rows
+
+
+def class_counts(evidence: Evidence, rows: Words) -> NDArray[np.int64]:
+    """How many rows of each class are in each bit set; the last axis becomes the classes."""
+    starts = evidence.class_starts
+    counts = np.zeros((*rows.shape[:-1], len(starts) - 1), np.int64)
+    present = starts[:-1] < starts[1:]
+    counts[..., present] = np.add.reduceat(
+        np.bitwise_count(rows), starts[:-1][present], -1, np.int64
+    )
+    return counts
+
+
 @kernel
 def _scatter(
     evidence: Evidence, inputs: Levels, labels: NDArray[np.int32], places: NDArray[np.int64]
@@ -50,7 +74,8 @@ def _scatter(
         place = places[labels[row]]
         places[labels[row]] += 1
         set_bit(evidence.everyone, place)
-        for level in inputs[row]:
+        for column, level in enumerate(inputs[row]):
+            evidence.levels[column, place] = level
             set_bit(evidence.running[level + 1], place)
 
 
@@ -68,14 +93,12 @@ def apply_test(running: Words, condition: Words, feature: Record, rows: Words) -
 
 
 @kernel
-def find_rows(
-    evidence: Evidence, features: Features, condition: Words, among: Words, rows: Words
-) -> None:
+def find_rows(evidence: Evidence, condition: Words, among: Words, rows: Words) -> None:
     """Fill `rows` with those of `among` that the condition matches."""
     for word in range(len(rows)):
         rows[word] = among[word]
-    for column in range(len(features)):
-        apply_test(evidence.running, condition, features[column], rows)
+    for column in range(len(evidence.features)):
+        apply_test(evidence.running, condition, evidence.features[column], rows)
 
 
 @kernel(inline=True)

@@ -5,20 +5,18 @@ sheds the others. So each level gets a gain, right − q·total, and the best te
 set or the interval of levels with the highest sum of gains.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from parsimon.jit.bits import Words, clear_bit, has_bit, popcount, set_bit
+from parsimon.jit.bits import ALL, ONE, Words, set_bit, trailing_zeros
 from parsimon.jit.kernel import kernel
 from parsimon.jit.random import Generator, below
 from parsimon.xcs.conditions import (
-    Features,
     Levels,
     accept_only,
     copy_words,
-    drop_if_idle,
     drop_test,
     is_tested,
     level_count,
@@ -27,12 +25,11 @@ from parsimon.xcs.conditions import (
 from parsimon.xcs.evidence import Evidence, apply_test, estimate, find_rows, weigh
 from parsimon.xcs.votes import Record
 
-_TINY = 1e-9
+_TINY = 1e-7  # a gain below this is rounding
 
 
 class Guide(NamedTuple):
     evidence: Evidence
-    features: Features
     caution: float
     """See `estimate`."""
     rows: Words
@@ -43,116 +40,123 @@ class Guide(NamedTuple):
     """Shape (2, words); room for conditions."""
 
 
-def new_guide(evidence: Evidence, features: Features, caution: float) -> Guide:
-    rows, gains = np.zeros_like(evidence.everyone), np.zeros(level_count(features))
-    return Guide(evidence, features, float(caution), rows, gains, wildcards(features, 2))
+def new_guide(evidence: Evidence, caution: float) -> Guide:
+    rows, gains = np.zeros_like(evidence.everyone), np.zeros(level_count(evidence.features))
+    return Guide(evidence, float(caution), rows, gains, wildcards(evidence.features, 2))
 
 
 @kernel
-def grow(
-    guide: Guide, condition: Words, levels: Levels, label: int, tries: int, generator: Generator
-) -> None:
+def grow(guide: Guide, condition: Words, levels: Levels, label: int, generator: Generator) -> None:
     """Write a condition that matches the input, and as few rows of other classes as it can.
 
-    Each step adds the best test among `tries` random features, so that rules differ.
+    Each step adds the best test among √features random ones, so that rules differ. If none of
+    them gains, it takes the first that does.
     """
-    features, evidence, rows = guide.features, guide.evidence, guide.rows
-    for column in range(len(features)):
-        drop_test(condition, features[column])
+    evidence, rows, features = guide.evidence, guide.rows, guide.evidence.features
+    draft, best_draft = guide.drafts[0], guide.drafts[1]
+    tries = int(np.ceil(np.sqrt(len(features))))
+    condition[:] = ALL
     copy_words(rows, evidence.everyone)
-    right, total = weigh(evidence, rows, label)
-    while total - right > _TINY:
-        best, chosen = _TINY, -1
-        column = 0
+    while True:
+        right, total = weigh(evidence, rows, label)
+        if total - right <= _TINY:
+            return
+        best, chosen, column = _TINY, -1, 0
         for attempt in range(tries + len(features)):
-            if attempt >= tries and chosen >= 0:
-                break
-            column = below(generator, len(features)) if attempt < tries else column + 1
+            column += below(generator, len(features)) if attempt < tries else 1
             column %= len(features)
-            copy_words(guide.drafts[0], condition)
-            gain = fit_test(guide, guide.drafts[0], column, levels[column], label, right / total, 0.0)
+            _count_gains(guide, column, label, right / total)
+            gain = _fit_test(draft, features[column], guide.gains, levels[column], 0.0)
             if gain > best:
                 best, chosen = gain, column
-                copy_words(guide.drafts[1], guide.drafts[0])
+                copy_words(best_draft, draft)
+            drop_test(draft, features[column])
+            if chosen >= 0 and attempt + 1 >= tries:
+                break
         if chosen < 0:
             return
-        apply_test(evidence.running, guide.drafts[1], features[chosen], rows)
-        right, total = weigh(evidence, rows, label)
+        apply_test(evidence.running, best_draft, features[chosen], rows)
         for word in range(len(condition)):
-            condition[word] &= guide.drafts[1, word]
+            condition[word] &= best_draft[word]
 
 
 @kernel
 def polish(
-    guide: Guide, condition: Words, levels: Levels, label: int, among: Words, toll: float, fixed: float
-) -> float:
-    """Refit each test in turn on the rows `among`, and return the estimated precision."""
-    features, evidence, rows = guide.features, guide.evidence, guide.rows
-    find_rows(evidence, features, condition, among, rows)
-    right, total = weigh(evidence, rows, label)
+    guide: Guide,
+    condition: Words,
+    anchors: Levels,
+    label: int,
+    among: Words,
+    toll: float,
+    price: float,
+) -> None:
+    """Refit or drop each of a condition's tests in turn, on the rows `among`.
+
+    The condition goes on accepting each of `anchors` that is not -1. A test must gain more than
+    `toll`. Rows are worth taking if right more often than `price`, which if 0 is the rule's own
+    precision.
+    """
+    evidence, rows, features = guide.evidence, guide.rows, guide.evidence.features
+    find_rows(evidence, condition, among, rows)
     for column in range(len(features)):
         if is_tested(condition, features[column]):
-            price = fixed or estimate(right, total, guide.caution)
-            drop_test(condition, features[column])
-            find_rows(evidence, features, condition, among, rows)
-            fit_test(guide, condition, column, levels[column], label, price, toll)
-            apply_test(evidence.running, condition, features[column], rows)
             right, total = weigh(evidence, rows, label)
-    return estimate(right, total, guide.caution)
+            drop_test(condition, features[column])
+            find_rows(evidence, condition, among, rows)
+            _count_gains(guide, column, label, price or estimate(right, total, guide.caution))
+            _fit_test(condition, features[column], guide.gains, anchors[column], toll)
+            apply_test(evidence.running, condition, features[column], rows)
 
 
 @kernel
-def fit_test(
-    guide: Guide, condition: Words, column: int, anchor: int, label: int, price: float, toll: float
-) -> float:
-    """Write the best test of a feature on `guide.rows`, and return what it gains over no test.
+def _count_gains(guide: Guide, column: int, label: int, price: float) -> None:
+    evidence, gains = guide.evidence, guide.gains
+    feature, levels = evidence.features[column], evidence.levels[column]
+    gains[feature.first : feature.missing + 1] = 0.0
+    start, stop = evidence.class_starts[label], evidence.class_starts[label + 1]
+    for word, rows in enumerate(guide.rows):
+        worth = evidence.weights[word] * ((start <= word < stop) - price)
+        while rows:
+            gains[levels[64 * word + trailing_zeros(rows)]] += worth
+            rows &= rows - ONE
 
-    It accepts the level `anchor`, unless that is -1. A test, or an end of an interval, that gains
-    no more than `toll` is left out.
-    """
-    feature, gains = guide.features[column], guide.gains
-    _count_gains(guide, feature, label, price)
-    best = feature.first
-    for level in range(feature.first, feature.missing):
-        best = level if gains[level] > gains[best] else best
-    best = anchor if 0 <= anchor < feature.missing else best
-    if feature.ordered:
-        low = _bound(gains, best, feature.first, -1, toll)
-        high = _bound(gains, best, feature.missing - 1, 1, toll)
-        accept_only(condition, feature, low, high)
-    else:
-        accept_only(condition, feature, best, best)
+
+@kernel
+def _fit_test(
+    condition: Words, feature: Record, gains: NDArray[np.float64], anchor: int, toll: float
+) -> float:
+    """Write the feature's best test, and return what it gains over no test."""
+    takes_missing = anchor == feature.missing or gains[feature.missing] > _TINY
+    seed: Any = np.int64(anchor)
+    if anchor < 0 or anchor == feature.missing:
+        seed = feature.first
         for level in range(feature.first, feature.missing):
-            if gains[level] > _TINY:
-                set_bit(condition, level)
-    if anchor == feature.missing or gains[feature.missing] > _TINY:
-        set_bit(condition, feature.missing)
+            seed = level if gains[level] > gains[seed] else seed
+        seed = feature.missing if takes_missing and gains[seed] <= _TINY else seed
+    low = high = seed
+    if feature.ordered and seed != feature.missing:
+        low = _bound(gains, seed, feature.first, toll)
+        high = _bound(gains, seed, feature.missing - 1, toll)
+    accept_only(condition, feature, low, high)
     gain = 0.0
-    for level in range(feature.first, feature.missing + 1):
-        gain -= 0.0 if has_bit(condition, level) else gains[level]
+    for level in range(feature.first, feature.missing):
+        if not feature.ordered and gains[level] > _TINY:
+            set_bit(condition, level)
+        elif not low <= level <= high:
+            gain -= gains[level]
+    if takes_missing:
+        set_bit(condition, feature.missing)
+    else:
+        gain -= gains[feature.missing]
     if gain <= toll + _TINY:
         drop_test(condition, feature)
     return gain
 
 
 @kernel(inline=True)
-def _count_gains(guide: Guide, feature: Record, label: int, price: float) -> None:
-    evidence, rows = guide.evidence, guide.rows
-    start, stop = evidence.class_starts[label], evidence.class_starts[label + 1]
-    gains = guide.gains[feature.first : feature.missing + 1]
-    for level in range(len(gains)):
-        before = evidence.running[feature.first + level]
-        after = evidence.running[feature.first + level + 1]
-        gain = 0.0
-        for word in range(len(rows)):
-            worth = evidence.weights[word] * ((start <= word) * (word < stop) - price)
-            gain += worth * popcount(rows[word] & (before[word] ^ after[word]))
-        gains[level] = gain
-
-
-@kernel(inline=True)
-def _bound(gains: NDArray[np.float64], anchor: int, end: int, step: int, toll: float) -> int:
+def _bound(gains: NDArray[np.float64], anchor: int, end: int, toll: float) -> int:
     """How far an interval should reach from `anchor` towards `end`: midway among the best."""
+    step = 1 if end > anchor else -1
     total = best = 0.0
     nearest = furthest = anchor
     for level in range(anchor + step, end + step, step):

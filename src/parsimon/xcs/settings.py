@@ -9,7 +9,7 @@ from parsimon.errors import InputError, check_choice, check_number, suggestion
 from parsimon.xcs.votes import Record
 
 MAX_POPULATION = 10_000_000
-_MAX_COUNT = 10**12
+MAX_TRIALS = 10**12
 
 
 @dataclass(frozen=True)
@@ -55,9 +55,9 @@ class Settings:
         for name in ("wildcard_rate", "crossover_rate", "mutation_rate", "weak_fitness"):
             check_number(name, getattr(self, name), 0, 1)
         for name in ("ga_interval", "deletion_experience", "subsumption_experience"):
-            check_number(name, getattr(self, name), 0, _MAX_COUNT, whole=True)
+            check_number(name, getattr(self, name), 0, MAX_TRIALS, whole=True)
         if self.tournament_size is not None:
-            check_number("tournament_size", self.tournament_size, 1, _MAX_COUNT, whole=True)
+            check_number("tournament_size", self.tournament_size, 1, MAX_TRIALS, whole=True)
         check_choice("selection", self.selection, ("tournament", "roulette"))
         check_choice("deletion", self.deletion, ("vote", "uniform"))
         for name in ("ga_subsumption", "action_set_subsumption"):

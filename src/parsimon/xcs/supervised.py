@@ -1,4 +1,9 @@
-"""Trials on labelled rows, where the reward of every action is known."""
+"""Trials on labelled rows, where the reward of every action is known.
+
+They differ from plain XCS in three ways. The action set is that of the row's own class, so no
+rule is kept for being reliably wrong. A rule's prediction and error are counted on all the rows
+when it is born. And covering fits its condition to the rows, instead of drawing it at random.
+"""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,40 +16,47 @@ from parsimon.xcs.fitness import accuracy, count_visit, update_fitness
 from parsimon.xcs.genetic import breed, breeding_is_due, insert
 from parsimon.xcs.guidance import Guide, grow, polish
 from parsimon.xcs.learner import Learner, start_rule, trim
+from parsimon.xcs.subsumption import subsume_in_niche
+
+_ROUNDING = 1e-12
 
 
 @kernel
 def study(
-    learner: Learner, guide: Guide, inputs: Levels, labels: NDArray[np.int32], guidance: float, tries: int
+    learner: Learner, guide: Guide, inputs: Levels, labels: NDArray[np.int32], covering_rate: float
 ) -> None:
+    """Run one trial on each row. Covering runs for an empty action set, and at `covering_rate`."""
     population, settings, room = learner.population, learner.settings, learner.members[0]
     for trial in range(len(inputs)):
         levels, label = inputs[trial], np.int64(labels[trial])
         population.ledger.trials += 1
         match(population, learner.conditions, levels, learner.matched)
         count = gather(population, learner.matched, label, room)
-        if count == 0 or uniform(learner.generator) < guidance:
+        if count == 0 or uniform(learner.generator) < covering_rate:
             condition = learner.newborn_bits[0]
-            grow(guide, condition, levels, label, tries, learner.generator)
+            grow(guide, condition, levels, label, learner.generator)
             polish(guide, condition, levels, label, guide.evidence.everyone, 0.0, 0.0)
             start_rule(learner.newborn[0], label, population.ledger.trials)
-            count = insert(learner, 0, room, count, _measure(learner, guide, 0))
+            count = _measure_and_insert(learner, guide, np.int64(0), count)
         count_visit(population, room[:count], settings.learning_rate)
         for member in range(count):
             learner.accuracies[member] = accuracy(population.rules[room[member]].error, settings)
         update_fitness(population, room[:count], learner.accuracies, settings.learning_rate)
+        if settings.action_set_subsumption:
+            count = subsume_in_niche(learner, room[:count])
         if breeding_is_due(population, room[:count], settings.ga_interval):
             breed(learner, room[:count], levels)
             for child in range(2):
-                count = insert(learner, child, room, count, _measure(learner, guide, child))
+                count = _measure_and_insert(learner, guide, child, count)
         trim(learner)
 
 
-@kernel
-def _measure(learner: Learner, guide: Guide, child: int) -> float:
+@kernel(inline=True)
+def _measure_and_insert(learner: Learner, guide: Guide, child: int, count: int) -> int:
+    """With errors known from birth, any more general rule that is no worse may subsume a child."""
     rule, evidence = learner.newborn[child], guide.evidence
-    find_rows(evidence, guide.features, learner.newborn_bits[child], evidence.everyone, guide.rows)
+    find_rows(evidence, learner.newborn_bits[child], evidence.everyone, guide.rows)
     right, total = weigh(evidence, guide.rows, rule.action)
     rule.prediction = estimate(right, total, guide.caution)
     rule.error = 1.0 - rule.prediction
-    return rule.error + 1e-12
+    return insert(learner, child, learner.members[0], count, rule.error + _ROUNDING)

@@ -55,7 +55,7 @@ def _cover_absent_actions(learner: Learner, levels: Levels) -> None:
             rate = learner.settings.wildcard_rate
             cover(learner.newborn_bits[0], features, levels, rate, learner.generator)
             start_rule(learner.newborn[0], action, population.ledger.trials)
-            admit(learner, 0)
+            admit(learner, np.int64(0))
 
 
 @kernel(inline=True)

@@ -1,0 +1,83 @@
+"""What `XCSClassifier` learns from: which columns, which earlier rows, and at what weights."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from parsimon.errors import InputError, check_number
+from parsimon.tables.frames import cell_text
+from parsimon.tables.identifiers import identifier_columns
+from parsimon.tables.table import NumericColumn, Table
+from parsimon.tables.wording import check_names, listed
+
+
+class Memory(NamedTuple):
+    """A uniform sample of the rows seen, so that a new batch does not undo the earlier ones."""
+
+    table: Table
+    seen: int
+
+    def joined(self, batch: Table) -> Table:
+        """The sample, then `batch`, which may have more categories."""
+        if not len(self.table):
+            return batch
+        pairs = zip(self.table.features, batch.features, strict=True)
+        return replace(
+            batch,
+            features=tuple(_stacked(*pair) for pair in pairs),
+            target=_stacked(self.table.target, batch.target),
+            row_numbers=np.arange(len(self.table) + len(batch)),
+        )
+
+    def after(self, batch: Table, size: int, seed: int) -> "Memory":
+        rows, old, seen = self.joined(batch), len(self.table), self.seen + len(batch)
+        if len(rows) <= size:
+            return Memory(rows.take(slice(None)), seen)
+        # Each row of the sample stands for several that were seen, and is kept as they would be.
+        weights = np.repeat([self.seen / max(old, 1), 1], [old, len(batch)])
+        random = np.random.default_rng([seed, seen])
+        priorities = weights / (1 - random.random(len(rows)))
+        return Memory(rows.take(np.sort(np.argsort(-priorities)[:size])), seen)
+
+
+def _stacked(first: Any, second: Any) -> Any:
+    if isinstance(second, NumericColumn):
+        return replace(second, values=np.concatenate([first.values, second.values]))
+    return replace(second, codes=np.concatenate([first.codes, second.codes]))
+
+
+def columns_in_use(table: Table, ignore: Iterable[str], keep: Iterable[str]) -> list[str]:
+    """The features less those to `ignore`, and less the identifiers not named in `keep`."""
+    ignore = check_names(ignore, table.names, table.source, "--ignore")
+    keep = check_names(keep, table.names, table.source, "--keep")
+    if both := [name for name in ignore if name in keep]:
+        raise InputError(f"Both --ignore and --keep name {listed(both)}. Choose one.")
+    aside = {*identifier_columns(table), *ignore} - {*keep}
+    if len(aside) == len(table.names):
+        raise InputError(
+            f"No feature of {table.source} is left: each is ignored or looks like an identifier. "
+            "--keep NAME brings an identifier back."
+        )
+    return [name for name in table.names if name not in aside]
+
+
+def class_weights(given: Any, classes: NDArray[Any], table: Table) -> NDArray[np.float64]:
+    """One weight for each class, from the parameter `class_weight`."""
+    assert table.target is not None
+    if isinstance(given, str) and given == "balanced":
+        return 1 / np.maximum(np.bincount(table.target.codes, minlength=len(classes)), 1)
+    if not isinstance(given, Mapping | None):
+        raise InputError(f"class_weight must be None, 'balanced' or a dictionary; got {given!r}.")
+    weights = dict.fromkeys(map(cell_text, classes), 1.0)
+    for label, weight in (given or {}).items():
+        if cell_text(label) not in weights:
+            known = listed(classes.tolist())
+            raise InputError(f"class_weight names {label!r}, but the classes are {known}.")
+        check_number(f"class_weight[{label!r}]", weight, 0)
+        weights[cell_text(label)] = weight
+    if not any(weights.values()):
+        raise InputError("class_weight must give some class a weight above 0.")
+    return np.array(list(weights.values()), np.float64)
