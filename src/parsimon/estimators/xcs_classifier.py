@@ -21,10 +21,11 @@ from parsimon.tables.frames import as_table
 from parsimon.tables.table import Table
 from parsimon.xcs.conditions import Levels
 from parsimon.xcs.model import Model
+from parsimon.xcs.pacing import Progress
 from parsimon.xcs.plan import Plan
 from parsimon.xcs.rules import Rule
 from parsimon.xcs.settings import Settings
-from parsimon.xcs.training import Progress, Training
+from parsimon.xcs.training import Training
 
 
 class XCSClassifier(TableInputMixin, ClassifierMixin, BaseEstimator):

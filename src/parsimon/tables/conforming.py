@@ -8,12 +8,12 @@ import math
 from dataclasses import replace
 
 import numpy as np
+import pyarrow as pa
 
 from parsimon.errors import InputError, suggestion
+from parsimon.tables.missing import MissingMarkers
 from parsimon.tables.table import MISSING, Column, NominalColumn, NumericColumn, Table
 from parsimon.tables.wording import listed, named, number_text, quoted
-
-_NO_NUMBER = {"na", "n/a", "nan", "null", "none", "#n/a", "-"}
 
 
 def conform(table: Table, like: tuple[Column, ...], *, extend: bool = False) -> Table:
@@ -43,8 +43,9 @@ def as_numbers(column: Column, table: Table) -> NumericColumn:
     if isinstance(column, NumericColumn):
         return column
     numbers = [number_in(text) for text in column.categories]
+    marks = MissingMarkers(None).in_texts(pa.array(column.categories, pa.string()))
     for code, text in enumerate(column.categories):
-        if numbers[code] is None and text.casefold() not in _NO_NUMBER:
+        if numbers[code] is None and not marks.missing_among_numbers[code]:
             rows = table.row_numbers[column.codes == code]
             if len(rows):
                 raise InputError(

@@ -1,7 +1,7 @@
 """Learn a model from labelled rows: measure their noise, run the trials, and compact."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,13 +18,11 @@ from parsimon.xcs.evidence import class_counts, new_evidence, rows_of_each
 from parsimon.xcs.guidance import Guide, new_guide
 from parsimon.xcs.learner import Learner, Snapshot, new_learner, no_rules, snapshot
 from parsimon.xcs.model import Model, Noise, RuleSet, class_shares, strengths
-from parsimon.xcs.pacing import Pacer
+from parsimon.xcs.pacing import Pacer, Progress
 from parsimon.xcs.plan import Plan
 from parsimon.xcs.schema import Schema, schema_of
 from parsimon.xcs.supervised import study
 from parsimon.xcs.trials import explore
-
-Progress = Callable[[float, str], None]
 
 _ROUNDS = 20
 _ROWS_CHECKED = 500
