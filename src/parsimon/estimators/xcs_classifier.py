@@ -57,6 +57,7 @@ class XCSClassifier(TableInputMixin, ClassifierMixin, BaseEstimator):
         history_: For each round, the `trials` so far, and the population's `rules`, `accuracy`
             and `validation_accuracy`.
         complete_: False if the time limit or Ctrl-C cut the learning short.
+        target_: The name of the class column.
         ignored_: The columns set aside.
         classes_, n_features_in_, feature_names_in_: As in scikit-learn.
     """
@@ -188,6 +189,12 @@ class XCSClassifier(TableInputMixin, ClassifierMixin, BaseEstimator):
     def rules_(self) -> list[Rule]:
         check_is_fitted(self)
         return self._model.rules(self.classes_.tolist())
+
+    @property
+    def target_(self) -> str:
+        check_is_fitted(self)
+        assert self._memory.table.target is not None
+        return self._memory.table.target.name
 
     @property
     def ignored_(self) -> tuple[str, ...]:

@@ -44,9 +44,9 @@ class Problem:
 
 
 def usual_settings(features: int, **changes: Any) -> Settings:
-    """Covering tests about seven features, and mutation changes under one."""
+    """Covering tests about seven features, and mutation spares most children."""
     usual = Settings(
-        wildcard_rate=max(0.5, 1 - 7 / features), mutation_rate=min(0.04, 0.8 / features)
+        wildcard_rate=max(0.5, 1 - 7 / features), mutation_rate=min(0.04, 0.4 / features)
     )
     return usual.changed(**changes)
 

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -91,7 +92,7 @@ class Rule:
     precision: float | None
     """The share of those rows that have `label`; None if there are none."""
 
-    @property
+    @cached_property
     def text(self) -> str:
         if not self.tests:
             return f"ELSE {cell_text(self.label)}"

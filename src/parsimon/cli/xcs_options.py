@@ -1,0 +1,61 @@
+"""The options that `rules` and `solve` share."""
+
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+import typer
+
+from parsimon.errors import InputError
+
+
+@dataclass(frozen=True)
+class EvolutionOptions:
+    seed: Annotated[int, typer.Option(metavar="N", help="Fixes the result.")] = 0
+    trials: Annotated[
+        int | None, typer.Option(metavar="N", help="The most trials. The default suits the task.")
+    ] = None
+    population: Annotated[
+        int | None,
+        typer.Option(metavar="N", help="The most micro-classifiers. The default suits the task."),
+    ] = None
+    selection: Annotated[
+        str, typer.Option(metavar="tournament|roulette", help="How parents are chosen.")
+    ] = "tournament"
+    tournament_size: Annotated[
+        int | None, typer.Option(metavar="S", help="A fixed size, in place of 40% of the niche.")
+    ] = None
+    changes: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--set",
+            metavar="NAME=VALUE",
+            help="Another setting of XCS, such as learning_rate=0.05. Repeatable.",
+        ),
+    ] = None
+
+    def settings(self) -> dict[str, Any]:
+        """The fields of `Settings` that were given, checked."""
+        from parsimon.xcs.settings import Settings
+
+        if self.tournament_size is not None and self.selection == "roulette":
+            raise InputError("--tournament-size cannot go with --selection roulette.")
+        given = {
+            "population_size": self.population,
+            "selection": self.selection,
+            "tournament_size": self.tournament_size,
+            **dict(map(_setting, self.changes or ())),
+        }
+        Settings().changed(**given)
+        return {name: value for name, value in given.items() if value is not None}
+
+
+def _setting(text: str) -> tuple[str, Any]:
+    name, equals, value = (part.strip() for part in text.partition("="))
+    if not equals:
+        raise InputError(f"--set takes NAME=VALUE, such as learning_rate=0.05; got {text!r}.")
+    for kind in (int, float):
+        try:
+            return name.replace("-", "_"), kind(value)
+        except ValueError:
+            continue
+    return name.replace("-", "_"), {"true": True, "false": False}.get(value.lower(), value)
