@@ -34,6 +34,8 @@ CASES = [
     Case("decimals", 1_000_000, 20, {}),
     Case("decimals, with commas", 100_000, 20, {"sep": ";", "decimal": ","}),
     Case("bits", 100, 5_000, {}),
+    Case("categories", 100, 5_000, {}),
+    Case("decimals", 100, 5_000, {}),
 ]
 
 

@@ -15,6 +15,7 @@ _SAMPLE = 10_000
 _SPACES = " \xa0\u2009\u202f"
 _CURRENCIES = "$€£¥₹"
 _OTHER_MARK = {".": ",", ",": "."}
+_NO_THOUSANDS = re.compile(r"-?(0\.\d+|\d+\.(\d\d?|\d{4,}))")
 _UNIT = re.compile(
     rf"[-+(]?(?P<before>[{_CURRENCIES}])?[{_SPACES}]?[-+]?[.,]?\d(?:[\d.,'’{_SPACES}]*\d)?"
     rf"(?P<after>[{_SPACES}]?[%{_CURRENCIES}°a-zµ][^\d\s)]{{0,7}}|[{_SPACES}][^\d\s)]{{1,8}})?\)?"
@@ -52,8 +53,8 @@ class Numerals(NamedTuple):
     @classmethod
     def of(cls, texts: pa.StringArray) -> Self:
         try:
-            # A cast that fails is slow, so try a few first.
-            texts[:20].cast(pa.float64())
+            if len(texts) > _SAMPLE:  # a cast that fails is slow, so try a few first
+                texts[:20].cast(pa.float64())
             return cls(texts, texts.cast(pa.float64()).to_numpy(zero_copy_only=False))
         except pa.ArrowInvalid:
             texts = pc.fill_null(texts, "")
@@ -67,6 +68,10 @@ class Numerals(NamedTuple):
 
         The mark is None if they do not tell, as with 1,234; the number is empty if there is none.
         """
+        if self.plain is not None:  # the usual case, and its first few mostly tell
+            for text in self.texts[:10].to_pylist():
+                if text and _NO_THOUSANDS.fullmatch(text):
+                    return ".", text
         sample = self.texts[:_SAMPLE]
         marked = sample.filter(pc.match_substring_regex(sample, r"[.,]\d"))
         if not len(marked):
@@ -100,7 +105,7 @@ class Numerals(NamedTuple):
 
 def numbers_in(texts: pa.StringArray | list[str]) -> NDArray[np.float64]:
     """The likeliest number for each text, or NaN: enough to tell numbers from words."""
-    numerals = Numerals.of(pa.array(texts, pa.string()))
+    numerals = Numerals.of(pa.array(texts, pa.string()) if isinstance(texts, list) else texts)
     mark = numerals.decimal_mark()[0] or "."
     values = numerals.values(mark)
     numerals.fill_by_other_mark(values, mark)

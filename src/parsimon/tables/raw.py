@@ -37,7 +37,7 @@ class TextCells:
 
     codes: NDArray[np.int32]
     """Shape (rows,); an index into `texts`."""
-    texts: pa.StringArray
+    texts: pa.StringArray | pa.ChunkedArray
     """Each occurs in some row. In a long column with few repeats, these are not worth finding."""
     nominal: bool = False
     """Whether the format says that these are categories, though they may look like numbers."""
@@ -46,8 +46,10 @@ class TextCells:
     def of(cls, strings: Any, nominal: bool = False) -> Self:
         """From an Arrow array of trimmed text without nulls."""
         if len(strings) > _LONG and len(pc.unique(strings[:_SAMPLE])) > 0.9 * _SAMPLE:
-            return cls(np.arange(len(strings), dtype=np.int32), _in_one_piece(strings), nominal)
-        encoded = _in_one_piece(pc.dictionary_encode(strings))
+            return cls(np.arange(len(strings), dtype=np.int32), strings, nominal)
+        encoded = pc.dictionary_encode(strings)
+        if isinstance(encoded, pa.ChunkedArray):
+            encoded = encoded.combine_chunks()
         return cls(encoded.indices.to_numpy(), encoded.dictionary, nominal)
 
     def text_at(self, row: int) -> str:
@@ -65,10 +67,6 @@ class TextCells:
             return replace(self, codes=codes)
         renumbered = np.cumsum(used, dtype=np.int32) - 1
         return replace(self, codes=renumbered[codes], texts=self.texts.filter(used))
-
-
-def _in_one_piece(array: Any) -> Any:
-    return array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array
 
 
 Cells = TextCells | NDArray[np.float64]

@@ -1,5 +1,7 @@
 """Decide whether a column holds numbers or categories, and which of its cells are missing."""
 
+import re
+
 import numpy as np
 import pyarrow.compute as pc
 from numpy.typing import NDArray
@@ -18,9 +20,9 @@ from parsimon.tables.wording import listed, named, quoted
 _STRAY_SHARE = 0.1
 """Up to this share of a column's cells, words among numbers are taken for slips."""
 
-_DATE = (
-    r"(?i)^(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](\d\d){1,2}"
-    r"|\d\d?[- ]\pL{3,9}\.?[- ](\d\d){1,2}|\pL{3,9}\.? \d\d?,? \d{4}|\d\d?:\d\d(:\d\d)?)([ T].*)?$"
+_DATE = re.compile(
+    r"(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](\d\d){1,2}|\d\d?:\d\d(:\d\d)?"
+    r"|\d\d?[- ][^\W\d]{3,9}\.?[- ](\d\d){1,2}|[^\W\d]{3,9}\.? \d\d?,? \d{4})([ T].*)?"
 )
 
 
@@ -176,12 +178,12 @@ class ColumnTyper:
         )
 
     def _note_dates(self, name: str, cells: TextCells, words: NDArray[np.bool_]) -> None:
-        sample = cells.texts.filter(words)[:100]
-        if len(sample) and matching(sample, _DATE).all():
+        sample = cells.texts.filter(words)[:100].to_pylist()
+        if sample and all(map(_DATE.fullmatch, sample)):
             self.doubts.add(
                 "dates",
                 name,
-                f"holds dates or times, such as {quoted(sample[0].as_py())}. Each is a category, "
+                f"holds dates or times, such as {quoted(sample[0])}. Each is a category, "
                 f"with no order: turn them into numbers, or give --ignore {quoted(name)}.",
             )
 
