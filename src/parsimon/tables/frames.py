@@ -126,9 +126,8 @@ def _series_cells(series: pd.Series) -> Cells:
         return distinct[series.cat.codes.to_numpy()]
     if isinstance(series.dtype, np.dtype):
         return _array_cells(series.to_numpy())
-    if isinstance(series.dtype, pd.StringDtype | pd.ArrowDtype) or hasattr(
-        series.dtype, "numpy_dtype"
-    ):
+    nullable_numbers = hasattr(series.dtype, "numpy_dtype")
+    if nullable_numbers or isinstance(series.dtype, pd.StringDtype | pd.ArrowDtype):
         return _arrow_cells(pa.table({"cells": series})["cells"])
     return _text_cells(series)
 

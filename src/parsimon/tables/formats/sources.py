@@ -18,7 +18,7 @@ from parsimon.tables.limits import check_limit
 
 _GZIP = b"\x1f\x8b"
 _OTHER_PACKING = re.compile(rb"BZh[1-9]1AY&SY|\xfd7zXZ|\x28\xb5\x2f\xfd|7z\xbc\xaf")
-_CHUNK_BYTES = 1 << 24
+_CHUNK_BYTES = 1 << 20
 
 # UTF-7 and HZ are left out because plain text can be mistaken for them.
 _detect = partial(chardet.detect, prefer_superset=False, exclude_encodings=["utf-7", "hz"])
@@ -34,13 +34,10 @@ def read_bytes(path: PathLike) -> bytes:
     """The content of a file, or of standard input for "-", unpacked if it is gzipped."""
     source = source_name(path)
     try:
-        data = (
-            _read_all(sys.stdin.buffer, source)
-            if os.fspath(path) == "-"
-            else _read_file(Path(path))
-        )
+        piped = os.fspath(path) == "-"
+        data = _read_all(sys.stdin.buffer, source) if piped else _read_file(Path(path))
         if data.startswith(_GZIP):
-            data = _read_all(gzip.GzipFile(fileobj=io.BytesIO(data)), source)
+            data = _unpacked(data, source)
     except FileNotFoundError as error:
         raise InputError(f"There is no file {source}.{_nearest_file(Path(path))}") from error
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
@@ -64,6 +61,15 @@ def _read_all(stream: Any, source: str) -> bytes:
         check_limit("bytes", content.tell() + len(chunk), source)
         content.write(chunk)
     return content.getvalue()
+
+
+def _unpacked(data: bytes, source: str) -> bytes:
+    """Measured first, so that a small file that unpacks to a vast one never fills the memory."""
+    stream = gzip.GzipFile(fileobj=io.BytesIO(data))
+    while stream.read(_CHUNK_BYTES):
+        check_limit("bytes", stream.tell(), source)
+    stream.rewind()
+    return _read_all(stream, source)
 
 
 def _nearest_file(path: Path) -> str:
