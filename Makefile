@@ -10,7 +10,7 @@ test: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/pytest -n auto
+	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadgroup
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -1,9 +1,9 @@
 """Progress of long work, on standard error."""
 
 import sys
-import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from time import monotonic
 
 from parsimon.cli.terminal import printable
 
@@ -45,8 +45,8 @@ def progress_bar(title: str) -> Iterator[ShowProgress]:
     def show(share: float, state: str = "") -> None:
         nonlocal first, logged
         if first is None or share < first[1]:  # the work, or a new stage of it, begins
-            first, logged = (time.monotonic(), share), 0.0
-        elapsed, gained = time.monotonic() - first[0], share - first[1]
+            first, logged = (monotonic(), share), 0.0
+        elapsed, gained = monotonic() - first[0], share - first[1]
         if elapsed < _QUIET_SECONDS:
             return
         left = f"about {duration(elapsed * (1 - share) / gained)} left" if gained > 0 else ""

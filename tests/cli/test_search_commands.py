@@ -1,0 +1,178 @@
+import csv
+import json
+import os
+import signal
+import subprocess
+
+import pytest
+
+from parsimon import minimal_hitting_sets
+from tests.programs import start, wait_until
+from tests.testors.matrices import random_family, write_family
+
+TABLE = "fever,cough,rash,illness\nyes,yes,no,flu\nyes,no,yes,measles\nno,yes,no,cold\n"
+
+
+@pytest.fixture
+def table(tmp_path):
+    (tmp_path / "ward.csv").write_text(TABLE)
+    return tmp_path / "ward.csv"
+
+
+@pytest.fixture
+def endless(tmp_path):
+    return write_family(tmp_path / "endless.txt", random_family(200, 200, 0.3))
+
+
+def test_json(cli, table):
+    result = cli("testors", table, "--json").json
+    assert result.pop("search_seconds") > 0
+    assert result == {
+        "count": 2,
+        "complete": True,
+        "by_size": {"2": 2},
+        "core": ["fever"],
+        "weights": {"fever": 1.0, "cough": 0.5, "rash": 0.5},
+        "shortest": [["fever", "cough"], ["fever", "rash"]],
+        "basic_matrix": {"rows": 2, "columns": 3},
+        "target": "illness",
+        "ignored": [],
+        "bins": {},
+        "notices": [],
+        "unseparated": {"pairs": 0, "rows": []},
+    }
+    assert "by_size" not in cli("testors", table, "--count", "--json").json
+
+
+def test_plain_output(cli, table):
+    lines = cli("testors", table).out.splitlines()
+    assert lines[0].endswith("3 rows, 3 classes in 'illness'")
+    assert {"2 typical testors", "  fever, rash", "In every set (the core): fever"} <= set(lines)
+
+
+def test_unseparated_rows_are_those_of_the_file(cli, table):
+    table.write_text(TABLE + "yes,yes,no,cold\n")
+    result = cli("testors", table, "--json").json
+    assert result["unseparated"] == {"pairs": 1, "rows": [2, 5]}
+    assert "rows 2 and 5" in result["notices"][0]
+
+
+def test_a_limit_says_partial_and_exits_0(cli, endless, tmp_path):
+    outcome = cli("hitting-sets", endless, "--limit", 12, "--out", tmp_path / "sets")
+    assert outcome.status == 0
+    assert "PARTIAL: --limit" in outcome.out
+    assert len((tmp_path / "sets").read_text().splitlines()) == 12
+    assert "PARTIAL: --time-limit" in cli("hitting-sets", endless, "--time-limit", 0.01).out
+
+
+def test_odd_names_stay_text_and_can_be_read_back(cli, tmp_path):
+    names = ["two words", "a\ttab", 'a "quote"', "[red]x\x1b[0m", "größe"]
+    with (tmp_path / "odd.csv").open("w", newline="", encoding="utf-8") as file:
+        csv.writer(file).writerows([[*names, "y"], [*"00000a"], [*"11000b"], [*"00111b"]])
+    outcome = cli("testors", tmp_path / "odd.csv", "--out", tmp_path / "sets")
+    assert "[red]x\\x1b[0m" in outcome.out
+    with (tmp_path / "sets").open(newline="", encoding="utf-8") as file:
+        sets = sorted(csv.reader(file, delimiter="\t"))
+    assert sets == sorted([one, other] for one in names[:2] for other in names[2:])
+    dual = cli("hitting-sets", tmp_path / "sets", "--json").json
+    assert set(dual["shortest"][0]) == set(names[:2])
+    assert dual["by_size"] == {"2": 1, "3": 1}
+
+
+def test_a_long_listing_equals_the_iterator(cli, tmp_path):
+    family = random_family(12, 130, 0.6)
+    cli("hitting-sets", write_family(tmp_path / "family", family), "--out", tmp_path / "sets")
+    lines = (tmp_path / "sets").read_text().splitlines()
+    assert len(lines) > 100_000
+    assert sorted(lines) == sorted(
+        "\t".join(map(str, each)) for each in minimal_hitting_sets(family)
+    )
+
+
+def test_a_matrix(cli, tmp_path):
+    (tmp_path / "matrix").write_text("1 1 0\n0 1 1\n")
+    assert cli("hitting-sets", tmp_path / "matrix", "--matrix", "--json").json["count"] == 2
+
+
+def test_a_count_of_any_length(cli, tmp_path):
+    family = write_family(tmp_path / "family", [range(10 * j, 10 * j + 10) for j in range(4400)])
+    assert f'"count": 1{"0" * 4400},' in cli("hitting-sets", family, "--count", "--json").out
+
+
+def test_estimate_in_words(cli, endless):
+    assert "95% interval" in cli("hitting-sets", endless, "--estimate").out
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "cause"),
+    [
+        (TABLE, ["--target", "ilness"], "'illness'"),
+        ("a,y\n1,p\n2,p\n", [], "only one class"),
+        ("a,y\n", [], "no rows"),
+        ("a,b,y\n1,2,p\n3,4,q\n1,q\n5,6,q\n", [], "ow 4"),
+        (TABLE, ["--method", "fast"], "--method"),
+        (TABLE, ["--limit", "0"], "--limit"),
+        (TABLE, ["--out", "ward.csv"], "overwrite"),
+        (TABLE, ["--checkpoint", "ward.csv"], "overwrite"),
+        (TABLE, ["--out", "same", "--checkpoint", "same"], "overwrite"),
+        (TABLE, ["--out", "nowhere/sets"], "no folder"),
+        (TABLE, ["--out", "-", "--json"], "standard output"),
+        (TABLE, ["--out-parts", "parts", "--limit", "1"], "--limit"),
+    ],
+)
+def test_bad_input_is_named(cli, table, monkeypatch, text, options, cause):
+    monkeypatch.chdir(table.parent)
+    table.write_text(text)
+    outcome = cli("testors", table, *options)
+    assert (outcome.status, outcome.out) == (2, "")
+    assert cause in outcome.err
+    assert table.read_text() == text
+
+
+def test_an_empty_set_and_a_missing_file_are_named(cli, tmp_path):
+    (tmp_path / "family").write_text("a b\n\nc\n")
+    assert "Line 2" in cli("hitting-sets", tmp_path / "family").err
+    assert "absent.csv" in cli("testors", tmp_path / "absent.csv").err
+
+
+def test_ctrl_c_prints_the_partial_result(endless, tmp_path):
+    def interruptible():
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+
+    out = tmp_path / "sets"
+    with start("hitting-sets", endless, "--out", out, "--json", preexec_fn=interruptible) as run:
+        wait_until(lambda: any(draft.stat().st_size > 10**6 for draft in tmp_path.glob(".*")))
+        run.send_signal(signal.SIGINT)
+        result = json.loads(run.communicate(timeout=60)[0])
+    assert (run.returncode, result["complete"]) == (130, False)
+    assert out.read_bytes().count(b"\n") == result["count"] > 0
+
+
+def test_a_closed_pipe_ends_quietly(endless, cli):
+    cli("hitting-sets", endless, "--limit", 1, "--out", os.devnull)
+    with start("hitting-sets", endless, "--out", "-") as run:
+        assert "\t" in run.stdout.readline()
+        run.stdout.close()
+        assert run.stderr.read() == ""
+
+
+def test_a_full_disk_leaves_the_earlier_file_whole(endless, tmp_path, cli):
+    resource = pytest.importorskip("resource")
+    out = tmp_path / "sets"
+    cli("hitting-sets", endless, "--limit", 3, "--out", out)
+    before = out.read_bytes()
+
+    def small_disk():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (10**6, 10**6))
+
+    with start("hitting-sets", endless, "--out", out, preexec_fn=small_disk) as run:
+        assert f"Cannot write {out}" in run.communicate(timeout=60)[1]
+    assert run.returncode == 2
+    assert out.read_bytes() == before
+    assert sorted(tmp_path.iterdir()) == [endless, out]
+
+
+def test_a_second_process_compiles_nothing(cli, table):
+    cli("testors", table)
+    with start("testors", table, stdout=subprocess.DEVNULL) as run:
+        assert run.communicate(timeout=120)[1] == ""

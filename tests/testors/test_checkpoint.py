@@ -1,0 +1,186 @@
+import json
+import random
+import shutil
+import signal
+import time
+from pathlib import Path
+
+import pytest
+
+from parsimon import InputError, minimal_hitting_sets
+from parsimon.storage.documents import load_document, save_document
+from parsimon.testors.checkpoint import FORMAT
+from parsimon.testors.jobs import METHODS
+from tests.programs import sorted_lines, start, wait_until
+from tests.testors.matrices import random_family, write_family
+
+SAMPLES = Path(__file__).parent / "samples"
+FAMILY = random_family(40, 36, 0.35)
+
+
+def figures(summary):
+    return vars(summary) | {"search_seconds": None}
+
+
+def in_steps(ask, family, path, **options):
+    """Stop after every job, and go on with another number of threads."""
+    for runs in range(1, 1000):
+        found = minimal_hitting_sets(
+            family, checkpoint=path, time_limit=0, n_jobs=1 + runs % 3, **options
+        )
+        if (summary := ask(found)).complete:
+            assert runs > 2
+            return summary
+    pytest.fail("the search does not advance")
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_a_search_in_steps_equals_an_unbroken_one(tmp_path, method):
+    family = FAMILY if method == "auto" else random_family(30, 26, 0.35)
+    whole = minimal_hitting_sets(family).write(tmp_path / "whole")
+    out = tmp_path / "sets"
+    stepped = in_steps(lambda found: found.write(out), family, tmp_path / "state", method=method)
+    assert figures(stepped) == figures(whole)
+    assert sorted_lines(out) == sorted_lines(tmp_path / "whole")
+    assert {path.name for path in tmp_path.iterdir()} == {"whole", "sets", "state"}
+
+
+def test_parts_of_a_product_are_resumed(tmp_path):
+    family = FAMILY + [{100 + item for item in row} for row in FAMILY] + [{200, 201}]
+    stepped = in_steps(lambda found: found.summary(), family, tmp_path / "state")
+    assert figures(stepped) == figures(minimal_hitting_sets(family).summary())
+
+
+def test_a_folder_of_parts_is_resumed(tmp_path):
+    minimal_hitting_sets(FAMILY).write(tmp_path / "whole")
+    folder = tmp_path / "parts"
+
+    def ask(found):
+        summary = found.write_parts(folder)
+        if not summary.complete:  # as if a crash had come between a part and its checkpoint
+            (folder / f"part-{len(list(folder.iterdir())):06}.tsv").write_text("stale\n")
+        return summary
+
+    in_steps(ask, FAMILY, tmp_path / "state")
+    assert sorted_lines(*folder.iterdir()) == sorted_lines(tmp_path / "whole")
+
+
+def test_a_finished_checkpoint_gives_its_result_again(tmp_path):
+    def write():
+        return minimal_hitting_sets(FAMILY, checkpoint=tmp_path / "state").write(tmp_path / "sets")
+
+    first, text = write(), (tmp_path / "sets").read_bytes()
+    assert figures(write()) == figures(first)
+    assert (tmp_path / "sets").read_bytes() == text
+
+
+def test_killed_at_random_moments(tmp_path, cli):
+    """BR is slow enough on this family to be killed several times with a small output."""
+    family = write_family(tmp_path / "family", random_family(3000, 34, 0.45))
+    state, out = tmp_path / "state", tmp_path / "sets"
+    expected = cli("hitting-sets", family, "--out", tmp_path / "whole", "--json").json
+    command = ["hitting-sets", family, "--out", out, "--checkpoint", state, "--json"]
+    command += ["--method", "br"]
+    cli(*command, "--time-limit", 0)
+    moments, work = random.Random(0), [0]
+
+    def saved_work():
+        return json.loads(state.read_bytes())["content"]["work"]
+
+    for kill in range(4):
+        work.append(saved_work())
+        with start(*command, "--jobs", 1 + kill % 2) as process:
+            wait_until(lambda: saved_work() > work[-1])
+            time.sleep(moments.uniform(0, 0.15))
+            process.kill()
+        assert process.returncode == -signal.SIGKILL
+    resumed = cli(*command).json
+    assert resumed | {"search_seconds": 0} == expected | {"search_seconds": 0}
+    assert sorted_lines(out) == sorted_lines(tmp_path / "whole")
+
+
+def test_the_default_search_killed_while_it_writes(tmp_path, cli):
+    family = write_family(tmp_path / "family", random_family(60, 48, 0.4))
+    cli("hitting-sets", family, "--out", tmp_path / "whole")
+    size, draft = (tmp_path / "whole").stat().st_size, tmp_path / "sets.partial"
+    command = [
+        "hitting-sets",
+        family,
+        "--out",
+        tmp_path / "sets",
+        "--checkpoint",
+        tmp_path / "state",
+    ]
+    for share in (0.2, 0.45, 0.6):
+        with start(*command, "--jobs", 1) as process:
+            wait_until(lambda goal=share * size: draft.exists() and draft.stat().st_size > goal)
+            process.kill()
+    assert cli(*command, "--json").json["complete"]
+    assert sorted_lines(tmp_path / "sets") == sorted_lines(tmp_path / "whole")
+
+
+@pytest.fixture
+def state(tmp_path):
+    path = tmp_path / "state.json"
+    minimal_hitting_sets(FAMILY, checkpoint=path, time_limit=0).summary()
+    return path
+
+
+@pytest.mark.parametrize(
+    ("family", "options", "cause"),
+    [
+        (FAMILY[1:], {}, "other data"),
+        ([{f"x{item}" for item in row} for row in FAMILY], {}, "other data"),
+        (FAMILY, {"max_size": 5}, "--max-size was not given, and is now 5"),
+        (FAMILY, {"method": "br"}, "--method was auto, and is now br"),
+    ],
+)
+def test_another_search_is_refused(state, family, options, cause):
+    before = state.read_bytes()
+    with pytest.raises(InputError, match=f"state.json.*{cause}"):
+        minimal_hitting_sets(family, checkpoint=state, **options).summary()
+    assert state.read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    ("damage", "cause"),
+    [
+        (lambda text: text[: len(text) // 2], "damaged"),
+        (lambda text: text.replace('"work":', '"work":1'), "damaged"),
+        (lambda text: text.replace('"version":1', '"version":2'), "newer"),
+        (lambda text: "[]", "not a parsimon checkpoint"),
+    ],
+)
+def test_a_damaged_checkpoint_is_refused(state, damage, cause):
+    state.write_text(damage(state.read_text()))
+    with pytest.raises(InputError, match=f"state.json.*{cause}"):
+        minimal_hitting_sets(FAMILY, checkpoint=state).summary()
+
+
+@pytest.mark.parametrize("change", [{"tasks": [[[999], []]]}, {"groups": [[0]]}, {"count": 5}])
+def test_content_that_is_no_search_is_refused(state, change):
+    _, content = load_document(state, FORMAT)
+    content["parts"][0] |= change
+    save_document(state, FORMAT, content)
+    with pytest.raises(InputError, match="damaged"):
+        minimal_hitting_sets(FAMILY, checkpoint=state).summary()
+
+
+def test_changed_output_is_refused_and_left_alone(tmp_path):
+    found = minimal_hitting_sets(FAMILY, checkpoint=tmp_path / "state", time_limit=0)
+    found.write(tmp_path / "sets")
+    changed = b"x" + (tmp_path / "sets").read_bytes()
+    (tmp_path / "sets").write_bytes(changed)
+    with pytest.raises(InputError, match="has changed"):
+        found.write(tmp_path / "sets")
+    assert (tmp_path / "sets").read_bytes() == changed
+
+
+def test_a_checkpoint_of_version_1_opens(tmp_path, cli):
+    state = shutil.copy(SAMPLES / "checkpoint-1.json", tmp_path)
+    _, content = load_document(state, FORMAT)
+    assert any(part["tasks"] and part["by_size"] for part in content["parts"])
+    family = SAMPLES / "checkpoint-1-family.txt"
+    resumed = cli("hitting-sets", family, "--checkpoint", state, "--json").json
+    expected = cli("hitting-sets", family, "--json").json
+    assert resumed | {"search_seconds": 0} == expected | {"search_seconds": 0}
