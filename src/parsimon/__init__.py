@@ -1,9 +1,35 @@
 """The fewest features and the fewest rules that explain a labelled table."""
 
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from parsimon.errors import InputError as InputError
+from parsimon.errors import InputError
+
+if TYPE_CHECKING:
+    from parsimon import takeover
+    from parsimon.estimators.selector import TypicalTestorSelector
+    from parsimon.estimators.voting import VotingTestorClassifier
+    from parsimon.estimators.xcs_classifier import XCSClassifier, load_model
+    from parsimon.tables.reading import read_table
+    from parsimon.testors.api import minimal_hitting_sets, typical_testors
+    from parsimon.testors.fuzzy import fuzzy_testors
+    from parsimon.testors.selection.api import select_features
+    from parsimon.xcs.solving import solve
+
+__all__ = [
+    "InputError",
+    "TypicalTestorSelector",
+    "VotingTestorClassifier",
+    "XCSClassifier",
+    "fuzzy_testors",
+    "load_model",
+    "minimal_hitting_sets",
+    "read_table",
+    "select_features",
+    "solve",
+    "takeover",
+    "typical_testors",
+]
 
 __version__ = "0.1.0"
 
@@ -20,6 +46,10 @@ _HOMES = {
     "TypicalTestorSelector": "parsimon.estimators.selector",
     "VotingTestorClassifier": "parsimon.estimators.voting",
 }
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]
 
 
 def __getattr__(name: str) -> Any:

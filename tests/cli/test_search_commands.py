@@ -79,6 +79,18 @@ def test_odd_names_stay_text_and_can_be_read_back(cli, tmp_path):
     assert dual["by_size"] == {"2": 1, "3": 1}
 
 
+def test_a_file_for_a_spreadsheet_holds_no_formula(cli, tmp_path):
+    (tmp_path / "family").write_text("=A1\n-x\n-5\n")
+    for name, line in [("sets.tsv", "-5\t'-x\t'=A1\n"), ("sets.txt", "-5\t-x\t=A1\n")]:
+        cli("hitting-sets", tmp_path / "family", "--out", tmp_path / name)
+        assert (tmp_path / name).read_text() == line
+        assert list(cli("hitting-sets", tmp_path / name, "--json").json["weights"]) == [
+            "-5",
+            "-x",
+            "=A1",
+        ]
+
+
 def test_a_long_listing_equals_the_iterator(cli, tmp_path):
     family = random_family(12, 130, 0.6)
     cli("hitting-sets", write_family(tmp_path / "family", family), "--out", tmp_path / "sets")

@@ -58,7 +58,7 @@ def test_a_folder_of_parts_is_resumed(tmp_path):
     def ask(found):
         summary = found.write_parts(folder)
         if not summary.complete:  # as if a crash had come between a part and its checkpoint
-            (folder / f"part-{len(list(folder.iterdir())):06}.tsv").write_text("stale\n")
+            (folder / f"part-{len(list(folder.iterdir())):06}.txt").write_text("stale\n")
         return summary
 
     in_steps(ask, FAMILY, tmp_path / "state")
@@ -75,19 +75,19 @@ def test_a_finished_checkpoint_gives_its_result_again(tmp_path):
 
 
 def test_killed_at_random_moments(tmp_path, cli):
-    """BR is slow enough on this family to be killed several times with a small output."""
-    family = write_family(tmp_path / "family", random_family(3000, 34, 0.45))
+    """CT-EXT is slow enough on this family to be killed several times with a small output."""
+    family = write_family(tmp_path / "family", random_family(1500, 25, 0.4))
     state, out = tmp_path / "state", tmp_path / "sets"
     expected = cli("hitting-sets", family, "--out", tmp_path / "whole", "--json").json
     command = ["hitting-sets", family, "--out", out, "--checkpoint", state, "--json"]
-    command += ["--method", "br"]
+    command += ["--method", "ct-ext"]
     cli(*command, "--time-limit", 0)
     moments, work = random.Random(0), [0]
 
     def saved_work():
         return json.loads(state.read_bytes())["content"]["work"]
 
-    for kill in range(4):
+    for kill in range(3):
         work.append(saved_work())
         with start(*command, "--jobs", 1 + kill % 2) as process:
             wait_until(lambda: saved_work() > work[-1])

@@ -74,7 +74,7 @@ def test_a_lost_worker_changes_nothing(client, tmp_path, to_folder):
             killed.result()
     wait_until(lambda: len(client.nthreads()) == 1)
     assert vars(summary) | {"search_seconds": 0} == vars(expected) | {"search_seconds": 0}
-    written = out.glob("part-*.tsv") if to_folder else [out]
+    written = out.glob("part-*.txt") if to_folder else [out]
     assert sorted_lines(*written) == sorted_lines(tmp_path / "whole")
 
 

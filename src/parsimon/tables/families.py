@@ -17,6 +17,7 @@ from parsimon.tables.formats.set_lines import set_cell as set_cell
 from parsimon.tables.formats.set_lines import split_sets
 from parsimon.tables.formats.sources import decode, read_bytes, source_name
 from parsimon.tables.limits import check_limit
+from parsimon.tables.writing import is_for_spreadsheets, unguarded
 
 _DIGITS = re.compile(r"([0-9]+)")
 
@@ -41,7 +42,10 @@ def read_family(path: PathLike, *, matrix: bool = False, encoding: str | None = 
         names, flags = split_matrix(text, source, notices)
         return Family(tuple(names), pack(flags), tuple(notices))
     check_limit("rows", text.count("\n"), source)
-    return _packed(split_sets(text, source, notices), source, notices)
+    sets = split_sets(text, source, notices)
+    if is_for_spreadsheets(path) and "'" in text:
+        sets = (list(map(unguarded, each)) for each in sets)
+    return _packed(sets, source, notices)
 
 
 def as_family(sets: Iterable[Iterable[Hashable]] | Family) -> Family:

@@ -4,6 +4,7 @@ import codecs
 import csv
 import re
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 from typing import Any
 
 from parsimon.storage.atomic import PathLike, atomic_write
@@ -29,8 +30,21 @@ def write_columns(path: PathLike, table: Table, names: Iterable[str]) -> None:
     write_csv(path, [column.name for column in columns], rows)
 
 
+def is_for_spreadsheets(path: PathLike) -> bool:
+    """Whether a double click opens the file in a spreadsheet."""
+    return Path(path).suffix.lower() in (".csv", ".tsv")
+
+
+def guarded(text: str) -> str:
+    """`text` with an apostrophe before it, if a spreadsheet would take it for a formula."""
+    return "'" + text if _FORMULA.match(text) else text
+
+
+def unguarded(text: str) -> str:
+    return text[1:] if text.startswith("'") and _FORMULA.match(text[1:]) else text
+
+
 def _safe_cell(cell: Any) -> str:
     if isinstance(cell, float):
         return number_text(cell)
-    text = "" if cell is None else str(cell)
-    return "'" + text if _FORMULA.match(text) else text
+    return guarded("" if cell is None else str(cell))

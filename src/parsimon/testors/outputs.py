@@ -98,7 +98,7 @@ class _Folder:
         self._folder = folder
 
     def part(self, number: int) -> Path:
-        return self._folder / f"part-{number:06}.tsv"
+        return self._folder / f"part-{number:06}.txt"
 
     def add(self, outcome: Outcome, written: Written) -> Written:
         if outcome.draft is None:
@@ -128,7 +128,7 @@ def open_folder(folder: Path, accepted: Accepted, resumed: bool) -> Iterator[Out
     output = _Folder(folder)
     with naming_write_errors(folder):
         folder.mkdir(exist_ok=True)
-        if not resumed and any(folder.glob("part-*.tsv")):
+        if not resumed and any(folder.glob("part-*.txt")):
             raise InputError(f"{folder} already holds parts. Name an empty or a new folder.")
         for path in map(output.part, range(accepted().length)):
             if not path.exists():

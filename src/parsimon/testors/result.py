@@ -80,7 +80,7 @@ class MinimalSets:
         return self._result(Wanted(details, file=path))
 
     def write_parts(self, folder: PathLike, *, details: bool = True) -> Summary:
-        """Let the workers write the sets, as files part-000000.tsv and on in a shared folder."""
+        """Let the workers write the sets, as files part-000000.txt and on in a shared folder."""
         return self._result(Wanted(details, folder=folder))
 
     def estimate(self) -> Estimate:

@@ -11,6 +11,7 @@ import numpy as np
 from parsimon.errors import InputError
 from parsimon.jit.bits import Words
 from parsimon.storage.atomic import PathLike, check_output
+from parsimon.tables.writing import is_for_spreadsheets
 from parsimon.testors import outputs
 from parsimon.testors.checkpoint import Checkpoint
 from parsimon.testors.gauge import Gauge
@@ -137,7 +138,8 @@ class Run:
         if self._wanted.file is None:
             return nullcontext()
         opener = outputs.open_resumable_file if self._checkpoint else outputs.open_file
-        return opener(self._wanted.file, cells_of(self._names), accepted)
+        cells = cells_of(self._names, is_for_spreadsheets(self._wanted.file))
+        return opener(self._wanted.file, cells, accepted)
 
     def _save(self, output: outputs.Output | None) -> None:
         if self._checkpoint:

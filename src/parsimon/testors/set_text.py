@@ -10,6 +10,7 @@ from parsimon.jit.bits import Words
 from parsimon.jit.kernel import kernel
 from parsimon.jit.loops import each_bit, short_range
 from parsimon.tables.families import set_cell
+from parsimon.tables.writing import guarded
 from parsimon.testors.absorption import weights_of
 from parsimon.testors.problem import FINISHERS, PREFIX
 
@@ -72,8 +73,9 @@ class Cells(NamedTuple):
     starts: NDArray[np.int64]
 
 
-def cells_of(names: Sequence[Hashable]) -> Cells:
-    cells = [f"{set_cell(str(name))}\t".encode(errors="backslashreplace") for name in names]
+def cells_of(names: Sequence[Hashable], for_spreadsheets: bool = False) -> Cells:
+    texts = (guarded(str(name)) if for_spreadsheets else str(name) for name in names)
+    cells = [f"{set_cell(text)}\t".encode(errors="backslashreplace") for text in texts]
     text = np.frombuffer(bytearray(b"".join(cells)), np.uint8)
     return Cells(text, np.cumsum([0, *map(len, cells)]))
 

@@ -27,11 +27,13 @@ def hitting_sets(
     from parsimon.cli.search_text import Words
     from parsimon.cli.searching import search_and_print
     from parsimon.tables.families import read_family
+    from parsimon.tables.formats.sources import source_name
     from parsimon.tables.wording import counted
     from parsimon.testors.sources import FamilySource
 
     flags.check(file, as_json)
     family = read_family(file, matrix=matrix, encoding=encoding)
     source = FamilySource(family.rows, family.items, family.notices)
-    words = Words("minimal hitting set", "item", f"{file}: {counted(len(family.rows), 'set')}")
+    heading = f"{source_name(file)}: {counted(len(family.rows), 'set')}"
+    words = Words("minimal hitting set", "item", heading)
     search_and_print(source, flags, cluster, words, {}, as_json)

@@ -21,8 +21,9 @@ def testors(
     from parsimon.testors.sources import TableSource
 
     flags.check(table, as_json)
-    encoded = encode_table(reading.read(table), **encoding_options.keywords())
+    read = reading.read(table)
+    encoded = encode_table(read, **encoding_options.keywords())
     shape = f"{len(encoded.labels):,} rows, {len(encoded.classes):,} classes"
-    heading = f"{table}: {shape} in {encoded.target!r}"
+    heading = f"{read.source}: {shape} in {encoded.target!r}"
     words = Words("typical testor", "feature", heading)
     search_and_print(TableSource(encoded), flags, cluster, words, table_keys(encoded), as_json)
