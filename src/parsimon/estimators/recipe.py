@@ -20,7 +20,7 @@ from parsimon.testors.selection.budget import Budget
 from parsimon.testors.selection.pairs import count_pairs
 from parsimon.testors.selection.problem import Columns
 from parsimon.testors.selection.separation import CurvePoint, Separation
-from parsimon.testors.selection.terms import Terms, check_terms
+from parsimon.testors.selection.terms import check_terms
 
 _WORK_PER_POINT = 5_000_000
 _WORK_PER_RANKING = 300_000_000
@@ -79,12 +79,7 @@ class Recipe:
         return sample_rows(labels_of(table), round(self.effort * _MOST_ROWS), self.seed)
 
     def separation(self, table: Table, encoded: EncodedTable) -> Separation:
-        return self.pairs(encoded, self.terms(table, encoded))
-
-    def terms(self, table: Table, encoded: EncodedTable) -> Terms:
-        return check_terms(table, encoded, self.costs, self.require, self.forbid)
-
-    def pairs(self, encoded: EncodedTable, terms: Terms) -> Separation:
+        terms = check_terms(table, encoded, self.costs, self.require, self.forbid)
         pairs = np.clip(64 * _WORDS_OF_PAIRS // len(encoded.features), _FEWEST_PAIRS, _MOST_PAIRS)
         compared = pooled(encoded) if self.pools else encoded
         return count_pairs(compared, terms, max(1, round(self.effort * pairs)), self.seed)
