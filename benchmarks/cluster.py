@@ -67,7 +67,7 @@ def projected(work: float, count: int, rule: Workers, costs: Costs) -> float:
     workers = Workers(rule.executor, lambda: 2 * count, rule.share, rule.least_work, rule.most_work)
     done, seconds, busy = 0, 0.0, 1
     while done < work:
-        budget = workers.budget(done)
+        budget = workers.budget(done, 2 * busy)
         waiting = costs.round_trip if busy < count else 0  # later, a second job is always queued
         seconds += max(budget * costs.unit + waiting, busy * costs.dispatch)
         done, busy = done + busy * budget, min(2 * busy, count)

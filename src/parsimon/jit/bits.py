@@ -64,6 +64,13 @@ def words_for(bits: int) -> int:
     return max(1, -(-bits // 64))
 
 
+def mask_of(position: int, words: int) -> Words:
+    """The bit set that holds only `position`."""
+    mask = np.zeros(words, np.uint64)
+    mask[position >> 6] = 1 << (position & 63)
+    return mask
+
+
 def pack(flags: NDArray[np.bool_]) -> Words:
     """Pack the last axis of `flags` into words, lowest bit first."""
     packed = np.zeros((*flags.shape[:-1], 8 * words_for(flags.shape[-1])), np.uint8)

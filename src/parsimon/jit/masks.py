@@ -49,6 +49,21 @@ def keep_bits(mask: Words, kept: Words) -> None:
 
 
 @kernel(inline=True)
+def narrow_down(mask: Words, kept: Words) -> bool:
+    """`keep_bits`, in vectors for a long mask. Returns whether any bit is left."""
+    left = ZERO
+    if len(mask) > 8:
+        for word in range(len(mask)):
+            mask[word] &= kept[word]
+            left |= mask[word]
+    else:
+        for word in short_range(len(mask)):
+            mask[word] &= kept[word]
+            left |= mask[word]
+    return left != ZERO
+
+
+@kernel(inline=True)
 def add_bits(mask: Words, added: Words) -> None:
     for word in short_range(len(mask)):
         mask[word] |= added[word]

@@ -9,7 +9,7 @@ from collections.abc import Generator, Iterator
 
 import numpy as np
 
-from parsimon.jit.bits import ALL, Words, bit
+from parsimon.jit.bits import ALL, Words, mask_of
 from parsimon.jit.loops import each_bit
 from parsimon.testors.differences import sampled_pairs
 from parsimon.testors.grouping import missed_pairs
@@ -89,6 +89,4 @@ def _typical_testors(rows: Words, max_size: int | None) -> Iterator[Words | None
         yield None
         for prefix, finishers in found.bundles[: found.totals[BUNDLES]]:
             for column in each_bit(finishers):
-                features = prefix.copy()
-                features[column >> 6] |= bit.py_func(column)
-                yield features
+                yield prefix | mask_of(column, len(prefix))

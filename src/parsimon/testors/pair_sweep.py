@@ -68,7 +68,7 @@ def sweep_pairs(objects: Objects, findings: Findings, workers: Workers) -> Itera
     spans, running = [range(pairs)], set[Future[_Swept]]()
     done = work = 0
     while spans or running:
-        slots, budget = workers.count_slots(), workers.budget(work)
+        slots, budget = workers.count_slots(), workers.budget(work, len(running))
         while spans and len(running) < slots:
             span = spans.pop()
             if work and not spans and slots > 1 and len(span) > _BLOCK:

@@ -26,7 +26,7 @@ class Part(NamedTuple):
 
 
 def plan_parts(rows: Words, margin: int) -> list[Groups]:
-    """The sets of columns that share no row with each other.
+    """The sets of columns that share no row with each other, the fewest columns first.
 
     Rows that share no column with another row go together in one part, which needs no search.
     """
@@ -48,7 +48,7 @@ def plan_parts(rows: Words, margin: int) -> list[Groups]:
             plan.append(groups)
         else:
             plan.append(apart)
-    return [*plan, lone_rows] if lone_rows else plan
+    return sorted(filter(None, [lone_rows, *plan]), key=len)
 
 
 def plan_whole(columns: int) -> list[Groups]:

@@ -8,11 +8,15 @@ import math
 import random
 from dataclasses import dataclass, field
 
+import numpy as np
+from numpy.typing import NDArray
+
 from parsimon.jit.bits import Words
+from parsimon.jit.loops import each_bit
 from parsimon.testors.jobs import Recipe, run_job
 from parsimon.testors.parts import Part
-from parsimon.testors.problem import BUNDLES, make_found, whole_task
-from parsimon.testors.search.walk import split
+from parsimon.testors.problem import BRANCH, BUNDLES, make_found, whole_task
+from parsimon.testors.search.walk import branch_task, examine_task
 from parsimon.testors.tally import Tally, tally_bundles
 
 _WORK_OF_A_LEAF = 300_000
@@ -24,7 +28,9 @@ _WORK_OF_A_VISIT = 200_000
 class _Node:
     tally: Tally
     work: int
-    branches: Words
+    masks: Words
+    branches: NDArray[np.int32]
+    """The columns that the node branches on; none if its sub-tree was searched whole."""
     children: dict[int, "_Node"] = field(default_factory=dict)
 
 
@@ -76,7 +82,9 @@ class Sampler:
                 break
             weight, branch = weight * len(node.branches), self._random.randrange(len(node.branches))
             if branch not in node.children:
-                node.children[branch] = self._visit(node.branches[branch : branch + 1])
+                node.children[branch] = self._visit(
+                    branch_task(node.masks, int(node.branches[branch]))[None]
+                )
             node = node.children[branch]
         self._sum += tally
         self._squares += tally.count**2
@@ -86,8 +94,8 @@ class Sampler:
         left, tally, work, *_ = run_job(self._recipe, 0, tasks, _WORK_OF_A_LEAF)
         self._spent += work + _WORK_OF_A_VISIT
         if not len(left):
-            return _Node(tally, work, left)
+            return _Node(tally, work, tasks[0], np.empty(0, np.int32))
         found = make_found(self._part.problem, 1)
-        branches = split(self._part.problem, tasks[0], found)
+        masks = examine_task(self._part.problem, tasks[0], found)
         tally, _ = tally_bundles(found.bundles[: found.totals[BUNDLES]], self._part.copies)
-        return _Node(tally, 0, branches)
+        return _Node(tally, 0, masks, np.fromiter(each_bit(masks[BRANCH]), np.int32))

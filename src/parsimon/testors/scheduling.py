@@ -60,8 +60,10 @@ class Scheduler:
     def outcomes(self, recipe: Recipe, workers: Workers) -> Iterator[tuple[int, Outcome] | None]:
         """Yield each finished job with its batch's key, for `accept`; None while waiting."""
         shared, running = workers.share(recipe), dict[Future[Outcome], int]()
+        earlier_work = self.state.work
         while self.state.batches:
-            slots, budget = workers.count_slots(), workers.budget(self.state.work)
+            slots = workers.count_slots()
+            budget = workers.budget(self.state.work - earlier_work, len(running))
             idle = self._idle_batches(set(running.values()), slots - len(running), slots > 1)
             for key in idle[: max(0, slots - len(running))]:
                 job = workers.executor.submit(run_job, shared, *self.state.batches[key], budget)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from parsimon.jit.bits import Words
+from parsimon.jit.bits import Words, mask_of
 from parsimon.jit.kernel import kernel
 from parsimon.jit.loops import each_bit, short_range
 from parsimon.tables.families import set_cell
@@ -27,7 +27,7 @@ def first_sets(bundles: Words, count: int) -> Words:
     kept = bundles[: np.searchsorted(ends, count) + 1].copy()
     finishers = kept[-1, FINISHERS]
     for column in list(each_bit(finishers))[::-1][: ends[len(kept) - 1] - count]:
-        finishers[column >> 6] ^= np.uint64(1 << (column & 63))
+        finishers ^= mask_of(column, len(finishers))
     return kept
 
 

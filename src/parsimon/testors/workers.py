@@ -1,9 +1,11 @@
 """Where jobs run: in this thread, in several threads, or on a Dask cluster."""
 
+import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 from joblib import cpu_count
@@ -34,9 +36,14 @@ class Workers:
     least_work: int = 2_000_000
     most_work: int = 80_000_000
 
-    def budget(self, work_done: int) -> int:
-        """The work of the next job: a small part of the run, so that no one waits long for it."""
-        return min(max(work_done // (12 * self.count_slots()), self.least_work), self.most_work)
+    def budget(self, work_done: int, in_flight: int) -> int:
+        """The work of the next job.
+
+        It is a small part of the run so far, so that no one waits long for it; but not so small
+        that one thread could not keep up with dispatching all the jobs `in_flight`.
+        """
+        least = self.least_work * max(1, in_flight // 4)
+        return min(max(work_done // (8 * self.count_slots()), least), self.most_work)
 
 
 def thread_count(n_jobs: int | None) -> int:
@@ -66,12 +73,16 @@ def start_workers(n_jobs: int | None = None, client: Any = None) -> Iterator[Wor
 
 
 def _cluster_workers(client: Any) -> Workers:
+    @lru_cache(maxsize=1)
+    def threads(_second: int) -> int:
+        return max(1, sum(client.nthreads().values()))
+
     return Workers(
         client.get_executor(pure=False),
         # Two jobs a thread: one runs while the other travels.
-        count_slots=lambda: 2 * max(1, sum(client.nthreads().values())),
+        count_slots=lambda: 2 * threads(int(time.monotonic())),
         # Dask can compute this again after the loss of a worker; scattered data would be gone.
         share=lambda data: client.submit(_identity, data, pure=False),
-        least_work=20_000_000,
-        most_work=2_000_000_000,
+        least_work=60_000_000,
+        most_work=5_000_000_000,
     )

@@ -36,3 +36,17 @@ def widen(anchor: Anchor, added: np.uint64, candidates: np.uint64, pair: Words) 
         pair[CHOSEN, word] = anchor.chosen[word] | deposit_bits(added >> shift, places)
         pair[CANDIDATES, word] = deposit_bits(candidates >> shift, places)
         filled += popcount(places)
+
+
+@kernel(inline=True)
+def widen_branches(
+    anchor: Anchor, added: np.uint64, candidates: np.uint64, branch: np.uint64, tasks: Words
+) -> int:
+    """Write each branch of a node as a task, the last branch first. Returns how many."""
+    count = popcount(branch)
+    for place in short_range(count):
+        column = branch & (ZERO - branch)
+        branch ^= column
+        candidates ^= column
+        widen(anchor, added | column, candidates, tasks[count - 1 - place])
+    return count

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from parsimon.jit.bits import ALL, ONE, ZERO, Words, trailing_zeros
+from parsimon.jit.bits import ALL, ZERO, Words
 from parsimon.jit.kernel import kernel
 from parsimon.jit.lanes import (
     WIDTH,
@@ -28,7 +28,7 @@ from parsimon.jit.lanes import (
 )
 from parsimon.jit.loops import short_range
 from parsimon.testors.problem import SETS, Found, is_full, next_bundle
-from parsimon.testors.search.anchor import Anchor, widen
+from parsimon.testors.search.anchor import Anchor, widen, widen_branches
 from parsimon.testors.search.row_lists import end_of, length_of
 
 TOP, LISTS, LISTS_END, ROOM = range(4)
@@ -186,11 +186,6 @@ def hand_back_leaves(leaves: Leaves, anchor: Anchor, tasks: Words) -> int:
     """Write each open branch as a task, and return how many there are."""
     count = 0
     for node in short_range(WIDTH, leaves.state[TOP]):
-        candidates, branch = leaves.candidates[node], leaves.branch[node]
-        while branch:
-            column = ONE << np.uint64(trailing_zeros(branch))
-            branch ^= column
-            candidates ^= column
-            widen(anchor, leaves.root[0] | leaves.added[node] | column, candidates, tasks[count])
-            count += 1
+        added, branch = leaves.root[0] | leaves.added[node], leaves.branch[node]
+        count += widen_branches(anchor, added, leaves.candidates[node], branch, tasks[count:])
     return count

@@ -25,7 +25,7 @@ from parsimon.testors.problem import (
     Problem,
     next_bundle,
 )
-from parsimon.testors.search.anchor import Anchor, widen
+from parsimon.testors.search.anchor import Anchor, widen, widen_branches
 from parsimon.testors.search.leaves import LISTS, LISTS_END, ROOM, Leaves, plant
 from parsimon.testors.search.row_lists import (
     absorb_list,
@@ -172,11 +172,16 @@ def _fill_lists(
 
 
 @kernel(inline=True)
-def hand_back_narrow(narrow: Narrow, anchor: Anchor, tasks: Words) -> int:
-    """Write what is left of each node as a task, and return how many there are."""
+def hand_back_narrow(narrow: Narrow, anchor: Anchor, tasks: Words, peel: bool) -> int:
+    """Write what is left of each node as a task, or with `peel` each branch of the first.
+
+    Returns how many tasks there are.
+    """
     count = 0
     for frame in narrow.frames[1 : narrow.state[DEPTH] + 1]:
-        if frame[BRANCH]:
+        if frame[BRANCH] and peel and not count:
+            count = widen_branches(anchor, frame[CHOSEN], frame[CANDIDATES], frame[BRANCH], tasks)
+        elif frame[BRANCH]:
             widen(anchor, frame[CHOSEN], frame[CANDIDATES], tasks[count])
             count += 1
     return count

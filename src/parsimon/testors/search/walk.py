@@ -1,10 +1,11 @@
 """Walk a list of tasks in whichever gear each node needs, and hand back what is left."""
 
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 
-from parsimon.jit.bits import ALL, ONE, ZERO, Words, unpack
+from parsimon.jit.bits import ALL, ZERO, Words, mask_of, pack
 from parsimon.jit.kernel import kernel
 from parsimon.jit.loops import each_bit
 from parsimon.jit.masks import copy_mask, count_bits, lowest_bit
@@ -36,6 +37,8 @@ from parsimon.testors.search.wide import (
     push_node,
 )
 
+_MOST_PEELED = 24
+
 
 class _Gears(NamedTuple):
     wide: Wide
@@ -53,26 +56,41 @@ def walk(problem: Problem, tasks: Words, found: Found, budget: int) -> tuple[Wor
     anchor = Anchor(np.zeros(words, np.uint64), np.zeros(words, np.uint64))
     gears = _Gears(make_wide(problem), make_narrow(problem), make_leaves(), anchor)
     started, work = _walk(gears, problem, tasks, found, budget)
-
-    branches = np.bitwise_count(gears.leaves.branch[: gears.leaves.state[TOP]]).sum(dtype=np.int64)
-    below = np.empty((branches + gears.narrow.state[DEPTH], 2, words), np.uint64)
-    below = below[: _hand_back(gears.narrow, gears.leaves, anchor, below)]
-    frames = gears.wide.frames[1 : gears.wide.depth[0] + 1]
-    above = frames[frames[:, BRANCH].any(axis=1), :BRANCH]
-    return np.concatenate([below[::-1], above[::-1], tasks[started:]]), work
+    return np.concatenate([*_open_tasks(gears), tasks[started:]]), work
 
 
-def split(problem: Problem, task: Words, found: Found) -> Words:
-    """Report the finishers of one task, and return the tasks of its branches."""
+def _open_tasks(gears: _Gears) -> list[Words]:
+    """The shallowest node holds most of the work, so it goes back in pieces that can be shared."""
+    wide, narrow, leaves, anchor = gears
+    frames = wide.frames[wide.depth[0] : 0 : -1]
+    frames = frames[frames[:, BRANCH].any(axis=1)]
+    branches = np.bitwise_count(leaves.branch[: leaves.state[TOP]]).sum(dtype=np.int64)
+    below = np.empty((branches + narrow.state[DEPTH] + 64, 2, len(anchor.chosen)), np.uint64)
+    below = below[: _hand_back(narrow, leaves, anchor, below, not len(frames))][::-1]
+    if not len(frames):
+        return [below]
+    columns = list(islice(each_bit(frames[-1, BRANCH]), _MOST_PEELED + 1))
+    peeled = [branch_task(frames[-1], column) for column in columns]
+    if len(columns) > _MOST_PEELED:  # the last stands for the rest of the node
+        peeled[-1][CHOSEN] = frames[-1, CHOSEN]
+        peeled[-1][CANDIDATES] |= mask_of(columns[-1], len(anchor.chosen))
+    return [below, frames[:-1, :BRANCH], np.array(peeled)]
+
+
+def examine_task(problem: Problem, task: Words, found: Found) -> Words:
+    """Report the finishers of one task, and return its node: chosen, candidates and branch."""
     wide = make_wide(problem)
     wide.depth[0] = 1
     wide.frames[1, :BRANCH] = task
     examine(wide, problem, found)
-    chosen, candidates, branch = wide.frames[1]
-    columns = np.flatnonzero(unpack(branch, 64 * len(branch)))
-    singles = np.zeros((len(columns), len(branch)), np.uint64)
-    singles[np.arange(len(columns)), columns >> 6] = ONE << (columns & 63).astype(np.uint64)
-    return np.stack([chosen | singles, candidates & ~np.bitwise_or.accumulate(singles)], axis=1)
+    return wide.frames[1].copy()
+
+
+def branch_task(node: Words, column: int) -> Words:
+    """The task of the branch on `column`, which leaves out the node's earlier branches."""
+    single = mask_of(column, node.shape[1])
+    earlier = node[BRANCH] & pack(np.arange(64 * node.shape[1]) <= column)
+    return np.array([node[CHOSEN] | single, node[CANDIDATES] & ~earlier])
 
 
 @kernel
@@ -145,6 +163,6 @@ def _write_list(gears: _Gears, problem: Problem, rows: Words, at: int) -> int:
 
 
 @kernel
-def _hand_back(narrow: Narrow, leaves: Leaves, anchor: Anchor, tasks: Words) -> int:
-    count = hand_back_narrow(narrow, anchor, tasks)
+def _hand_back(narrow: Narrow, leaves: Leaves, anchor: Anchor, tasks: Words, peel: bool) -> int:
+    count = hand_back_narrow(narrow, anchor, tasks, peel)
     return count + hand_back_leaves(leaves, anchor, tasks[count:])

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from parsimon.jit.bits import ZERO, Words, clear_bit, pack, popcount, set_bit
+from parsimon.jit.bits import Words, clear_bit, pack, popcount, set_bit
 from parsimon.jit.kernel import kernel
 from parsimon.jit.loops import each_bit, short_range
 from parsimon.jit.masks import (
@@ -21,6 +21,7 @@ from parsimon.jit.masks import (
     drop_bits,
     keep_bits,
     lowest_bit,
+    narrow_down,
     overlap,
 )
 from parsimon.testors.problem import BRANCH, CANDIDATES, CHOSEN, Found, Problem, add_bundle
@@ -100,8 +101,10 @@ def examine(wide: Wide, problem: Problem, found: Found) -> int:
         if room < 2:
             return work
         work += count_bits(wide.short) * (3 + len(chosen))
-        if not _choose_branch(wide, problem, frame) or count_bits(wide.forced) < 2:
+        if not _choose_branch(wide, problem, frame):
             return work
+        if count_bits(wide.forced) < 2:
+            return work + (_drop_barren_branches(wide, problem, frame) if room == 2 else 0)
         add_bits(chosen, wide.forced)
         drop_bits(candidates, wide.forced)
 
@@ -135,11 +138,7 @@ def _share(problem: Problem, rows: Words, candidates: Words, shared: Words) -> N
     """Leave in `shared` the candidates that all of `rows` hold. A few rows often settle it."""
     copy_mask(candidates, shared)
     for number in each_bit(rows):
-        left = ZERO
-        for word in short_range(len(shared)):
-            shared[word] &= problem.rows[number, word]
-            left |= shared[word]
-        if not left:
+        if not narrow_down(shared, problem.rows[number]):
             break
 
 
@@ -203,3 +202,20 @@ def _choose_branch(wide: Wide, problem: Problem, frame: Words) -> bool:
     copy_mask(problem.rows[tightest], frame[BRANCH])
     keep_bits(frame[BRANCH], candidates)
     return True
+
+
+@kernel(inline=True)
+def _drop_barren_branches(wide: Wide, problem: Problem, frame: Words) -> int:
+    """With room for two more columns, drop each branch whose other short rows share no candidate.
+
+    On a wide matrix nearly all go, at a small part of the price of examining them.
+    """
+    work = count_bits(frame[BRANCH]) * (30 + len(wide.short) + 2 * len(wide.shared))
+    for column in each_bit(frame[BRANCH]):
+        copy_mask(wide.short, wide.picked)
+        drop_bits(wide.picked, problem.columns[column])
+        _share(problem, wide.picked, frame[CANDIDATES], wide.shared)
+        if lowest_bit(wide.shared) < 0:
+            clear_bit(frame[BRANCH], column)
+            clear_bit(frame[CANDIDATES], column)
+    return work
