@@ -10,18 +10,19 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.special import gammaln
 
 from parsimon.jit.bits import Words, unpack
 from parsimon.jit.kernel import kernel
-from parsimon.xcs.conditions import level_count, wildcards
+from parsimon.xcs.conditions import Features, level_count, wildcards
 from parsimon.xcs.evidence import estimate, rows_of_each, weigh
 from parsimon.xcs.guidance import Guide, polish
 from parsimon.xcs.learner import Snapshot
 
 # Costs are in rows of a table without noise.
 _RULE_COST = 0.5
-_TEST_COST = 0.25
-_FINALISTS = 5
+_BIT_COST = 0.05
+_FINALISTS = 8
 _DEFAULTS_TRIED = 3
 
 
@@ -52,7 +53,8 @@ def compact(
 class _ListBuilder:
     def __init__(self, guide: Guide, population: Snapshot, scale: float, max_rules: int) -> None:
         self.guide, self.evidence, self.population = guide, guide.evidence, population
-        self.rule_cost, self.test_cost = scale * _RULE_COST, scale * _TEST_COST
+        self.rule_cost, self.bit_cost = scale * _RULE_COST, scale * _BIT_COST
+        self.test_cost = self.bit_cost * np.log2(level_count(self.evidence.features))
         self.max_rules = max_rules
         self.labels = np.array(population.rules["action"])
         self.candidates = rows_of_each(self.evidence, population.bits)
@@ -77,11 +79,9 @@ class _ListBuilder:
         return entries
 
     def _entry(self, condition: Words, label: int) -> _Entry:
-        features = self.evidence.features
-        rejected = ~unpack(condition, level_count(features))
-        tests = np.logical_or.reduceat(rejected, features["first"]).sum()
+        bits = _bits_to_state(condition, self.evidence.features)
         rows = rows_of_each(self.evidence, condition[None])[0]
-        return _Entry(condition, label, rows, self.rule_cost + self.test_cost * tests)
+        return _Entry(condition, label, rows, self.rule_cost + self.bit_cost * bits)
 
     def _polished(self, condition: Words, label: int, among: Words, price: float) -> _Entry:
         condition, anchors = condition.copy(), np.full(len(self.evidence.features), -1, np.int32)
@@ -150,6 +150,18 @@ class _ListBuilder:
         changed[position] = self._polished(entry.condition, entry.label, at_stake, 0.5)
         if self.cost(changed) < self.cost(entries) - 1e-9:
             entries[position] = changed[position]
+
+
+def _bits_to_state(condition: Words, features: Features) -> float:
+    """A test chosen from among many is more likely to fit by chance, so it costs more."""
+    accepted = unpack(condition, level_count(features))
+    first, missing = features["first"], features["missing"]
+    sizes = missing - first
+    chosen = np.add.reduceat(accepted, first) - accepted[missing]
+    sets = (gammaln(sizes + 1) - gammaln(chosen + 1) - gammaln(sizes - chosen + 1)) / np.log(2)
+    bounds = (2 - accepted[first] - accepted[missing - 1]) * np.log2(sizes)
+    bits = np.log2(2 * len(features)) + np.where(features["ordered"], bounds, sets)
+    return float((bits + accepted[missing])[~accepted[missing] | (chosen < sizes)].sum())
 
 
 @kernel

@@ -25,6 +25,7 @@ from parsimon.xcs.conditions import (
 from parsimon.xcs.evidence import Evidence, apply_test, estimate, find_rows, weigh
 from parsimon.xcs.votes import Record
 
+_GAPS_BY_CHANCE = 6.0  # in tolls
 _TINY = 1e-7  # a gain below this is rounding
 
 
@@ -126,7 +127,7 @@ def _fit_test(
     condition: Words, feature: Record, gains: NDArray[np.float64], anchor: int, toll: float
 ) -> float:
     """Write the feature's best test, and return what it gains over no test."""
-    takes_missing = anchor == feature.missing or gains[feature.missing] > _TINY
+    takes_missing = anchor == feature.missing or gains[feature.missing] > _TINY + toll / 4
     seed: Any = np.int64(anchor)
     if anchor < 0 or anchor == feature.missing:
         seed = feature.first
@@ -146,8 +147,8 @@ def _fit_test(
             gain -= gains[level]
     if takes_missing:
         set_bit(condition, feature.missing)
-    else:
-        gain -= gains[feature.missing]
+    else:  # a few gaps in the right rows are easily chance, and no reason for a test
+        gain += max(-gains[feature.missing] - _GAPS_BY_CHANCE * toll, 0.0)
     if gain <= toll + _TINY:
         drop_test(condition, feature)
     return gain
