@@ -62,6 +62,7 @@ class XCSClassifier(TableInputMixin, ClassifierMixin, BaseEstimator):
         classes_, n_features_in_, feature_names_in_: As in scikit-learn.
     """
 
+    rules_: list[Rule]
     _model: Model
     _memory: Memory
     _seed: int
@@ -186,11 +187,6 @@ class XCSClassifier(TableInputMixin, ClassifierMixin, BaseEstimator):
         return [tuple(rules[at] for at in places) for places in self._model.reasons(levels)]
 
     @property
-    def rules_(self) -> list[Rule]:
-        check_is_fitted(self)
-        return self._model.rules(self.classes_.tolist())
-
-    @property
     def target_(self) -> str:
         check_is_fitted(self)
         assert self._memory.table.target is not None
@@ -222,7 +218,8 @@ class XCSClassifier(TableInputMixin, ClassifierMixin, BaseEstimator):
             self._seed = int(check_random_state(self.random_state).randint(2**31))
         except ValueError as error:
             raise InputError(f"random_state is not a seed: {error}.") from error
-        table = table.select(columns_in_use(table, self.ignore, self.keep))
+        named = hasattr(self, "feature_names_in_")
+        table = table.select(columns_in_use(table, self.ignore, self.keep, named))
         self._memory = Memory(table.take(slice(0)), 0)
         self.history_: list[dict[str, Any]] = []
         return table
@@ -245,6 +242,7 @@ class XCSClassifier(TableInputMixin, ClassifierMixin, BaseEstimator):
         return self
 
     def _keep(self, model: Model, training: Training, batch: Table, complete: bool) -> None:
+        self.rules_ = model.rules(self.classes_.tolist())
         self._model, self.complete_ = model, complete
         self.history_ = self.history_ + training.history
         self._memory = self._memory.after(batch, self.memory_size, self._seed)

@@ -29,12 +29,13 @@ if TYPE_CHECKING:
     from parsimon.estimators.xcs_classifier import XCSClassifier
 
 _FORMAT = Format("model", 1)
+_LABEL = str | int | float
 _RULE_FIELDS = RULE.names or ()
 
 
 def write_model(path: PathLike, estimator: "XCSClassifier", with_rows: bool) -> None:
     model, memory, classes = estimator._model, estimator._memory, estimator.classes_
-    if not all(isinstance(_plain(label), str | int | float) for label in classes.tolist()):
+    if not all(isinstance(_plain(label), _LABEL) for label in classes.tolist()):
         raise InputError("Only a model whose classes are text, numbers or booleans can be saved.")
     rows = memory.table if with_rows else memory.table.take(slice(0))
     assert rows.target is not None
@@ -117,8 +118,9 @@ def _estimator(content: dict[str, Any], make: Callable[..., "XCSClassifier"]) ->
     if isinstance(parameters["class_weight"], list):
         parameters["class_weight"] = dict(parameters["class_weight"])
     estimator = make(**parameters | {name: tuple(parameters[name]) for name in ("ignore", "keep")})
-    classes = np.array(content["classes"]["labels"], content["classes"]["dtype"])
-    _require(classes.ndim == 1 and len(classes) > 1, "classes")
+    labels = content["classes"]["labels"]
+    _require(len(labels) > 1 and all(isinstance(each, _LABEL) for each in labels), "classes")
+    classes = np.array(labels, content["classes"]["dtype"])
     model = _model(content, len(classes))
     memory = _memory(content, model.schema, classes)
     used = {column.name: column for column in memory.table.take(slice(0)).features}
@@ -127,6 +129,7 @@ def _estimator(content: dict[str, Any], make: Callable[..., "XCSClassifier"]) ->
     columns = tuple(used.get(name) or NumericColumn(name, np.empty(0)) for name in names)
     estimator._remember_columns(Table(columns, None, np.arange(0), ""), named=content["named"])
     estimator.classes_, estimator._model, estimator._memory = classes, model, memory
+    estimator.rules_ = model.rules(classes.tolist())
     estimator._seed = int(_array(content, "seed", (), 0, 2**32, np.int64))
     estimator.complete_, estimator.history_ = bool(content["complete"]), list(content["history"])
     return estimator

@@ -49,13 +49,21 @@ def _stacked(first: Any, second: Any) -> Any:
     return replace(second, codes=np.concatenate([first.codes, second.codes]))
 
 
-def columns_in_use(table: Table, ignore: Iterable[str], keep: Iterable[str]) -> list[str]:
-    """The features less those to `ignore`, and less the identifiers not named in `keep`."""
+def columns_in_use(
+    table: Table, ignore: Iterable[str], keep: Iterable[str], named: bool
+) -> list[str]:
+    """The features less those to `ignore`, and less the identifiers not named in `keep`.
+
+    A running number is taken for a measurement if it has no name, or nothing else is left.
+    """
     ignore = check_names(ignore, table.names, table.source, "--ignore")
     keep = check_names(keep, table.names, table.source, "--keep")
     if both := [name for name in ignore if name in keep]:
         raise InputError(f"Both --ignore and --keep name {listed(both)}. Choose one.")
-    aside = {*identifier_columns(table), *ignore} - {*keep}
+    identifiers = set(identifier_columns(table)) - set(keep)
+    if not named or identifiers.union(ignore) == set(table.names):
+        identifiers -= {each.name for each in table.features if isinstance(each, NumericColumn)}
+    aside = identifiers.union(ignore)
     if len(aside) == len(table.names):
         raise InputError(
             f"No feature of {table.source} is left: each is ignored or looks like an identifier. "

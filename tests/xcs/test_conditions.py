@@ -1,0 +1,114 @@
+"""The bit index and the operators on conditions, against plain sets of levels."""
+
+import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
+
+from parsimon.jit.bits import pack, unpack
+from parsimon.jit.random import new_generator
+from parsimon.xcs.conditions import level_count, new_conditions, new_features, wildcards
+from parsimon.xcs.evidence import class_counts, new_evidence, rows_of_each
+from parsimon.xcs.guidance import grow, new_guide, polish
+from parsimon.xcs.population import new_population, new_rules
+from parsimon.xcs.prediction import prediction_array
+from parsimon.xcs.variation import cover, cross, mutate
+
+# Sizes past 64 make a feature span several words.
+layouts = st.lists(
+    st.tuples(st.sampled_from([1, 2, 3, 7, 63, 140]), st.booleans(), st.booleans()),
+    min_size=1,
+    max_size=9,
+).map(lambda columns: new_features(*map(list, zip(*columns, strict=True))))
+seeds = st.integers(0, 2**32)
+
+
+def random_inputs(features, count, random):
+    stops = features["missing"] + features["has_gaps"]
+    return random.integers(features["first"], stops, (count, len(features)), np.int32)
+
+
+def by_feature(condition, features):
+    return np.split(unpack(condition, level_count(features)), features["first"][1:])
+
+
+def assert_well_formed(condition, features, levels):
+    assert unpack(condition, level_count(features))[levels].all()
+    assert unpack(condition, 64 * len(condition))[level_count(features) :].all()
+    for accepted, ordered in zip(by_feature(condition, features), features["ordered"], strict=True):
+        assert not ordered or (np.diff(np.flatnonzero(accepted[:-1])) == 1).all()
+
+
+@given(layouts, seeds)
+def test_the_prediction_array_is_that_of_testing_every_rule(features, seed):
+    random = np.random.default_rng(seed)
+    accepted = random.random((150, level_count(features))) < 0.8
+    rules, inputs = new_rules(150), random_inputs(features, 20, random)
+    rules["action"], rules["numerosity"] = random.integers(0, 3, (2, 150))
+    rules["prediction"], rules["fitness"] = random.random((2, 150))
+    population = new_population(rules, actions=3)
+    found = prediction_array(population, new_conditions(features, ~pack(~accepted), 150), inputs)
+    for row, action in np.ndindex(found.shape):
+        matching = rules[accepted[:, inputs[row]].all(axis=1)]
+        niche = matching[(matching["action"] == action) & (matching["numerosity"] > 0)]
+        mean = np.average(niche["prediction"], weights=niche["fitness"]) if len(niche) else -np.inf
+        assert np.isclose(found[row, action], mean)
+
+
+@given(layouts, seeds)
+def test_evidence_counts_the_rows_that_a_condition_matches(features, seed):
+    random = np.random.default_rng(seed)
+    accepted = random.random((10, level_count(features))) < 0.8
+    inputs, labels = random_inputs(features, 200, random), random.choice(np.int32([0, 2, 3]), 200)
+    evidence = new_evidence(features, inputs, labels, np.ones(5))
+    found = class_counts(evidence, rows_of_each(evidence, ~pack(~accepted)))
+    expected = [np.bincount(labels[each[inputs].all(axis=1)], minlength=5) for each in accepted]
+    assert np.array_equal(found, expected)
+
+
+@given(layouts, seeds)
+def test_children_match_the_input_and_keep_their_intervals_whole(features, seed):
+    generator, pair = new_generator(seed), wildcards(features, 2)
+    [levels] = random_inputs(features, 1, np.random.default_rng(seed))
+    for condition in pair:
+        cover(condition, features, levels, 0.3, generator)
+    for _ in range(10):
+        parents = [by_feature(condition, features) for condition in pair]
+        cross(*pair, features, generator)
+        children = [by_feature(condition, features) for condition in pair]
+        for tests in zip(*parents, *children, strict=True):
+            assert sorted(map(bytes, tests[:2])) == sorted(map(bytes, tests[2:]))
+        for condition in pair:
+            mutate(condition, features, levels, 0.5, generator)
+            assert_well_formed(condition, features, levels)
+
+
+def test_covering_and_mutation_follow_their_rates():
+    features, generator = new_features([2] * 5000, False, False), new_generator(0)
+    levels, [condition] = features["first"].astype(np.int32), wildcards(features, 1)
+    cover(condition, features, levels, 0.3, generator)
+    untested = unpack(condition, 15_000)[2::3]
+    mutate(condition, features, levels, 0.1, generator)
+    assert abs(untested.mean() - 0.3) < 0.02
+    assert abs((untested != unpack(condition, 15_000)[2::3]).mean() - 0.1) < 0.02
+
+
+@given(layouts, seeds)
+def test_guided_covering_keeps_its_row_and_never_loses_precision(features, seed):
+    random = np.random.default_rng(seed)
+    features["has_gaps"] = False
+    inputs = np.unique(random_inputs(features, 60, random), axis=0)
+    labels = random.integers(0, 2, len(inputs), np.int32)
+    guide = new_guide(new_evidence(features, inputs, labels, np.ones(2)), 2)
+    [condition] = wildcards(features, 1)
+    grow(guide, condition, inputs[0], int(labels[0]), new_generator(seed))
+    assert_well_formed(condition, features, inputs[0])
+
+    def precision(caution):
+        right = labels[unpack(condition, level_count(features))[inputs].all(axis=1)] == labels[0]
+        return (right.sum() + caution / 2) / (len(right) + caution)
+
+    assert precision(0) >= np.mean(labels == labels[0])
+    grown = precision(2)
+    polish(guide, condition, inputs[0], int(labels[0]), guide.evidence.everyone, 0.0, 0.0)
+    assert_well_formed(condition, features, inputs[0])
+    assert precision(2) >= grown - 1e-9
