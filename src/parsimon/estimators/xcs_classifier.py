@@ -75,7 +75,7 @@ class XCSClassifier(TableInputMixin, ClassifierMixin, BaseEstimator):
         update: str = "supervised",
         trials: int | None = None,
         covering_rate: float = 0.05,
-        bins: int = 32,
+        bins: int | None = None,
         class_weight: Mapping[Any, float] | str | None = None,
         ignore: Iterable[str] = (),
         keep: Iterable[str] = (),

@@ -2,7 +2,8 @@
 
 A list is built by greedy covering: take the most precise rule on the rows that are left, fit its
 tests to them, and repeat. It is then pruned, since a rule must put right more rows than it costs.
-Several lists are built, with different default classes, and the cheapest is kept.
+Several lists are built, with different default classes and degrees of caution, and
+ the cheapest is kept.
 """
 
 from collections.abc import Callable
@@ -21,9 +22,10 @@ from parsimon.xcs.learner import Snapshot
 
 # Costs are in rows of a table without noise.
 _RULE_COST = 0.5
-_BIT_COST = 0.05
+_BIT_COST = 0.04
 _FINALISTS = 8
 _DEFAULTS_TRIED = 3
+_MORE_CAUTION = (5, 25)  # favours a few wide rules, where precise ones would pick round the noise
 
 
 class _Entry(NamedTuple):
@@ -42,11 +44,15 @@ def compact(
     """
     builder = _ListBuilder(guide, population, 1 + noise / 2, max_rules)
     commonest = np.argsort(-builder.weight(builder.classes), kind="stable")[:_DEFAULTS_TRIED]
-    lists: list[list[_Entry]] = []
+    lists: dict[tuple[int | None, float], list[_Entry]] = {}
     for default in [*commonest.tolist(), None]:
         if not (lists and hurried()):
-            lists.append(builder.build(default))
-    best = min(lists, key=builder.cost)
+            lists[default, 1] = builder.build(default, guide.caution)
+    default, _ = min(lists, key=lambda key: builder.cost(lists[key]))
+    for factor in _MORE_CAUTION:
+        if not hurried():
+            lists[default, factor] = builder.build(default, factor * guide.caution)
+    best = min(lists.values(), key=builder.cost)
     return np.array([each.condition for each in best]), np.array([each.label for each in best])
 
 
@@ -69,8 +75,9 @@ class _ListBuilder:
         wrong = self.evidence.everyone & ~self._context(entries)[1][0]
         return float(self.weight(wrong)) + sum(entry.cost for entry in entries)
 
-    def build(self, default: int | None) -> list[_Entry]:
+    def build(self, default: int | None, caution: float) -> list[_Entry]:
         """A list with no rule for the `default` class but the last; if None, with any rules."""
+        self.guide = self.guide._replace(caution=float(caution))
         entries = self._cover(default)
         self._prune(entries)
         for position in range(len(entries) - 1):

@@ -1,5 +1,6 @@
 """How to learn from a table: the options beyond XCS's own, and the defaults that a table sets."""
 
+import math
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -16,7 +17,7 @@ class Plan:
     update: str = "supervised"
     trials: int | None = None
     covering_rate: float = 0.05
-    bins: int = 32
+    bins: int | None = None
     early_stopping: bool = False
     validation_fraction: float = 0.1
     n_iter_no_change: int = 5
@@ -29,9 +30,10 @@ class Plan:
         check_flag("early_stopping", self.early_stopping)
         check_choice("update", self.update, ("supervised", "reward"))
         check_number("covering_rate", self.covering_rate, 0, 1)
-        check_number("bins", self.bins, 2, 1024, whole=True)
         check_number("validation_fraction", self.validation_fraction, 0, 0.9, above=True)
         check_number("n_iter_no_change", self.n_iter_no_change, 1, whole=True)
+        if self.bins is not None:
+            check_number("bins", self.bins, 2, 1024, whole=True)
         if self.max_rules is not None:
             check_number("max_rules", self.max_rules, 1, 10_000, whole=True)
         if self.trials is not None:
@@ -62,6 +64,9 @@ class Plan:
         """Bounded, since a supervised trial already takes time in proportion to the rows."""
         usual = min(100 * rows, max(30_000, 1000 * classes))
         return self.trials or (usual if self.supervised else 5 * usual)
+
+    def bins_for(self, rows: int) -> int:
+        return self.bins or min(max(32, 2 * math.isqrt(rows)), 128)
 
     def rules_allowed(self, classes: int) -> int:
         return self.max_rules or max(100, 2 * classes)

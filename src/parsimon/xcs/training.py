@@ -51,7 +51,7 @@ class Training:
         assert table.target is not None
         self._started, self._plan = working_time(), plan
         labels = np.array(table.target.codes, np.int32)
-        self._schema = schema_of(table, labels, plan.bins)
+        self._schema = schema_of(table, labels, plan.bins_for(len(table)))
         _check_size(self._schema, len(table))
         self._rows = _Rows(self._schema.levels(table), labels)
         self._weights = weights / (weights[labels].mean() or 1)

@@ -53,8 +53,8 @@ class _ModelOptions:
         typer.Option(metavar="NAME", help="Use this column though it looks like an identifier."),
     ] = None
     bins: Annotated[
-        int, typer.Option(metavar="N", help="The most bins, and so thresholds, of a number.")
-    ] = 32
+        int | None, typer.Option(metavar="N", help="The most bins, and so thresholds, of a number.")
+    ] = None
     update: Annotated[
         str, typer.Option(metavar="supervised|reward", help="reward is plain XCS.")
     ] = "supervised"
