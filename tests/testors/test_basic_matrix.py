@@ -15,7 +15,7 @@ from parsimon.testors.absorption import absorb
 from parsimon.testors.basic_matrix import basic_matrix
 from parsimon.testors.differences import difference_counts
 from tests.testors import oracle
-from tests.testors.matrices import as_sets, packed
+from tests.testors.matrices import as_sets, packed, random_family
 
 RULES = ["ignore", "value", "differs"]
 CRITERIA = {
@@ -54,6 +54,16 @@ def test_absorption_leaves_the_minimal_rows(family, stride):
     rows = as_sets(absorb(packed(family)))
     assert Counter(rows) == Counter(oracle.minimal_rows(family))
     assert rows == sorted(rows, key=len)
+
+
+@pytest.mark.parametrize(("columns", "density"), [(22, 0.5), (70, 0.05), (130, 0.97)])
+def test_absorption_over_many_blocks(columns, density):
+    family = [
+        row for row in random_family(1800, columns, density) if len(row) > columns * density * 0.7
+    ]
+    expected = oracle.minimal_rows(family)
+    assert 512 < len(expected) < len(family)
+    assert Counter(as_sets(absorb(packed(family)))) == Counter(expected)
 
 
 @pytest.mark.parametrize("lazy", [False, True])

@@ -1,5 +1,7 @@
 """The `parsimon` program: its commands, and how it ends."""
 
+import atexit
+import gc
 import io
 import os
 import pkgutil
@@ -48,6 +50,10 @@ for _module in pkgutil.iter_modules(commands.__path__):
 
 def main(arguments: list[str] | None = None) -> None:
     """Run a command. Bad input exits 2 with one message; a closed pipe ends quietly."""
+    # Numba makes so many long-lived objects that looking for garbage among them, while it loads
+    # and again at exit, would take a third of a short run.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

@@ -1,29 +1,37 @@
 """Drop the rows that hold another row: whatever hits the smaller one hits them too."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from parsimon.jit.bits import ALL, Words, trailing_zeros
+from parsimon.jit.bits import ALL, ONE, ZERO, Words, bit, trailing_zeros
 from parsimon.jit.kernel import kernel
-from parsimon.jit.lanes import WIDTH, is_zero, load, spread, true_lanes
+from parsimon.jit.lanes import WIDTH, Lanes, is_zero, load, spread, store_chosen, true_lanes
+from parsimon.jit.loops import each_bit, short_range
+from parsimon.jit.masks import copy_mask, keep_bits
 
-_WORK_BETWEEN_RETURNS = 200_000_000
+BLOCK = 64 * WIDTH
+_COLUMNS_AT_ONCE = 7
+_WORK_BETWEEN_RETURNS = 100_000_000
 
 
-class KeptRows(NamedTuple):
+class RowIndex(NamedTuple):
+    """Rows in blocks of 512, stored by column.
+
+    A row lies within another if it has none of the other's absent columns, so a few ORs of those
+    columns rule out a whole block.
+    """
+
     rows: Words
-    """Shape (capacity, words)."""
-    heads: Words
-    """The first word of each row, side by side, so that eight rows are tried at once."""
-
-
-def kept_rows(rows: Words, room: int) -> KeptRows:
-    """A copy of `rows` with `room` for more."""
-    padded = np.full((len(rows) + room + WIDTH, rows.shape[1]), ALL)
-    padded[: len(rows)] = rows
-    return KeptRows(padded, padded[:, 0].copy())
+    """Shape (rows, words)."""
+    holders: Words
+    """Shape (blocks, 8 * columns): for each column, a bit for each row of the block that has it."""
+    shared: Words
+    """Shape (blocks, words): the columns that all rows of the block have."""
+    used: Words
+    """The columns that any row has."""
 
 
 def weights_of(rows: Words) -> NDArray[np.int64]:
@@ -33,6 +41,11 @@ def weights_of(rows: Words) -> NDArray[np.int64]:
 
 def absorb(rows: Words) -> Words:
     """The basic rows among `rows`, each once, lightest first and in an order of their own."""
+    return absorbed_index(rows).rows
+
+
+def absorbed_index(rows: Words, pulse: Callable[[], None] | None = None) -> RowIndex:
+    """The basic rows, indexed. `pulse` is called now and then in long work, and may raise."""
     rows = rows[np.lexsort(rows.T)] if rows.shape[1] > 1 else np.sort(rows, axis=0)
     fresh = np.ones(len(rows), np.bool_)
     fresh[1:] = (rows[1:] != rows[:-1]).any(axis=1)
@@ -40,67 +53,99 @@ def absorb(rows: Words) -> Words:
     weights = weights_of(rows)
     order = np.argsort(weights, kind="stable")
     rows, weights = rows[order], weights[order]
-    kept = kept_rows(rows[:0], len(rows))
+
+    blocks, words = -(-len(rows) // BLOCK), rows.shape[1]
+    holders, shared = np.zeros((blocks, BLOCK * words), np.uint64), np.full((blocks, words), ALL)
+    index = RowIndex(rows, holders, shared, np.bitwise_or.reduce(rows))
     done = count = lighter = 0
     while done < len(rows):
-        done, count, lighter = _keep_basic(rows, weights, kept, done, count, lighter)
-    return kept.rows[:count].copy()
+        if done and pulse:
+            pulse()
+        done, count, lighter = _keep_basic(index, weights, new_scratch(words), done, count, lighter)
+    blocks = -(-count // BLOCK)
+    return RowIndex(rows[:count], holders[:blocks], shared[:blocks], index.used)
+
+
+def new_scratch(words: int) -> Words:
+    return np.zeros(64 * words + WIDTH, np.uint64)
 
 
 @kernel
 def _keep_basic(
-    rows: Words, weights: NDArray[np.int64], kept: KeptRows, done: int, count: int, lighter: int
+    index: RowIndex, weights: NDArray[np.int64], scratch: Words, done: int, count: int, lighter: int
 ) -> tuple[int, int, int]:
-    """Go on through distinct rows sorted by weight. Only a lighter row can absorb one."""
+    """Pack the basic rows to the front. They are distinct, so only a lighter one can absorb."""
     work = 0
-    while done < len(rows) and work < _WORK_BETWEEN_RETURNS:
+    while done < len(weights) and work < _WORK_BETWEEN_RETURNS:
         if done and weights[done] != weights[done - 1]:
             lighter = count
-        place = find_subrow(kept, lighter, rows[done])
+        place = find_subrow(index, lighter, index.rows[done], scratch)
         if place == lighter:
-            put_row(kept, count, rows[done])
+            _put_row(index, count, index.rows[done])
             count += 1
-        work += place + WIDTH
+        work += weights[done] + search_work(index, place)
         done += 1
     return done, count, lighter
 
 
 @kernel(inline=True)
-def find_subrow(kept: KeptRows, count: int, row: Words) -> int:
-    """The first of the first `count` kept rows that lies within `row`; `count` if none does."""
-    outside = spread(~row[0])
-    for start in range(0, count, WIDTH):
-        likely = true_lanes(is_zero(load(kept.heads, start) & outside))
-        while likely:
-            place = start + trailing_zeros(likely)
-            if place >= count:
-                return count
-            if _tail_within(kept.rows[place], row):
-                return place
-            likely &= likely - 1
+def _put_row(index: RowIndex, place: int, row: Words) -> None:
+    block, word = place // BLOCK, place % BLOCK // 64
+    for column in each_bit(row):
+        index.holders[block, WIDTH * column + word] |= bit(place)
+    keep_bits(index.shared[block], row)
+    copy_mask(row, index.rows[place])
+
+
+@kernel(inline=True)
+def search_work(index: RowIndex, place: int) -> int:
+    return 20 + place * len(index.used) // 100
+
+
+@kernel(inline=True)
+def find_subrow(index: RowIndex, count: int, row: Words, scratch: Words) -> int:
+    """The first of the first `count` rows that lies within `row`; `count` if none does."""
+    absent = _list_absent(index.used, row, scratch) if count else 0
+    for block in short_range((count + BLOCK - 1) // BLOCK):
+        if lies_within(index.shared[block], row):
+            within = _rows_without(index.holders[block], scratch, absent)
+            lanes = true_lanes(~is_zero(within))
+            if lanes:  # an empty place has no column either, but comes after every row
+                store_chosen(scratch, 0, within, lanes)
+                place = BLOCK * block + 64 * trailing_zeros(lanes) + trailing_zeros(scratch[0])
+                return min(place, count)
     return count
 
 
 @kernel(inline=True)
-def _tail_within(smaller: Words, row: Words) -> bool:
-    word = 1
-    while word < len(row) and not smaller[word] & ~row[word]:
-        word += 1
-    return word == len(row)
+def _list_absent(used: Words, row: Words, places: Words) -> int:
+    """List where a block keeps each column that `row` lacks, then pad the list by repeating."""
+    count = 0
+    for word in short_range(len(row)):
+        absent = used[word] & ~row[word]
+        while absent:
+            places[count] = WIDTH * (64 * word + trailing_zeros(absent))
+            absent &= absent - ONE
+            count += 1
+    for extra in range(_COLUMNS_AT_ONCE):
+        places[count + extra] = places[0]
+    return count
 
 
 @kernel(inline=True)
-def put_row(kept: KeptRows, place: int, row: Words) -> None:
-    kept.heads[place] = row[0]
-    for word in range(len(row)):
-        kept.rows[place, word] = row[word]
+def _rows_without(holders: Words, places: Words, count: int) -> Lanes:
+    within = spread(ALL)
+    for start in short_range(0, count, _COLUMNS_AT_ONCE):
+        for extra in range(_COLUMNS_AT_ONCE):
+            within &= ~load(holders, np.int64(places[start + extra]))
+        if not true_lanes(~is_zero(within)):
+            break
+    return within
 
 
 @kernel(inline=True)
-def promote(kept: KeptRows, place: int) -> None:
-    """Move a row that has just absorbed another halfway to the front."""
-    front = place // 2
-    kept.heads[place], kept.heads[front] = kept.heads[front], kept.heads[place]
-    rows = kept.rows
-    for word in range(rows.shape[1]):
-        rows[place, word], rows[front, word] = rows[front, word], rows[place, word]
+def lies_within(smaller: Words, row: Words) -> bool:
+    outside = ZERO
+    for word in short_range(len(row)):
+        outside |= smaller[word] & ~row[word]
+    return outside == ZERO

@@ -22,6 +22,10 @@ _PAIRS_OF_A_TALL_TABLE = 500_000_000
 _SHARE_RISKED_ON_LAZINESS = 0.25
 
 
+class _OutOfTimeError(Exception):
+    pass
+
+
 @dataclass(frozen=True, eq=False)
 class BasicMatrix:
     rows: Words
@@ -52,25 +56,33 @@ def basic_matrix(
     `max_size`: it may then leave out rows that no testor up to that size depends on.
     """
     deadline = working_time() + (math.inf if time_limit is None else time_limit)
+
+    def check_time() -> None:
+        if working_time() > deadline:
+            raise _OutOfTimeError
+
     objects, object_of_row = distinct_objects(table)
-    findings = Findings(objects)
-    with start_workers(n_jobs, client) as workers:
-        for share, words in _steps(objects, findings, workers, max_size, lazy):
-            if progress:
-                progress(share, words)
-            if share < 1 and working_time() > deadline:
-                notice = "The time limit ended while objects were still being compared."
-                columns = len(table.features)
-                return BasicMatrix(findings.rows, columns, notices=(notice,), complete=False)
-    findings.settle()
-    if not len(findings.rows):
+    findings = Findings(objects, check_time)
+    try:
+        with start_workers(n_jobs, client) as workers:
+            for share, words in _steps(objects, findings, workers, max_size, lazy):
+                if progress:
+                    progress(share, words)
+                if share < 1:
+                    check_time()
+        rows = findings.basic_rows()
+    except _OutOfTimeError:
+        notice = "The time limit ended while objects were still being compared."
+        columns = len(table.features)
+        return BasicMatrix(findings.index.rows, columns, notices=(notice,), complete=False)
+    if not len(rows):
         raise InputError(
             f"No feature in use separates any two objects of different {table.target!r}. "
             "Check the class column (--target) and the columns set aside (--keep)."
         )
     twinned = findings.twins[object_of_row] != NO_TWIN
     return BasicMatrix(
-        rows=findings.rows,
+        rows=rows,
         columns=len(table.features),
         unseparated_pairs=findings.twin_pairs,
         unseparated_rows=tuple(table.row_numbers[twinned].tolist()),

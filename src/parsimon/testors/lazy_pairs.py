@@ -52,13 +52,12 @@ def _check_all(
     objects: Objects, findings: Findings, max_size: int | None, passed: set[bytes]
 ) -> Prices:
     """Whether every typical testor of the known rows passes."""
-    findings.settle()
     failures = 0
-    for features in _typical_testors(findings.rows, max_size):
+    for features in _typical_testors(findings.basic_rows(), max_size):
         yield _PRICE_OF_A_SET
         if features is None or features.tobytes() in passed:
             continue
-        known_to_fail = failures and not (findings.rows & features).any(axis=1).all()
+        known_to_fail = failures and not (findings.basic_rows() & features).any(axis=1).all()
         if not known_to_fail and (yield from _check(objects, findings, features)):
             passed.add(features.tobytes())
         elif (failures := failures + 1) == _FAILURES_BEFORE_A_NEW_SEARCH:

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from parsimon.errors import InputError
 from parsimon.jit.bits import ZERO, Words, bit, words_for
 from parsimon.jit.kernel import kernel
+from parsimon.jit.loops import short_range
 from parsimon.tables.encoded import EncodedFeature, EncodedTable
 from parsimon.tables.table import MISSING
 
@@ -148,8 +149,8 @@ def compare(objects: Objects, one: int, start: int, count: int, block: Words) ->
         differences = block[word]
         for other in range(count):
             differences[other] = ZERO
-        for plane in objects.planes[word]:
-            mine, theirs = plane[one], plane[start:]
+        for plane in short_range(objects.planes.shape[1]):
+            mine, theirs = objects.planes[word, plane, one], objects.planes[word, plane, start:]
             for other in range(count):
                 differences[other] |= mine ^ theirs[other]
         blind, unique = objects.blind[word, start:], objects.unique[word, start:]
@@ -185,7 +186,7 @@ def _apply_criterion(
 def take_row(block: Words, index: int, row: Words) -> bool:
     """Copy one difference row out of a block, and say whether it has a one."""
     ones = ZERO
-    for word in range(len(row)):
+    for word in short_range(len(row)):
         row[word] = block[word, index]
         ones |= row[word]
     return ones != ZERO
