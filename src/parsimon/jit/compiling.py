@@ -4,7 +4,14 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from numba.core import event
+import numpy as np
+from numba import typeof
+from numba.core import entrypoints, event
+
+# Numba starts up on the first call of any kernel, before it takes the lock that the clock below
+# watches. That is part of compiling, so it is done here, outside any timed stretch.
+entrypoints.init_all()
+typeof(np.empty(0))
 
 
 class _FirstCompilation(event.Listener):
