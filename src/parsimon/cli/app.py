@@ -4,15 +4,21 @@ import atexit
 import gc
 import io
 import os
-import pkgutil
 import sys
-from importlib import import_module
 from typing import Annotated
 
 import typer
 
 from parsimon import __version__
-from parsimon.cli import commands
+from parsimon.cli.commands.hitting_sets import hitting_sets
+from parsimon.cli.commands.inspect import inspect
+from parsimon.cli.commands.predict import predict
+from parsimon.cli.commands.report import report
+from parsimon.cli.commands.rules import rules
+from parsimon.cli.commands.select import select
+from parsimon.cli.commands.solve import solve
+from parsimon.cli.commands.takeover import takeover
+from parsimon.cli.commands.testors import testors
 from parsimon.cli.groups import expand_groups
 from parsimon.cli.terminal import printable
 from parsimon.errors import InputError
@@ -40,12 +46,10 @@ def _program(
     """Find the fewest features and the fewest rules that explain a labelled table."""
 
 
-for _module in pkgutil.iter_modules(commands.__path__):
-    _command = getattr(import_module(f"{commands.__name__}.{_module.name}"), _module.name)
-    if isinstance(_command, typer.Typer):
-        app.add_typer(_command, name=_module.name)
-    else:
-        app.command(_module.name.replace("_", "-"))(expand_groups(_command))
+for _command in (inspect, testors, hitting_sets, select, report, rules, predict, solve):
+    _summary = (_command.__doc__ or "").split("\n\n")[0]  # in full: by default it is cut short
+    app.command(short_help=_summary)(expand_groups(_command))
+app.add_typer(takeover, name="takeover", short_help=takeover.info.help)
 
 
 def main(arguments: list[str] | None = None) -> None:

@@ -1,6 +1,7 @@
 """The option that moves a command's work to a Dask cluster."""
 
 from collections.abc import Iterator
+from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Annotated, Any
@@ -36,8 +37,23 @@ class ClusterOptions:
                     f"The scheduler at {self.scheduler} has no workers. "
                     f"Start one with: dask worker {self.scheduler}"
                 ) from error
-            with parallel_config(backend="dask", n_jobs=-1):
-                yield client
+            try:
+                with parallel_config(backend="dask", n_jobs=-1):
+                    yield client
+            except _failures() as error:
+                raise InputError(
+                    f"The cluster at {self.scheduler} failed ({type(error).__name__}). Check that "
+                    "its scheduler runs, and that each worker has this version of parsimon."
+                ) from error
+
+
+def _failures() -> tuple[type[BaseException], ...]:
+    """What Dask raises once its own retries are spent."""
+    from distributed import KilledWorker
+    from distributed.client import ClosedClientError
+    from distributed.comm import CommClosedError
+
+    return CancelledError, ClosedClientError, CommClosedError, KilledWorker
 
 
 def _connect(address: str) -> Any:
