@@ -12,7 +12,7 @@ from parsimon.estimators.folds import Groups, make_folds
 from parsimon.estimators.xcs_classifier import XCSClassifier
 from parsimon.tables.table import Table
 
-MOST_RULES = 12
+_USUAL_RULES, _MOST_RULES = 12, 60
 _PARTS = 3
 
 
@@ -43,9 +43,8 @@ def try_rules(table: Table, groups: Groups, seed: int, seconds: float) -> RuleTr
     if not folds:
         return None
     train, test = (table.take(rows) for rows in folds[0])
-    model = XCSClassifier(
-        max_rules=MOST_RULES, keep=table.names, time_limit=seconds, random_state=seed
-    )
+    most = min(max(_USUAL_RULES, 2 * len(set(labels_of(table)))), _MOST_RULES)
+    model = XCSClassifier(max_rules=most, keep=table.names, time_limit=seconds, random_state=seed)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", ConvergenceWarning)  # `cut_short` tells of it
         model.fit(train)

@@ -77,7 +77,8 @@ class Study:
             f"measuring stability, after {counted(self.stability.resamples, 'resample')}": (
                 self.stability.cut_short and not self.interrupted
             ),
-            "weighing the features": not self.weights.complete and not self.interrupted,
+            "weighing the features, so no weights are given": not self.weights.complete
+            and not self.interrupted,
         }
         reasons += [f"Time ran out while {step}." for step, is_late in late.items() if is_late]
         return (

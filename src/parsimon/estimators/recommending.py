@@ -87,7 +87,7 @@ def recommend(
     for place, curve in enumerate(curves):
         scores = np.array([each[place] for each in scored]).reshape(-1, len(curve))
         rivals.append(Recommendation(recipes[place], separations[place], curve, scores))
-    found = rivals[-1] if _clearly_better(rivals[-1], rivals[0]) else rivals[0]
+    found = rivals[-1] if _is_better(rivals[-1], rivals[0]) else rivals[0]
 
     notices = _notices(found)
     if len(sample) < len(table):
@@ -124,11 +124,14 @@ def _score_fold(
     return scores
 
 
-def _clearly_better(one: Recommendation, other: Recommendation) -> bool:
+def _is_better(one: Recommendation, other: Recommendation) -> bool:
+    """Whether `one` scores clearly higher, or about as high with a cheaper set."""
     if not one.validated or not one.chosen.features:
         return False
     (best, error), (other_best, other_error) = one.peak, other.peak
-    return bool(best - other_best > _ERRORS_FOR_POOLING * np.hypot(error, other_error))
+    higher = best - other_best > _ERRORS_FOR_POOLING * np.hypot(error, other_error)
+    as_high = one.means[one.curve.index(one.chosen)] >= other_best - other_error
+    return bool(higher or (as_high and one.chosen.cost < other.chosen.cost))
 
 
 def _notices(found: Recommendation) -> list[str]:

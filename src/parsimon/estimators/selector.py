@@ -37,7 +37,8 @@ class TypicalTestorSelector(TableInputMixin, SelectorMixin, BaseEstimator):
         max_features: The largest size that "auto" tries.
         pool: Whether values of a feature that say the same about the class count as equal, which
             keeps noise with many values from looking useful. "auto" cross-validates both curves,
-            and takes the pooled one if it scores two standard errors higher.
+            and takes the pooled one if it scores two standard errors higher, or about
+            as high with a cheaper set.
         costs, require, forbid: As for `select_features`.
         estimator: The classifier that judges a set, on imputed, scaled, one-hot columns. By
             default logistic regression.

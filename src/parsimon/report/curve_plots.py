@@ -33,7 +33,9 @@ def _draw(axes: Axes, found: Recommendation, shares: Any, priced: bool) -> Seque
     axes.plot(steps, shares, marker="o", markersize=3.5)
     axes.plot(steps[chosen], shares[chosen], "o", color=COLORS[1], markersize=8)
     axes.set_xlabel("Total cost" if priced else "Number of features")
-    axes.xaxis.set_major_locator(MaxNLocator(6, integer=not priced, min_n_ticks=1))
+    axes.xaxis.set_major_locator(
+        MaxNLocator(6, steps=[1, 2, 5, 10], integer=not priced, min_n_ticks=1)
+    )
     axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
     axes.yaxis.set_major_formatter(lambda share, _: f"{100 * share:.6g}%")
     axes.set_yticks([tick for tick in axes.get_yticks() if 0 <= tick <= 1 + 1e-9])

@@ -12,7 +12,7 @@ def percent(share: float) -> str:
 
 
 def cost_text(cost: float) -> str:
-    return f"{cost:,.12g}"
+    return f"{cost + 0.0:,.12g}"
 
 
 def whole_percent(share: float) -> str:

@@ -15,7 +15,7 @@ from parsimon.storage.atomic import PathLike, atomic_write
 from parsimon.tables.table import MISSING
 from parsimon.tables.wording import counted
 
-_MOST_POINTS = 8
+_MOST_POINTS = 10
 _MOST_FEATURES = 10
 _MOST_CLASSES = 12
 _MOST_MIX_UPS = 12
@@ -41,6 +41,7 @@ def write_report(path: PathLike, study: Study, classifier: str) -> None:
         source=Path(study.table.source).name,
         target=study.encoded.target,
         in_use=len(study.encoded.features),
+        fold_sizes=[len(features) for features in study.evidence.chosen],
         classifier=classifier,
         version=__version__,
         recipe=study.recommendation.recipe,
@@ -66,7 +67,7 @@ def _curve(study: Study) -> dict[str, Any]:
 
 def _features(study: Study) -> dict[str, Any]:
     chosen, bins = study.recommendation.chosen.features, study.encoded.bins
-    stability, weights = study.stability, study.weights.weights
+    stability, weights = study.stability, study.weights.weights if study.weights.complete else {}
     ranked = sorted(
         study.encoded.names,
         key=lambda name: (stability.chosen.get(name, 0), weights.get(name, 0)),
