@@ -5,8 +5,6 @@ judged on the held-out rows by the same logistic regression. Name tables to run 
 """
 
 import sys
-import time
-from collections import defaultdict
 from collections.abc import Callable, Sequence
 
 import numpy as np
@@ -73,15 +71,13 @@ METHODS: dict[str, Callable[[Table, int], Sequence[str]]] = {
 }
 
 
-def compare(table: Table, seconds: dict[str, float]) -> list[float]:
-    """The mean size, then each method's accuracy in per cent. Adds to `seconds`."""
+def compare(table: Table) -> list[float]:
+    """The mean size, then each method's accuracy in per cent."""
     labels, sizes, right = labels_of(table), [], dict.fromkeys(METHODS, 0)
     for fold in make_folds(labels, None, 5, 0):
         train, design, size = table.take(fold.train), Design(table, fold, None), 0
         for name, method in METHODS.items():
-            started = time.process_time()
             chosen = method(train, size)
-            seconds[name] += time.process_time() - started
             size = size or len(chosen)
             right[name] += (design.predict(chosen) == labels[fold.test]).sum()
         sizes.append(size)
@@ -92,15 +88,13 @@ def main(names: Sequence[str]) -> None:
     def print_row(name: str, figures: Sequence[float]) -> None:
         print(f"| {name} | {' | '.join(f'{each:.1f}' for each in figures)} |", flush=True)
 
-    by_testors(read_table("sklearn:iris"), 0)  # compile
     print(f"| Table | Size | {' | '.join(METHODS)} |\n|{'---|' * (len(METHODS) + 2)}")
-    rows, seconds = [], defaultdict[str, float](float)
+    rows = []
     for name in names:
         table = read_table(name if ":" in name else data_folder() / f"tables/{name}.csv")
-        rows.append(compare(table, seconds))
+        rows.append(compare(table))
         print_row(name, rows[-1])
     print_row("Mean", np.mean(rows, axis=0))
-    print("CPU seconds:", ", ".join(f"{name} {seconds[name]:.1f}" for name in list(METHODS)[:-1]))
 
 
 if __name__ == "__main__":

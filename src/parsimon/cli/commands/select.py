@@ -78,7 +78,7 @@ def select(
             search.run()
             answer = _Answer(search.result())
             answer.members = answer.selection.alternatives()
-            answer.curve = answer.selection.curve(time_limit) if curve else ()
+            answer.curve = answer.selection.curve(search.seconds_left) if curve else ()
         except KeyboardInterrupt:
             answer = answer or _Answer(search.result())
             answer.interrupted = True

@@ -121,6 +121,11 @@ class Search:
             with_counts(encoded, self._matrix).check_reachable(separate)
         self._ranking = rows.ranking(separate, top)
 
+    @property
+    def seconds_left(self) -> float | None:
+        """A time limit for further work, which is always above zero."""
+        return self._time_limit and max(self._budget.seconds, 1e-9)
+
     def run(self) -> None:
         for _ in self._ranking.searching(self._budget):
             if self._progress:
