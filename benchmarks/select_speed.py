@@ -15,7 +15,7 @@ import numpy as np
 
 from benchmarks.environment import data_folder
 from parsimon import read_table, select_features, typical_testors
-from parsimon.analysis.study import study_table
+from parsimon.analysis.study import Study, study_table
 from parsimon.estimators.recipe import Recipe
 from parsimon.jit.bits import words_for
 from parsimon.report.page import write_report
@@ -77,15 +77,22 @@ def _peak_bytes(table: Table) -> int:
 
 
 def report() -> None:
-    def write(table: Table) -> None:
+    def write(table: Table) -> Study:
         with TemporaryDirectory() as folder:
             study = study_table(table, Recipe(), n_jobs=1)
             write_report(Path(folder) / "report.html", study, "logistic regression")
         assert not study.partial
+        return study
 
     write(read_table("sklearn:iris"))
     clinic = read_table(data_folder() / "tables/clinic.csv")
-    print(f"clinic, the whole report: {timed(partial(write, clinic))[1]:.1f} s")
+    study, seconds = timed(partial(write, clinic))
+    evidence = study.evidence
+    print(f"clinic, the whole report: {seconds:.1f} s; {study.recommendation.chosen.features}")
+    print(
+        f"held out: {evidence.selected.accuracy.value:.1%}; all features "
+        f"{evidence.all_features.accuracy.value:.1%}; random sets {evidence.random_accuracy:.1%}"
+    )
 
 
 if __name__ == "__main__":

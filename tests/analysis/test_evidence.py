@@ -1,5 +1,7 @@
 import numpy as np
 import pytest
+from distributed import Client, get_task_stream
+from joblib import parallel_config
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import StratifiedKFold, cross_val_score
@@ -38,6 +40,23 @@ def test_accuracies_are_those_of_a_cross_validated_pipeline():
         assert scores.accuracy.value == pytest.approx(expected)
     assert evidence.majority.accuracy.value == 0.5
     assert evidence.random_accuracy < evidence.selected.accuracy.low
+
+
+def test_a_dask_cluster_gives_the_same_evidence():
+    table = as_table(*one_signal())
+    recipe = settled(table, folds=2)
+    alone = gather_evidence(table, recipe)
+    local = {
+        "processes": False,
+        "dashboard_address": "127.0.0.1:0",
+        "host": "127.0.0.1",
+        "protocol": "tcp",
+    }
+    with Client(n_workers=1, threads_per_worker=2, **local) as client, parallel_config("dask"):
+        with get_task_stream(client) as stream:
+            spread = gather_evidence(table, recipe, n_jobs=-1)
+    assert any("_try_fold" in str(task["key"]) for task in stream.data)
+    assert (spread.chosen, spread.selected.accuracy) == (alone.chosen, alone.selected.accuracy)
 
 
 def test_choosing_among_many_columns_of_noise_finds_nothing():

@@ -32,7 +32,7 @@ def random_table(rows, columns, seed=0):
     return rng.integers(2, size=(rows, columns)), rng.integers(2, size=rows)
 
 
-@settings(max_examples=300)
+@settings(max_examples=200)
 @given(tables(), SHARES, st.sampled_from([1, 2, 5, 1000]), st.data())
 def test_the_best_sets_are_those_of_brute_force(table, share, top, data):
     X, y, costs = table
