@@ -41,10 +41,10 @@ class _CompilerClock(event.Listener):
         self.seconds = 0.0
         self._holders: list[float] = []
 
-    def on_start(self, _event: event.Event) -> None:
+    def on_start(self, _event: event.Event | None) -> None:
         self._holders.append(time.perf_counter())
 
-    def on_end(self, _event: event.Event) -> None:
+    def on_end(self, _event: event.Event | None) -> None:
         if self._holders:
             started = self._holders.pop()
             if not self._holders:
@@ -53,6 +53,16 @@ class _CompilerClock(event.Listener):
 
 _compiler_clock = _CompilerClock()
 event.register("numba:compiler_lock", _compiler_clock)
+
+
+@contextmanager
+def warming_up() -> Iterator[None]:
+    """Count the block as compilation: it calls kernels on trivial input, only to have them ready."""
+    _compiler_clock.on_start(None)
+    try:
+        yield
+    finally:
+        _compiler_clock.on_end(None)
 
 
 def working_time() -> float:

@@ -13,8 +13,10 @@ from typing import NamedTuple
 import numpy as np
 
 from parsimon.jit.bits import Words
+from parsimon.jit.compiling import warming_up
 from parsimon.storage.atomic import atomic_write
-from parsimon.testors.parts import Part, make_parts, plan_whole
+from parsimon.testors.absorption import absorb
+from parsimon.testors.parts import Part, make_parts, plan_parts
 from parsimon.testors.problem import BUNDLES, SETS, make_found, whole_task
 from parsimon.testors.published.walk import walk_published
 from parsimon.testors.search.walk import walk
@@ -78,10 +80,18 @@ def run_job(recipe: Recipe, index: int, tasks: Words, budget: int) -> Outcome:
     return Outcome(tasks, tally, work, bundles if recipe.keep else None)
 
 
+@warming_up()
+def trivial_parts() -> list[Part]:
+    """Take a matrix of one cell through every step before a search, to compile those steps."""
+    rows = absorb(np.ones((1, 1), np.uint64))
+    return make_parts(rows, plan_parts(rows, 1), None, 1)
+
+
+@warming_up()
 def compile_job(recipe: Recipe) -> None:
     """Run a trivial job in this thread: in a worker, compilation would not hear Ctrl-C."""
     detailed = recipe.detailed or any(part.copies.max() > 1 for part in recipe.parts)
-    parts = make_parts(np.ones((1, 1), np.uint64), plan_whole(1), None, 1)
+    parts = trivial_parts()
     run_job(Recipe(parts, recipe.method, detailed), 0, whole_task(parts[0].problem), 1)
 
 

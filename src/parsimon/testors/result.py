@@ -12,6 +12,7 @@ from parsimon.jit.compiling import working_time
 from parsimon.storage.atomic import PathLike
 from parsimon.testors.basic_matrix import BasicMatrix
 from parsimon.testors.estimate import Estimate, estimate_search
+from parsimon.testors.jobs import trivial_parts
 from parsimon.testors.options import SearchOptions
 from parsimon.testors.parts import make_parts, plan_parts
 from parsimon.testors.run import Run, Wanted
@@ -134,6 +135,7 @@ class MinimalSets:
         if self._matrix is not None and not self._matrix.complete:
             self._matrix = None
         try:
+            trivial_parts()
             matrix = self.basic_matrix
             timed_from = started if self._source.part_of_search else working_time()
             if matrix.complete:

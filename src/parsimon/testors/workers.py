@@ -63,9 +63,10 @@ def start_workers(n_jobs: int | None = None, client: Any = None) -> Iterator[Wor
     if client is not None:
         workers = _cluster_workers(client)
     elif (threads := thread_count(n_jobs)) == 1:
-        workers = Workers(_Inline(), lambda: 1)
+        workers = Workers(_Inline(), lambda: 1, least_work=40_000_000)  # no one to share with
     else:
-        workers = Workers(ThreadPoolExecutor(threads), lambda: threads)
+        # One job waits in the queue, so that a thread never waits for this one to wake up.
+        workers = Workers(ThreadPoolExecutor(threads), lambda: threads + 1)
     try:
         yield workers
     finally:
