@@ -2,7 +2,7 @@
 
 from parsimon.jit.kernel import kernel
 from parsimon.jit.random import Generator, uniform
-from parsimon.xcs.population import Population, add_copies
+from parsimon.xcs.population import ONE_COPY, Population, add_copies
 from parsimon.xcs.votes import SLACK, post_vote, slot_at, vote
 
 
@@ -25,7 +25,7 @@ def delete_one(population: Population, generator: Generator) -> int:
         if bound > 0.0:  # rounding can land on a free slot
             actual = vote(ledger, population.rules[slot], mean_fitness)
             if uniform(generator) * bound < actual:
-                add_copies(population, slot, -1)
+                add_copies(population, slot, -ONE_COPY)
                 return slot
 
 

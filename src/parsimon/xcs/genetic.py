@@ -4,7 +4,7 @@ from parsimon.jit.kernel import kernel
 from parsimon.jit.random import below, uniform
 from parsimon.xcs.conditions import Levels, copy_words, includes
 from parsimon.xcs.learner import Learner, admit
-from parsimon.xcs.population import Niche, Population, add_copies
+from parsimon.xcs.population import NO_SLOT, ONE_COPY, Niche, Population, add_copies
 from parsimon.xcs.selection import select_by_roulette, select_by_tournament, tournament_size
 from parsimon.xcs.subsumption import generality, may_subsume
 from parsimon.xcs.variation import cross, mutate
@@ -73,7 +73,7 @@ def insert(learner: Learner, child: int, room: Niche, count: int, subsuming_erro
     `room`. A subsumer must have an error under `subsuming_error`. Returns the set's new size.
     """
     condition, settings = learner.newborn_bits[child], learner.settings
-    host, widest = -1, -1
+    host, widest = NO_SLOT, -1
     for slot in room[:count]:
         other = learner.conditions.bits[slot]
         if includes(other, condition) and generality(other) > widest:
@@ -81,7 +81,7 @@ def insert(learner: Learner, child: int, room: Niche, count: int, subsuming_erro
             if (settings.ga_subsumption and subsumes) or includes(condition, other):
                 host, widest = slot, generality(other)
     if host >= 0:
-        add_copies(learner.population, host, 1)
+        add_copies(learner.population, host, ONE_COPY)
         return count
     room[count] = admit(learner, child)
     return count + 1

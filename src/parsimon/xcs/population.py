@@ -29,6 +29,10 @@ RULE = np.dtype(
 Rules = NDArray[Any]
 """An array of `RULE`."""
 
+# Numba compiles a callee again for each literal that it is passed, but not for these.
+NO_SLOT: Any = np.int64(-1)
+ONE_COPY: Any = np.int64(1)
+
 Niche = NDArray[np.int32]
 """The slots of the living rules of one action set."""
 

@@ -1,10 +1,12 @@
 """Let an accurate, experienced rule take the place of the rules that it includes."""
 
+import numpy as np
+
 from parsimon.jit.bits import Words, popcount
 from parsimon.jit.kernel import kernel
 from parsimon.xcs.conditions import includes
 from parsimon.xcs.learner import Learner
-from parsimon.xcs.population import Niche, add_copies
+from parsimon.xcs.population import NO_SLOT, Niche, add_copies
 from parsimon.xcs.votes import Record
 
 
@@ -26,7 +28,7 @@ def generality(condition: Words) -> int:
 def subsume_in_niche(learner: Learner, niche: Niche) -> int:
     """Action-set subsumption. Moves the survivors to the front of `niche`, and counts them."""
     population, bits, settings = learner.population, learner.conditions.bits, learner.settings
-    subsumer, widest = -1, -1
+    subsumer, widest = NO_SLOT, -1
     for slot in niche:
         able = may_subsume(population.rules[slot], settings, settings.error_threshold)
         if able and generality(bits[slot]) > widest:
@@ -35,7 +37,7 @@ def subsume_in_niche(learner: Learner, niche: Niche) -> int:
     for slot in niche:
         if subsumer >= 0 and slot != subsumer and includes(bits[subsumer], bits[slot]):
             copies = population.rules[slot].numerosity
-            add_copies(population, slot, -copies)
+            add_copies(population, np.int64(slot), -copies)
             add_copies(population, subsumer, copies)
         else:
             niche[survivors] = slot

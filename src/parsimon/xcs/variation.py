@@ -41,7 +41,7 @@ def mutate(
         feature, level = features[column], levels[column]
         if not is_tested(condition, feature):
             _add_test(condition, feature, level, generator)
-        elif feature.missing - feature.first + feature.has_gaps <= 2 or below(generator, 2):
+        elif feature.missing - feature.first + feature.has_gaps <= 2 or uniform(generator) < 0.5:
             drop_test(condition, feature)
         else:
             _adjust_test(condition, feature, level, generator)
@@ -94,9 +94,9 @@ def _move_bound(condition: Words, feature: Record, level: int, generator: Genera
         return
     high = low + count_levels(condition, feature.first, feature.missing) - 1
     step = 1 + below(generator, 1 + (feature.missing - feature.first) // 6)
-    step = step if below(generator, 2) else -step
+    step = step if uniform(generator) < 0.5 else -step
     known = level != feature.missing
-    if below(generator, 2):
+    if uniform(generator) < 0.5:
         low = min(max(low + step, feature.first), level if known else high)
     else:
         high = max(min(high + step, feature.missing - 1), level if known else low)
