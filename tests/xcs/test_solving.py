@@ -27,7 +27,7 @@ def test_a_problem_rewards_its_answer(name, answer):
     [
         ("multiplexer:11", 15_000),
         ("multiplexer:20", 50_000),
-        ("parity:5", 20_000),
+        ("parity:5", 30_000),
         ("count-ones:7", 30_000),
     ],
 )

@@ -20,14 +20,18 @@ def learner_of(start=None, actions=1, **settings):
     return new_learner(FEATURES, actions, Settings(**settings), new_generator(0), start)
 
 
-def test_early_updates_are_averages_and_later_ones_follow_the_learning_rate():
-    learner, rewards = learner_of(ga_interval=NO_GA), [1, 0, 0, 1, 1, 0, 1, 1.0]
+@pytest.mark.parametrize("averaging", [True, False])
+def test_early_updates_are_averages_and_later_ones_follow_the_learning_rate(averaging):
+    learner, rewards = (
+        learner_of(ga_interval=NO_GA, early_averaging=averaging),
+        [1, 0, 0, 1, 1, 0, 1, 1.0],
+    )
     explore(learner, ZEROS.repeat(8, axis=0), np.array(rewards)[:, None])
     prediction, error, fitness = 0, 0, 0.01
     for experience, reward in enumerate(rewards, 1):
-        step = max(1 / experience, 0.2)
-        prediction += step * (reward - prediction)
+        step = max(1 / experience, 0.2) if averaging else 0.2
         error += step * (abs(reward - prediction) - error)
+        prediction += step * (reward - prediction)
         fitness += 0.2 * (1 - fitness)
     [rule] = snapshot(learner).rules
     assert rule[["prediction", "error", "fitness"]].item() == pytest.approx(

@@ -87,6 +87,7 @@ class XCSClassifier(TableInputMixin, ClassifierMixin, BaseEstimator):
         random_state: Any = None,
         population_size: int | None = None,
         learning_rate: float = 0.2,
+        early_averaging: bool = True,
         error_threshold: float | None = None,
         accuracy_falloff: float = 0.1,
         accuracy_power: int | None = None,
@@ -121,6 +122,7 @@ class XCSClassifier(TableInputMixin, ClassifierMixin, BaseEstimator):
         self.random_state = random_state
         self.population_size = population_size
         self.learning_rate = learning_rate
+        self.early_averaging = early_averaging
         self.error_threshold = error_threshold
         self.accuracy_falloff = accuracy_falloff
         self.accuracy_power = accuracy_power

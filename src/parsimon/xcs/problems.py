@@ -22,16 +22,36 @@ _NAMES = ("multiplexer", "parity", "count-ones")
 _MOST_BITS = 1000
 _MOST_VALUES = 10_000
 
-# Population sizes by address bits. The longest also learn more slowly and subsume later, lest a
-# rule that is nearly always right passes for an accurate one.
+# The longest multiplexers take the settings of Nakata's XCS-Theory code. A rule there is tried so
+# rarely that it must keep what it inherited, and needs long to prove itself accurate.
+_PATIENT = {
+    "early_averaging": False,
+    "wildcard_rate": 1.0,
+    "mutation_rate": 0.01,
+    "action_set_subsumption": True,
+}
+
+# By the number of address bits.
 _MULTIPLEXER_SETTINGS: dict[int, dict[str, Any]] = {
     1: {"population_size": 400},
     2: {"population_size": 400},
     3: {"population_size": 1000},
     4: {"population_size": 2500},
-    5: {"population_size": 10_000},
-    6: {"population_size": 30_000, "learning_rate": 0.05, "subsumption_experience": 127},
-    7: {"population_size": 100_000, "learning_rate": 0.027, "subsumption_experience": 255},
+    5: {"population_size": 8000},
+    6: {
+        **_PATIENT,
+        "population_size": 30_000,
+        "learning_rate": 0.0474,
+        "error_threshold": 0.0154,
+        "subsumption_experience": 127,
+    },
+    7: {
+        **_PATIENT,
+        "population_size": 100_000,
+        "learning_rate": 0.0269,
+        "error_threshold": 0.00775,
+        "subsumption_experience": 255,
+    },
 }
 
 

@@ -18,6 +18,8 @@ class Settings:
     """N, the most micro-classifiers."""
     learning_rate: float = 0.2
     """β."""
+    early_averaging: bool = True
+    """Whether a rule's first 1/β rewards are averaged, in place of what it inherited."""
     error_threshold: float = 0.01
     """ε0, as a share of the range of the rewards."""
     accuracy_falloff: float = 0.1
@@ -60,7 +62,7 @@ class Settings:
             check_number("tournament_size", self.tournament_size, 1, MAX_TRIALS, whole=True)
         check_choice("selection", self.selection, ("tournament", "roulette"))
         check_choice("deletion", self.deletion, ("vote", "uniform"))
-        for name in ("ga_subsumption", "action_set_subsumption"):
+        for name in ("early_averaging", "ga_subsumption", "action_set_subsumption"):
             check_flag(name, getattr(self, name))
 
     def changed(self, **changes: Any) -> "Settings":

@@ -60,13 +60,17 @@ def _cover_absent_actions(learner: Learner, levels: Levels) -> None:
 
 @kernel(inline=True)
 def _reinforce(learner: Learner, niche: Niche, reward: float) -> None:
-    """Update the action set, in the order of the algorithmic description: p, ε, then F."""
+    """Update the action set: ε, then p, then F.
+
+    With p first, every rule would look faultless after its first reward, and luck would breed.
+    """
     population, settings = learner.population, learner.settings
-    count_visit(population, niche, settings.learning_rate)
+    rate = settings.learning_rate
+    count_visit(population, niche, rate)
     for member in range(len(niche)):
         rule = population.rules[niche[member]]
-        step = step_size(rule, settings.learning_rate)
-        rule.prediction += step * (reward - rule.prediction)
+        step = step_size(rule, rate) if settings.early_averaging else rate
         rule.error += step * (abs(reward - rule.prediction) - rule.error)
+        rule.prediction += step * (reward - rule.prediction)
         learner.accuracies[member] = accuracy(rule.error, settings)
-    update_fitness(population, niche, learner.accuracies, settings.learning_rate)
+    update_fitness(population, niche, learner.accuracies, rate)
