@@ -5,6 +5,7 @@ BIN := .venv/bin
 
 demo: .venv/installed
 	$(BIN)/parsimon testors sklearn:wine
+	$(BIN)/parsimon report sklearn:wine --out report.html
 
 test: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -98,8 +98,8 @@ def figure_1(cap: float, path: Path) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--cap", type=float, default=20, help="seconds for a run of the table")
-    parser.add_argument("--figure-cap", type=float, default=8, help="and for one of the figure")
+    parser.add_argument("--cap", type=float, default=15, help="seconds for a run of the table")
+    parser.add_argument("--figure-cap", type=float, default=5, help="and for one of the figure")
     parser.add_argument("--figure", type=Path, default=Path("docs/images/published-methods.png"))
     arguments = parser.parse_args()
     table_1(arguments.cap)
