@@ -157,6 +157,16 @@ def test_a_running_number_is_an_identifier_only_by_name_and_beside_other_feature
     assert classifier().fit(frame[["year"]], late).ignored_ == ()
 
 
+@pytest.mark.parametrize("seed", range(10))
+def test_only_the_last_rule_has_no_test_and_every_rule_decides_a_row(seed):
+    random = np.random.default_rng(seed)
+    values = random.integers(0, 3, (80, 3))
+    labels = random.integers(0, 5, (3, 3))[values[:, 0], values[:, 1]]
+    rules = classifier(trials=500).fit(values, labels).rules_
+    assert [bool(rule.tests) for rule in rules] == [True] * (len(rules) - 1) + [False]
+    assert all(rule.coverage for rule in rules)
+
+
 def test_noise_gets_few_rules():
     shuffled = np.random.default_rng(0).permutation(y)
     assert len(XCSClassifier(random_state=0).fit(X, shuffled).rules_) <= 4
@@ -200,8 +210,8 @@ def test_a_time_limit_leaves_a_partial_model_that_says_so():
     assert len(model.predict(X)) == len(X)
 
 
-@pytest.mark.parametrize(("stage", "least"), [("noise", 0.5), ("trials", 0.9)])
-def test_ctrl_c_keeps_the_model_so_far(stage, least):
+@pytest.mark.parametrize("stage", ["noise", "trials"])
+def test_ctrl_c_keeps_the_model_so_far(stage):
     def interrupt(share, state):
         if stage in state and share > 0.5:
             raise KeyboardInterrupt
@@ -210,7 +220,7 @@ def test_ctrl_c_keeps_the_model_so_far(stage, least):
     with pytest.raises(KeyboardInterrupt):
         model.fit(X, y, progress=interrupt)
     assert not model.complete_
-    assert model.score(X, y) > least
+    assert model.score(X, y) > 0.9
 
 
 @pytest.mark.parametrize("name", sorted(XCSClassifier().get_params()))

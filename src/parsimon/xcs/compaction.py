@@ -2,8 +2,8 @@
 
 A list is built by greedy covering: take the most precise rule on the rows that are left, fit its
 tests to them, and repeat. It is then pruned, since a rule must put right more rows than it costs.
-Several lists are built, with different default classes and degrees of caution, and
- the cheapest is kept.
+Several lists are built, with different default classes and degrees of caution, and the cheapest is
+kept.
 """
 
 from collections.abc import Callable
@@ -140,6 +140,9 @@ class _ListBuilder:
         """Remove the least useful rule, while it costs more than it gains or there are too many."""
         while len(entries) > 1:
             reaching, right = self._context(entries)
+            if not reaching[-1].any():  # the rule before the default can take its place
+                entries[-2:] = [entries[-1]._replace(label=entries[-2].label)]
+                continue
             gains = self.weight((reaching & right)[:-1]) - self.weight(reaching[:-1] & right[1:])
             labels = [entry.label for entry in entries]
             # A class's only rule is free, so that a rare class is not lost for being rare.

@@ -122,6 +122,8 @@ class Training:
         trials = self._plan.trials_for(len(rows.labels), len(self._weights))
         trials = math.ceil(_PILOT_SHARE * min(trials, _MOST_PILOTED))
         learner, done = self._new_learner(no_rules(self._schema.features)), 0
+        if not len(self._start.rules):
+            self._learner = learner  # should Ctrl-C come now, its rules are the best there are
         guide, order = self._guide(rows), self._order(rows)
         for count in self._learn(learner, guide, rows, order, trials, _PILOT_SHARE):
             done += count
