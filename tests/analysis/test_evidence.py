@@ -52,9 +52,8 @@ def test_a_dask_cluster_gives_the_same_evidence():
         "host": "127.0.0.1",
         "protocol": "tcp",
     }
-    with Client(n_workers=1, threads_per_worker=2, **local) as client, parallel_config("dask"):
-        with get_task_stream(client) as stream:
-            spread = gather_evidence(table, recipe, n_jobs=-1)
+    with Client(n_workers=1, **local), parallel_config("dask"), get_task_stream() as stream:
+        spread = gather_evidence(table, recipe, n_jobs=-1)
     assert any("_try_fold" in str(task["key"]) for task in stream.data)
     assert (spread.chosen, spread.selected.accuracy) == (alone.chosen, alone.selected.accuracy)
 

@@ -1,6 +1,6 @@
 """The steps of the report, the most needed first, within a time budget."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 
 from parsimon.analysis.evidence import Evidence, gather_evidence
@@ -24,7 +24,7 @@ from parsimon.testors.sources import TableSource
 from parsimon.testors.summary import Summary
 from parsimon.testors.workers import thread_count
 
-USUAL_SECONDS = 60.0
+_USUAL_SECONDS = 60.0
 """The budget at which searches and samples have the selector's default size."""
 
 # For each step: the most that it may take of the time left, and about how far the work has come.
@@ -62,28 +62,28 @@ class Study:
     @property
     def partial(self) -> list[str]:
         """What rests on a sample, or was cut short."""
-        reasons, evidence = list(self.recommendation.notices), self.evidence
+        reasons = list(self.recommendation.notices)
         if self.resampled_rows < len(self.table):
             reasons.append(
                 f"Accuracy, rules and stability rest on a sample of {self.resampled_rows:,} of the "
                 f"{len(self.table):,} rows."
             )
-        late = {
-            f"measuring accuracy, on {len(evidence.chosen)} of {evidence.folds} held-out parts": (
-                evidence.cut_short
-            ),
-            "trying replacements": self.fallbacks and self.fallbacks.cut_short,
-            "learning the rules": self.rules and self.rules.cut_short,
-            f"measuring stability, after {counted(self.stability.resamples, 'resample')}": (
-                self.stability.cut_short and not self.interrupted
-            ),
-            "weighing the features, so no weights are given": not self.weights.complete
-            and not self.interrupted,
-        }
-        reasons += [f"Time ran out while {step}." for step, is_late in late.items() if is_late]
-        return (
-            reasons + ["The run was interrupted, so its last steps are missing."] * self.interrupted
-        )
+        if self.interrupted:
+            reasons.append("The run was interrupted, so its last steps are missing.")
+        return reasons + [f"Time ran out while {step}." for step in self._late_steps()]
+
+    def _late_steps(self) -> Iterator[str]:
+        if self.evidence.cut_short:
+            done, folds = len(self.evidence.chosen), self.evidence.folds
+            yield f"measuring accuracy, on {done} of {folds} held-out parts"
+        if self.fallbacks and self.fallbacks.cut_short:
+            yield "trying replacements"
+        if self.rules and self.rules.cut_short:
+            yield "learning the rules"
+        if self.stability.cut_short and not self.interrupted:
+            yield f"measuring stability, after {counted(self.stability.resamples, 'resample')}"
+        if not self.weights.complete and not self.interrupted:
+            yield "weighing the features, so no weights are given"
 
 
 def study_table(
@@ -91,7 +91,7 @@ def study_table(
     recipe: Recipe,
     *,
     group: str | None = None,
-    seconds: float = USUAL_SECONDS,
+    seconds: float = _USUAL_SECONDS,
     n_jobs: int | None = None,
     progress: Callable[[float, str], None] = lambda share, state: None,
 ) -> Study:
@@ -107,7 +107,7 @@ def study_table(
 
     recipe, groups = _set_aside_groups(table, recipe, group)
     encoded = recipe.encode(table)
-    recipe = replace(recipe.settled(encoded), effort=min(max(seconds / USUAL_SECONDS, 0.1), 10))
+    recipe = replace(recipe.settled(encoded), effort=min(max(seconds / _USUAL_SECONDS, 0.1), 10))
     found = recommend(table, encoded, recipe, groups=groups, seconds=next_step(), n_jobs=n_jobs)
     check_separable(encoded, found.separation)
     if not found.chosen.features:

@@ -18,8 +18,7 @@ from parsimon.tables.encoding import encode_table
 from parsimon.tables.table import Table
 from parsimon.testors.selection.budget import Budget
 from parsimon.testors.selection.pairs import count_pairs
-from parsimon.testors.selection.problem import Columns
-from parsimon.testors.selection.separation import CurvePoint, Separation
+from parsimon.testors.selection.separation import CurvePoint, FeatureSet, Separation
 from parsimon.testors.selection.terms import check_terms
 
 _WORK_PER_POINT = 5_000_000
@@ -89,11 +88,11 @@ class Recipe:
 
     def best_sets(
         self, separation: Separation, share: float, top: int
-    ) -> tuple[list[Columns], bool]:
+    ) -> tuple[list[FeatureSet], bool]:
         """The cheapest sets that separate `share` of the pairs, and whether that is proven."""
         ranking = separation.ranking(share, top)
         ranking.search(Budget(work=self.effort * _WORK_PER_RANKING))
-        sets = [separation.terms.features(separation.problem, each) for each in ranking.sets]
+        sets = [separation.describe(columns) for columns in ranking.sets]
         return sets, ranking.proven and not separation.sampled
 
 

@@ -177,4 +177,4 @@ class TypicalTestorSelector(TableInputMixin, SelectorMixin, BaseEstimator):
         [chosen], proven = recipe.best_sets(separation, self.separate, top=1)
         if not proven:
             self.notices_.append("The set is the best found, and is not proven to be the cheapest.")
-        return separation.describe(chosen, separation.missed(chosen))
+        return chosen

@@ -11,6 +11,7 @@ from parsimon.errors import check_number
 from parsimon.estimators.inputs import TableInputMixin
 from parsimon.estimators.recipe import Recipe, encoding_of, seed_from
 from parsimon.jit.bits import Words, pack, words_for
+from parsimon.tables.encoded import EncodedTable
 from parsimon.tables.table import Column, NominalColumn, Table
 
 _PAIRS_AT_ONCE = 4_000_000
@@ -75,28 +76,17 @@ class VotingTestorClassifier(TableInputMixin, ClassifierMixin, BaseEstimator):
         check_number("mismatches", self.mismatches, 0, whole=True)
         check_number("separate", self.separate, 0, 1, above=True)
         recipe = Recipe(
-            encoding=encoding_of(self),
-            effort=self.effort,
-            seed=seed_from(self.random_state),
+            encoding=encoding_of(self), effort=self.effort, seed=seed_from(self.random_state)
         )
         table, self.classes_ = self._training_table(X, y)
         encoded = recipe.encode(table)
         separation = recipe.separation(table, encoded)
         sets, proven = recipe.best_sets(separation, self.separate, self.n_testors)
-        self.testors_ = [separation.terms.names_of(each) for each in sets]
+        self.testors_ = [each.features for each in sets]
         self.notices_ = [*encoded.notices, *separation.notices]
         if not proven:
             self.notices_.append("The testors are the smallest found, and not proven the smallest.")
-
-        by_class, used = np.argsort(encoded.labels, kind="stable"), set().union(*self.testors_)
-        self._features = {}
-        for column, feature in zip(
-            table.select(encoded.names).features, encoded.features, strict=True
-        ):
-            if column.name in used:
-                cuts = encoded.bins.get(column.name)
-                cells = _cells(column, cuts)[by_class]
-                self._features[column.name] = _Feature(cuts, feature.tolerance or 0.0, cells)
+        self._features = _features_of(table, encoded, set().union(*self.testors_))
         self._class_sizes = np.bincount(encoded.labels)
         self._missing_agrees = encoded.missing == "value"
         return self
@@ -147,6 +137,18 @@ class VotingTestorClassifier(TableInputMixin, ClassifierMixin, BaseEstimator):
     def _packed(self, flags: NDArray[np.bool_]) -> Words:
         by_class = np.split(flags, np.cumsum(self._class_sizes[:-1]), axis=1)
         return np.hstack([pack(each) for each in by_class])
+
+
+def _features_of(table: Table, encoded: EncodedTable, used: set[str]) -> dict[str, _Feature]:
+    by_class = np.argsort(encoded.labels, kind="stable")
+    tolerances = {each.name: each.tolerance or 0.0 for each in encoded.features}
+    features = {}
+    for column in table.features:
+        if column.name in used:
+            cuts = encoded.bins.get(column.name)
+            cells = _cells(column, cuts)[by_class]
+            features[column.name] = _Feature(cuts, tolerances[column.name], cells)
+    return features
 
 
 def _cells(column: Column, cuts: list[float] | None) -> NDArray[np.float64]:

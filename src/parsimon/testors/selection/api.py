@@ -134,10 +134,9 @@ class Search:
 
     def result(self) -> Selection:
         rows, ranking = self._matrix.separation, self._ranking
-        sets = [rows.terms.features(rows.problem, columns) for columns in ranking.sets]
         exact = self._separate == 1
         return Selection(
-            best=[rows.describe(each, 0 if exact else rows.missed(each)) for each in sets],
+            best=[rows.describe(columns, 0 if exact else None) for columns in ranking.sets],
             optimal=ranking.proven and not rows.sampled,
             # A sample of the pairs bounds the cost of separating them all, but not of a share.
             lower_bound=rows.terms.cost_at(ranking.floor if exact or not rows.sampled else 0),
@@ -149,7 +148,7 @@ class Search:
 
     def _state(self) -> str:
         rows, ranking = self._matrix.separation, self._ranking
-        best = rows.terms.cost(rows.terms.features(rows.problem, ranking.sets[0]))
+        best = rows.describe(ranking.sets[0], 0).cost
         return f"best so far {best:,.10g}, none below {rows.terms.cost_at(ranking.floor):,.10g}"
 
 

@@ -85,8 +85,10 @@ class Separation:
     def missed(self, features: Columns) -> int:
         return int(self.pairs[hits(self.rows, features) == 0].sum())
 
-    def describe(self, features: Columns, missed: int) -> FeatureSet:
-        terms = self.terms
+    def describe(self, columns: Columns, missed: int | None = None) -> FeatureSet:
+        """The set that `columns` of `problem` stand for. `missed` saves counting again."""
+        terms, features = self.terms, self.terms.features(self.problem, columns)
+        missed = self.lost + (tally(self.problem, columns).missed if missed is None else missed)
         return FeatureSet(terms.names_of(features), terms.cost(features), self.share(missed))
 
     def check_reachable(self, share: float) -> None:
@@ -118,8 +120,7 @@ class Separation:
             raise InputError(f"More features are required than the {max_size} that a set may hold.")
         points = []
         for point in trace_curve(self.problem, Budget(seconds), work, room):
-            features = self.terms.features(self.problem, point.columns)
-            described = self.describe(features, point.missed + self.lost)
+            described = self.describe(point.columns, point.missed)
             points.append(CurvePoint(**vars(described), optimal=point.proven and not self.sampled))
         return [point for point in points if point.features] or points
 
