@@ -221,3 +221,9 @@ def test_a_feature_that_cannot_be_chosen_needs_no_cost():
     X = pd.DataFrame({"a": [0, 1], "b": [0, 1], "c": [0, 1]})
     found = select_features(X, [0, 1], costs=pd.Series({"c": 4}), forbid="a", ignore="b")
     assert (found.best[0].features, found.best[0].cost) == (("c",), 4)
+
+
+def test_the_lower_bound_adds_costs_as_decimals_too():
+    X = pd.DataFrame({"a": [0, 1, 0], "b": [0, 0, 1]})
+    found = select_features(X, [0, 1, 1], costs={"a": 0.1, "b": 0.2}, require="a")
+    assert found.lower_bound == found.best[0].cost == 0.3

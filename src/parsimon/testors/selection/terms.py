@@ -52,7 +52,8 @@ class Terms:
 
     def cost_at(self, price: int) -> float:
         """The cost of a set whose free features come to `price`."""
-        return self.cost(self.required) + float(price // (len(self.names) + 1) / self._scale)
+        free = price // (len(self.names) + 1) / self._scale
+        return float(sum((self.costs[feature] for feature in self.required), free))
 
     def names_of(self, features: Iterable[int]) -> tuple[str, ...]:
         return tuple(self.names[feature] for feature in features)
