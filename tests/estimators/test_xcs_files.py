@@ -1,8 +1,11 @@
 import json
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from parsimon import InputError, XCSClassifier, load_model
 from parsimon.storage.documents import Format, save_document
@@ -86,3 +89,38 @@ def test_impossible_values_are_refused_though_the_checksum_holds(tmp_path, part,
     save_document(tmp_path / "model.json", Format("model", 1), content)
     with pytest.raises(InputError, match="is damaged"):
         load_model(tmp_path / "model.json")
+
+
+ODD_VALUES = [None, True, -1, 0, 1, 7, 2**40, 2**70, 0.5, 1e300, "", "f", "O", [], [[]], [0], {}]
+
+
+@settings(max_examples=200)
+@given(st.data())
+def test_any_changed_content_is_refused_or_works(tmp_path, data):
+    parent = content = json.loads(SAMPLE.read_text())["content"]
+    while True:
+        key = data.draw(
+            st.sampled_from(list(parent) if isinstance(parent, dict) else range(len(parent)))
+        )
+        if not (
+            isinstance(parent[key], dict | list) and parent[key] and data.draw(st.integers(0, 4))
+        ):
+            break
+        parent = parent[key]
+    if data.draw(st.integers(0, 4)):
+        parent[key] = data.draw(st.sampled_from(ODD_VALUES))
+    else:
+        del parent[key]
+    save_document(tmp_path / "model.json", Format("model", 1), content)
+    with suppress(InputError):
+        model = load_model(tmp_path / "model.json")
+        assert len(model.predict(NEW_X)) == len(model.explain(NEW_X)) == len(NEW_X)
+
+
+@given(st.data())
+def test_any_changed_bytes_are_refused_or_change_nothing(tmp_path, data):
+    text = SAMPLE.read_bytes()
+    start, odd = data.draw(st.integers(0, len(text))), data.draw(st.binary(max_size=4))
+    (tmp_path / "model.json").write_bytes(text[:start] + odd + text[start + 1 :])
+    with suppress(InputError):
+        assert load_model(tmp_path / "model.json").rules_ == load_model(SAMPLE).rules_

@@ -97,8 +97,7 @@ class TableInputMixin:
         _check_form(X)
         raw = frame_columns(X, "X")
         raw.names = distinct_names(raw.names, []) if by_name else self._names_for(len(raw.names))
-        nominal = {each.name for each in like if isinstance(each, NominalColumn)}
-        settings = Settings(labelled=False, categorical=tuple(nominal.intersection(raw.names)))
+        settings = Settings(labelled=False, prefer_categorical=nominal_names(self))
         return conform(assemble(raw, settings), like, extend=extend)
 
     def _names_for(self, columns: int) -> list[str]:
@@ -108,6 +107,11 @@ class TableInputMixin:
                 f"{self.n_features_in_} features as input."
             )
         return [column.name for column in self._columns]
+
+
+def nominal_names(estimator: TableInputMixin) -> tuple[str, ...]:
+    """The columns that were categories in training, though a few new rows may not look it."""
+    return tuple(each.name for each in estimator._columns if isinstance(each, NominalColumn))
 
 
 def has_names(X: Any) -> bool:

@@ -29,6 +29,7 @@ class Settings:
     categorical: tuple[str, ...] = ()
     numeric: tuple[str, ...] = ()
     merge_spellings: bool = False
+    prefer_categorical: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)

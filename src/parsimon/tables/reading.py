@@ -36,6 +36,7 @@ def read_table(
     categorical: Iterable[str] = (),
     numeric: Iterable[str] = (),
     merge_spellings: bool = False,
+    prefer_categorical: Iterable[str] = (),
 ) -> Table:
     """Read a table. Its `notices` tell of every guess, and of the option that settles it.
 
@@ -58,6 +59,7 @@ def read_table(
         categorical: Columns to read as categories.
         numeric: Columns to read as numbers. Any other cell in them is missing.
         merge_spellings: Whether categories that differ only in case or spaces are one.
+        prefer_categorical: Like `categorical`, but a column may be absent, or named by `numeric`.
     """
     settings = Settings(
         target=target,
@@ -72,6 +74,7 @@ def read_table(
         categorical=as_names(categorical),
         numeric=as_names(numeric),
         merge_spellings=merge_spellings,
+        prefer_categorical=as_names(prefer_categorical),
     )
     _check(settings)
     if isinstance(source, str | os.PathLike):

@@ -122,3 +122,12 @@ def test_bad_input_exits_2_with_its_cause(cli, model, arguments, message):
     status, out, err = cli(*arguments.split())
     assert (status, out) == (2, "")
     assert message in err
+
+
+def test_none_stays_a_category_among_new_rows_that_look_numeric(cli, tmp_path):
+    rows = "None,safe\n2,risky\nmany,risky\n,risky\n" * 20
+    (tmp_path / "old.csv").write_text("allergies,outcome\n" + rows)
+    (tmp_path / "new.csv").write_text("allergies,ward\nNone,a\n2,b\n")
+    cli("rules", tmp_path / "old.csv", "--out", tmp_path / "model.json")
+    result = cli("predict", tmp_path / "model.json", tmp_path / "new.csv", "--json").json
+    assert result["predictions"] == ["safe", "risky"]

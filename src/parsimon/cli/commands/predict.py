@@ -44,11 +44,15 @@ def predict(
     json: JsonFlag = False,
 ) -> None:
     """Predict the class of each row. Columns are matched by name."""
+    from parsimon.estimators.inputs import nominal_names
     from parsimon.estimators.xcs_classifier import load_model
     from parsimon.estimators.xcs_tables import predict_table
 
     check_output(out, [model, table])
-    loaded, rows = load_model(model), reading.read(table, labelled=False, target=None)
+    loaded = load_model(model)
+    rows = reading.read(
+        table, labelled=False, target=None, prefer_categorical=nominal_names(loaded)
+    )
     with announcing_compilation():
         found = predict_table(loaded, rows, reading.target or loaded.target_, explain)
     notices = list(found.notices)

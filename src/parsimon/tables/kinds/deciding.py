@@ -33,8 +33,9 @@ class ColumnTyper:
         self.doubts = Doubts()
         self._row_numbers = raw.row_numbers
         self._settings = settings
-        self._forced_categorical = set(settings.categorical)
+        self._forced_categorical = {*settings.categorical, *settings.prefer_categorical}
         self._forced_numeric = set(settings.numeric)
+        self._forced_categorical -= self._forced_numeric
         self._cells = dict(zip(raw.names, raw.columns, strict=True))
         self._markers = MissingMarkers(settings.na)
         self._marks: dict[str, Marks] = {}
