@@ -15,7 +15,7 @@ def kernel(
     Python allocates and kernels fill, so reference counting is off: it would cost two atomic
     operations for each array of each call. A kernel that makes arrays, or returns a view of one,
     asks for it with `allocates`. `inline` copies a small function into each kernel that calls
-    it. Python cannot call such a one: leaving out that entrance saves a third of the compiling.
+    it. If it is private too, Python must not call it: its entrance is not compiled, to save time.
     """
     if function is None:
         return partial(kernel, inline=inline, allocates=allocates)
@@ -24,7 +24,7 @@ def kernel(
         "error_model": "numpy",
         "forceinline": inline,
         "no_cfunc_wrapper": True,
-        "no_cpython_wrapper": inline,
+        "no_cpython_wrapper": inline and function.__name__.startswith("_"),
         "_nrt": allocates,
     }
     try:
