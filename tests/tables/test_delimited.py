@@ -130,7 +130,7 @@ def test_a_late_accent_is_still_utf8(read):
         (bz2.compress(CLEAN.encode()), {}, "Unpack it"),
         ("1,2,x\n3,y\n", {"header": False}, "Row 2 .* but row 1 has 3"),
         ('a,class\n1,x\n2,"y\n3,z\n', {}, "quote .* line 3"),
-        (gzip.compress(CLEAN.encode())[:-9], {}, "damaged gzip"),
+        (gzip.compress(CLEAN.encode(), mtime=0)[:-9], {}, "damaged gzip"),
         (b"\x89PNG\r\n\x1a\n" + bytes(range(256)), {}, "not utf-8 text"),
         (CLEAN, {"encoding": "klingon"}, "--encoding klingon"),
         (CLEAN, {"encoding": "ascii"}, "not ascii text"),

@@ -129,7 +129,7 @@ def test_a_frames_index_is_not_the_class_of_a_parquet_file(read):
     assert read(frame.set_index("code").to_parquet()).names == ("code", "dose")
 
 
-@pytest.mark.parametrize("content", [ARFF, gzip.compress(ARFF.encode("utf-16"))])
+@pytest.mark.parametrize("content", [ARFF, gzip.compress(ARFF.encode("utf-16"), mtime=0)])
 def test_arff_dense_and_sparse(read, content):
     table = read(content)
     assert contents(table) == {
