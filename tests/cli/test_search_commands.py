@@ -21,7 +21,7 @@ def table(tmp_path):
 
 @pytest.fixture
 def endless(tmp_path):
-    return write_family(tmp_path / "endless.txt", random_family(200, 200, 0.3))
+    return write_family(tmp_path / "endless.txt", random_family(300, 110, 0.2))
 
 
 def test_json(cli, table):
@@ -153,7 +153,7 @@ def test_ctrl_c_prints_the_partial_result(endless, tmp_path):
 
     out = tmp_path / "sets"
     with start("hitting-sets", endless, "--out", out, "--json", preexec_fn=interruptible) as run:
-        wait_until(lambda: any(draft.stat().st_size > 10**6 for draft in tmp_path.glob(".*")))
+        wait_until(lambda: any(draft.stat().st_size > 4e7 for draft in tmp_path.glob(".*")))
         run.send_signal(signal.SIGINT)
         result = json.loads(run.communicate(timeout=60)[0])
     assert (run.returncode, result["complete"]) == (130, False)

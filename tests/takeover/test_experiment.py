@@ -64,7 +64,7 @@ def test_the_papers_generality_model_misses_what_the_correction_catches():
 
 @pytest.mark.parametrize("settings", [{"n": 100, "p0": 0.05, "rho": 0.8}, {"n": 200, "s": 2}])
 def test_runs_are_lost_as_often_as_the_chain_says(settings):
-    simulation = takeover.simulate(runs=1000, **settings)
+    simulation = takeover.simulate(runs=4000, **settings)
     assert simulation.lost[-1] == approx(takeover.extinction_probability(**settings), abs=0.04)
 
 
