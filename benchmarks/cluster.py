@@ -18,7 +18,7 @@ from parsimon.testors.problem import whole_task
 from parsimon.testors.workers import Workers, start_workers
 
 NAME = "random-100x100-p50"
-REPEATS = 5
+REPEATS = 10
 
 
 class Costs(NamedTuple):

@@ -77,7 +77,9 @@ def counting(runcm: Path, shd: Path, cap: float, folder: Path) -> None:
 
 
 def two_cores() -> None:
-    one, two = (our_time("random-100x100-p50", "--jobs", jobs)[0] or 0 for jobs in (1, 2))
+    """The best of seven each, taken in turn: a shared machine's speed drifts."""
+    runs = [our_time("random-100x100-p50", "--jobs", jobs, repeats=1)[0] for jobs in (1, 2) * 7]
+    one, two = least(runs[::2]) or 0, least(runs[1::2]) or 0
     print(
         f"random-100x100-p50: {one:.2f} s on one core, {two:.2f} s on two ({one / two:.2f} times)"
     )

@@ -45,7 +45,7 @@ def estimate_search(
         counted = run_job(Recipe(parts), index, whole_task(part.problem), budget)
         spent = working_time() - started
         if len(counted.left):
-            pace[index], samplers[index] = spent / counted.work, Sampler(part, detailed=True)
+            pace[index], samplers[index] = spent / counted.walking, Sampler(part, detailed=True)
             tallies.append(counted.tally)
         else:
             seconds += spent
@@ -55,7 +55,7 @@ def estimate_search(
     for index, sampler in samplers.items():
         sampler.sample(_WORK_OF_SAMPLING // len(samplers))
         tallies[index] = sampler.tally
-        seconds += pace[index] * min(sampler.work, 10**300)
+        seconds += pace[index] * min(sampler.walking, 10**300)
 
     summary = summarise(parts, tallies, names, max_size, complete=False)
     count = max(summary.count, found)

@@ -49,6 +49,8 @@ class Outcome(NamedTuple):
     left: Words
     tally: Tally
     work: int
+    walking: int
+    """The part of the work that was search, and not tallying."""
     bundles: Words | None = None
     draft: str | None = None
 
@@ -65,19 +67,19 @@ def run_job(recipe: Recipe, index: int, tasks: Words, budget: int) -> Outcome:
     detailed = recipe.detailed or merged
     found = make_found(problem, max(1, room) if recipe.keep or detailed else 0)
 
-    tally, work = Tally(), 0
+    tally, work, walking = Tally(), 0, 0
     while True:
         found.totals[:] = 0
         tasks, spent = search(problem, tasks, found, budget - work)
         bundles = found.bundles[: found.totals[BUNDLES]]
         counted = Tally(int(found.totals[SETS])), 0
         new, adding = tally_bundles(bundles, copies) if detailed else counted
-        tally, work = tally + new, work + spent + adding
+        tally, work, walking = tally + new, work + spent + adding, walking + spent
         if recipe.keep or work >= budget or not len(tasks):
             break
     if recipe.folder:
-        return Outcome(tasks, tally, work, draft=_write_draft(bundles, *recipe.folder))
-    return Outcome(tasks, tally, work, bundles if recipe.keep else None)
+        return Outcome(tasks, tally, work, walking, draft=_write_draft(bundles, *recipe.folder))
+    return Outcome(tasks, tally, work, walking, bundles if recipe.keep else None)
 
 
 @warming_up()

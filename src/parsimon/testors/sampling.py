@@ -28,6 +28,7 @@ _WORK_OF_A_VISIT = 200_000
 class _Node:
     tally: Tally
     work: int
+    walking: int
     masks: Words
     branches: NDArray[np.int32]
     """The columns that the node branches on; none if its sub-tree was searched whole."""
@@ -40,7 +41,7 @@ class Sampler:
     def __init__(self, part: Part, detailed: bool, seed: int = 0) -> None:
         self._part, self._recipe = part, Recipe([part], detailed=detailed)
         self._random = random.Random(seed)
-        self._spent = self._work = self._squares = self.paths = 0
+        self._spent = self._work = self._walking = self._squares = self.paths = 0
         self._sum = Tally()
         self._root = self._visit(whole_task(part.problem))
 
@@ -55,6 +56,10 @@ class Sampler:
     @property
     def work(self) -> int:
         return self._work // self.paths
+
+    @property
+    def walking(self) -> int:
+        return self._walking // self.paths
 
     @property
     def tally(self) -> Tally:
@@ -77,6 +82,7 @@ class Sampler:
             by_size = {size: weight * sums for size, sums in node.tally.by_size.items()}
             tally += Tally(weight * node.tally.count, by_size)
             self._work += weight * node.work
+            self._walking += weight * node.walking
             self._spent += _WORK_OF_A_VISIT // 20
             if not len(node.branches):
                 break
@@ -91,11 +97,11 @@ class Sampler:
         self.paths += 1
 
     def _visit(self, tasks: Words) -> _Node:
-        left, tally, work, *_ = run_job(self._recipe, 0, tasks, _WORK_OF_A_LEAF)
+        left, tally, work, walking, *_ = run_job(self._recipe, 0, tasks, _WORK_OF_A_LEAF)
         self._spent += work + _WORK_OF_A_VISIT
         if not len(left):
-            return _Node(tally, work, tasks[0], np.empty(0, np.int32))
+            return _Node(tally, work, walking, tasks[0], np.empty(0, np.int32))
         found = make_found(self._part.problem, 1)
         masks = examine_task(self._part.problem, tasks[0], found)
         tally, _ = tally_bundles(found.bundles[: found.totals[BUNDLES]], self._part.copies)
-        return _Node(tally, 0, masks, np.fromiter(each_bit(masks[BRANCH]), np.int32))
+        return _Node(tally, 0, 0, masks, np.fromiter(each_bit(masks[BRANCH]), np.int32))

@@ -12,6 +12,9 @@ from joblib import cpu_count
 
 from parsimon.errors import InputError, check_number
 
+_WORK_OF_A_SPLIT = 2_000_000
+_SMALL_BYTES = 200_000
+
 
 class _Inline(Executor):
     def submit(self, function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Future[Any]:
@@ -33,7 +36,7 @@ class Workers:
     """How many jobs to keep in flight. A cluster can grow and shrink."""
     share: Callable[[Any], Any] = _identity
     """Turns data that every job needs into a handle to pass in its place."""
-    least_work: int = 2_000_000
+    least_work: int = _WORK_OF_A_SPLIT
     most_work: int = 80_000_000
 
     def budget(self, work_done: int, in_flight: int) -> int:
@@ -42,6 +45,8 @@ class Workers:
         It is a small part of the run so far, so that no one waits long for it; but not so small
         that one thread could not keep up with dispatching all the jobs `in_flight`.
         """
+        if not work_done and self.count_slots() > 1:  # the others wait for this one to split
+            return _WORK_OF_A_SPLIT
         least = self.least_work * max(1, in_flight // 4)
         return min(max(work_done // (8 * self.count_slots()), least), self.most_work)
 
@@ -74,6 +79,15 @@ def start_workers(n_jobs: int | None = None, client: Any = None) -> Iterator[Wor
 
 
 def _cluster_workers(client: Any) -> Workers:
+    from dask.sizeof import sizeof
+
+    def share(data: Any) -> Any:
+        """Small data travels with each job, since Dask crowds jobs onto the holder of their input.
+
+        Large data is a task's result: unlike scattered data, that survives the loss of a worker.
+        """
+        return data if sizeof(data) < _SMALL_BYTES else client.submit(_identity, data, pure=False)
+
     @lru_cache(maxsize=1)
     def threads(_second: int) -> int:
         return max(1, sum(client.nthreads().values()))
@@ -82,8 +96,7 @@ def _cluster_workers(client: Any) -> Workers:
         client.get_executor(pure=False),
         # Two jobs a thread: one runs while the other travels.
         count_slots=lambda: 2 * threads(int(time.monotonic())),
-        # Dask can compute this again after the loss of a worker; scattered data would be gone.
-        share=lambda data: client.submit(_identity, data, pure=False),
-        least_work=60_000_000,
+        share=share,
+        least_work=80_000_000,
         most_work=5_000_000_000,
     )
