@@ -57,7 +57,7 @@ event.register("numba:compiler_lock", _compiler_clock)
 
 @contextmanager
 def warming_up() -> Iterator[None]:
-    """Count the block as compilation: it calls kernels on trivial input, only to have them ready."""
+    """Count the block as compilation: it calls kernels on trivial input, to have them ready."""
     _compiler_clock.on_start(None)
     try:
         yield
