@@ -22,6 +22,14 @@ def overlap(left: Words, right: Words) -> bool:
 
 
 @kernel(inline=True)
+def lies_within(smaller: Words, row: Words) -> bool:
+    outside = ZERO
+    for word in short_range(len(row)):
+        outside |= smaller[word] & ~row[word]
+    return outside == ZERO
+
+
+@kernel(inline=True)
 def lowest_bit(mask: Words) -> int:
     """The position of the lowest one; -1 if there is none."""
     for word in short_range(len(mask)):

@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from parsimon.jit.bits import ALL, ONE, ZERO, Words, bit, trailing_zeros
+from parsimon.jit.bits import ALL, ONE, Words, bit, trailing_zeros
 from parsimon.jit.kernel import kernel
 from parsimon.jit.lanes import WIDTH, Lanes, is_zero, load, spread, store_chosen, true_lanes
 from parsimon.jit.loops import each_bit, short_range
-from parsimon.jit.masks import copy_mask, keep_bits
+from parsimon.jit.masks import copy_mask, keep_bits, lies_within
 
 BLOCK = 64 * WIDTH
 _COLUMNS_AT_ONCE = 7
@@ -141,11 +141,3 @@ def _rows_without(holders: Words, places: Words, count: int) -> Lanes:
         if not true_lanes(~is_zero(within)):
             break
     return within
-
-
-@kernel(inline=True)
-def lies_within(smaller: Words, row: Words) -> bool:
-    outside = ZERO
-    for word in short_range(len(row)):
-        outside |= smaller[word] & ~row[word]
-    return outside == ZERO

@@ -31,13 +31,12 @@ def difference_counts(
 ) -> DifferenceCounts:
     """Count every pair, or a uniform sample if distinct objects make more than `max_pairs`."""
     objects, _ = distinct_objects(table)
+    counter = _RowCounter(len(objects.planes))
     if max_pairs is None or objects.pairs_before[-1] <= max_pairs:
-        counter = _RowCounter(len(objects.planes))
         for ones, others in all_pairs(objects):
             pairs = objects.copies[ones] * objects.copies[others]
             counter.add(difference_rows(objects, ones, others), pairs)
         return DifferenceCounts(*counter.contents(), exact=True)
-    counter = _RowCounter(len(objects.planes))
     for ones, others in sampled_pairs(objects, max_pairs, seed):
         counter.add(difference_rows(objects, ones, others), np.ones(len(ones), np.int64))
     return DifferenceCounts(*counter.contents(), exact=False)

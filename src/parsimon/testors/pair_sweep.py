@@ -10,12 +10,11 @@ from numpy.typing import NDArray
 from parsimon.jit.bits import Words, trailing_zeros
 from parsimon.jit.kernel import kernel
 from parsimon.jit.lanes import WIDTH, is_zero, load, spread, true_lanes
-from parsimon.jit.masks import copy_mask
+from parsimon.jit.masks import copy_mask, lies_within
 from parsimon.testors.absorption import (
     RowIndex,
     absorbed_index,
     find_subrow,
-    lies_within,
     new_scratch,
     search_work,
 )

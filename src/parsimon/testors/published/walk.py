@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from parsimon.jit.bits import Words, pack, unpack
 from parsimon.testors.absorption import weights_of
-from parsimon.testors.problem import BUNDLES, Found, Problem
+from parsimon.testors.problem import Found, Problem, is_full
 from parsimon.testors.published.br import br, make_stack
 from parsimon.testors.published.ct_ext import ct_ext
 from parsimon.testors.published.feature_list import FeatureList, make_list, start_list
@@ -36,7 +36,7 @@ def walk_published(
     """The same contract as the default search's `walk`."""
     order, first_row = column_order(problem, method)
     work = 0
-    while len(tasks) and work < budget and not 0 < found.room <= found.totals[BUNDLES]:
+    while len(tasks) and work < budget and not is_full(found):
         chosen, candidates = (order[mask[order]] for mask in unpack(tasks[0], len(order)))
         starters = int(first_row[candidates].sum())
         listed = make_list(problem, np.concatenate([chosen, candidates]), len(chosen), starters)
