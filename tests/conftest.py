@@ -6,10 +6,6 @@ from typing import NamedTuple
 import pytest
 from hypothesis import HealthCheck, settings
 
-from benchmarks.environment import key_cache_on_source
-
-key_cache_on_source()
-
 settings.register_profile(
     "seeded",
     derandomize=True,

@@ -8,9 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numba import njit
 
+from parsimon.deadline import working_time
 from parsimon.jit import lanes
 from parsimon.jit.bits import pack, popcount, trailing_zeros, unpack
-from parsimon.jit.compiling import on_first_compilation, working_time
+from parsimon.jit.compiling import on_first_compilation
 from parsimon.jit.gather import deposit_bits, extract_bits
 from parsimon.jit.loops import each_bit, short_range
 

@@ -6,6 +6,9 @@ from typing import Any
 
 from numba import njit
 
+from parsimon.jit import compiling  # noqa: F401 (it stops the clock while a kernel compiles)
+from parsimon.jit.cache import KernelCache
+
 
 def kernel(
     function: Callable[..., Any] | None = None, *, inline: bool = False, allocates: bool = False
@@ -27,7 +30,6 @@ def kernel(
         "no_cpython_wrapper": inline and function.__name__.startswith("_"),
         "_nrt": allocates,
     }
-    try:
-        return njit(cache=True, **options)(function)
-    except RuntimeError:  # no writable folder for the cache
-        return njit(**options)(function)
+    dispatcher = njit(**options)(function)
+    dispatcher._cache = KernelCache(function)
+    return dispatcher

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from parsimon.deadline import working_time
 from parsimon.errors import InputError
 from parsimon.jit.bits import Words
-from parsimon.jit.compiling import working_time
 from parsimon.tables.encoded import EncodedTable
 from parsimon.testors.lazy_pairs import lazy_sweep
 from parsimon.testors.objects import Objects, distinct_objects

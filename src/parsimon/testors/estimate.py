@@ -7,7 +7,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from parsimon.jit.compiling import working_time
+from parsimon.deadline import working_time
 from parsimon.testors.jobs import Recipe, run_job
 from parsimon.testors.parts import Part
 from parsimon.testors.problem import whole_task

@@ -12,8 +12,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from parsimon.deadline import warming_up
 from parsimon.jit.bits import Words
-from parsimon.jit.compiling import warming_up
 from parsimon.storage.atomic import atomic_write
 from parsimon.testors.absorption import absorb
 from parsimon.testors.parts import Part, make_parts, plan_parts

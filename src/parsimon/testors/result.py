@@ -6,9 +6,9 @@ from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
 from typing import Protocol
 
+from parsimon.deadline import working_time
 from parsimon.errors import InputError
 from parsimon.jit.bits import Words
-from parsimon.jit.compiling import working_time
 from parsimon.storage.atomic import PathLike
 from parsimon.testors.basic_matrix import BasicMatrix
 from parsimon.testors.estimate import Estimate, estimate_search

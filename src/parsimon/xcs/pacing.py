@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
-from parsimon.jit.compiling import working_time
+from parsimon.deadline import working_time
 
 Progress = Callable[[float, str], None]
 """Takes the share of the work that is done, and a few words on its state."""

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from parsimon.deadline import working_time
 from parsimon.errors import InputError, check_number
 from parsimon.jit.bits import unpack
-from parsimon.jit.compiling import working_time
 from parsimon.jit.random import new_generator
 from parsimon.xcs.conditions import Features, Levels, level_count, new_features
 from parsimon.xcs.learner import Learner, new_learner, no_rules, snapshot

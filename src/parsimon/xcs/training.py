@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from parsimon.deadline import working_time
 from parsimon.errors import InputError
-from parsimon.jit.compiling import working_time
 from parsimon.jit.random import new_generator
 from parsimon.tables.table import Table
 from parsimon.tables.wording import quoted

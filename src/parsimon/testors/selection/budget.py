@@ -2,7 +2,7 @@
 
 import math
 
-from parsimon.jit.compiling import working_time
+from parsimon.deadline import working_time
 
 
 class Budget:
