@@ -13,7 +13,7 @@ from parsimon.jit.bits import Words, pack
 from parsimon.report.figures import new_figure, save_figure
 from parsimon.tables.encoding import encode_table
 from parsimon.testors.api import hitting_sets_of
-from parsimon.testors.basic_matrix import basic_matrix
+from parsimon.testors.matrix.basic_matrix import basic_matrix
 
 METHODS = {"ct-ext": "CT-EXT", "lex": "LEX", "br": "BR", "auto": "Default"}
 DENSITIES = (0.1, 0.3, 0.5, 0.7, 0.9)

@@ -12,10 +12,10 @@ from benchmarks.running import check, print_header, print_row
 from parsimon import minimal_hitting_sets
 from parsimon.cli.progress import duration
 from parsimon.tables.families import read_family
-from parsimon.testors.jobs import Recipe, run_job
 from parsimon.testors.parts import make_parts, plan_parts
 from parsimon.testors.problem import whole_task
-from parsimon.testors.workers import Workers, start_workers
+from parsimon.testors.running.jobs import Recipe, run_job
+from parsimon.testors.running.workers import Workers, start_workers
 
 NAME = "random-100x100-p50"
 REPEATS = 10

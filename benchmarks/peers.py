@@ -13,8 +13,8 @@ from benchmarks.known_counts import MATRICES, TABLES
 from benchmarks.running import check, least, parsimon, print_header, print_row, run, shown
 from parsimon import read_table
 from parsimon.tables.encoding import encode_table
-from parsimon.testors.basic_matrix import basic_matrix
-from parsimon.testors.objects import distinct_objects
+from parsimon.testors.matrix.basic_matrix import basic_matrix
+from parsimon.testors.matrix.objects import distinct_objects
 
 REPEATS = 3
 LEAST_PEER_SECONDS = 0.05

@@ -13,9 +13,9 @@ from benchmarks.known_counts import MATRICES
 from benchmarks.running import check, parsimon, print_header, print_row
 from parsimon import read_table
 from parsimon.tables.encoding import encode_table
-from parsimon.testors.objects import distinct_objects
-from parsimon.testors.pair_sweep import Findings, sweep_pairs
-from parsimon.testors.workers import start_workers
+from parsimon.testors.matrix.objects import distinct_objects
+from parsimon.testors.matrix.pair_sweep import Findings, sweep_pairs
+from parsimon.testors.running.workers import start_workers
 
 
 def estimates() -> None:

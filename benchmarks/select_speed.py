@@ -15,8 +15,8 @@ import numpy as np
 
 from benchmarks.environment import data_folder
 from parsimon import read_table, select_features, typical_testors
-from parsimon.analysis.study import Study, study_table
-from parsimon.estimators.recipe import Recipe
+from parsimon.analysis.choosing.recipe import Recipe
+from parsimon.analysis.study.steps import Study, study_table
 from parsimon.jit.bits import words_for
 from parsimon.report.page import write_report
 from parsimon.tables.frames import as_table

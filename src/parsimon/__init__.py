@@ -45,6 +45,11 @@ _HOMES = {
     "load_model": "parsimon.estimators.xcs_classifier",
     "TypicalTestorSelector": "parsimon.estimators.selector",
     "VotingTestorClassifier": "parsimon.estimators.voting",
+    "minimal_keys": "parsimon.testors.keys",
+    "make_report": "parsimon.report.api",
+    "ScorecardClassifier": "parsimon.estimators.scorecard_classifier",
+    "XCSRegressor": "parsimon.estimators.xcs_regressor",
+    "XCSAgent": "parsimon.agents.agent",
 }
 
 

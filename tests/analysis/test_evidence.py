@@ -9,9 +9,9 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from parsimon import InputError, TypicalTestorSelector
-from parsimon.analysis.evidence import gather_evidence
-from parsimon.analysis.stability import measure_stability
-from parsimon.estimators.recipe import Recipe
+from parsimon.analysis.choosing.recipe import Recipe
+from parsimon.analysis.study.evidence import gather_evidence
+from parsimon.analysis.study.stability import measure_stability
 from parsimon.tables.frames import as_table
 
 

@@ -7,7 +7,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.tree import DecisionTreeClassifier
 
 from parsimon import InputError, TypicalTestorSelector, VotingTestorClassifier, select_features
-from parsimon.estimators import recipe
+from parsimon.analysis.choosing import recipe
 
 
 @pytest.fixture(scope="module")

@@ -3,9 +3,9 @@
 import numpy as np
 
 from parsimon.jit.bits import pack, unpack
-from parsimon.testors.absorption import absorb
+from parsimon.testors.matrix.absorption import absorb
 from parsimon.testors.problem import BUNDLES, make_found, make_problem, whole_task
-from parsimon.testors.set_text import named_sets
+from parsimon.testors.running.set_text import named_sets
 
 
 def random_family(rows, columns, density, seed=0):

@@ -10,10 +10,10 @@ from hypothesis import strategies as st
 from parsimon import InputError, minimal_hitting_sets, typical_testors
 from parsimon.tables.encoding import encode_table
 from parsimon.tables.frames import as_table
-from parsimon.testors import basic_matrix as building
-from parsimon.testors.absorption import absorb
-from parsimon.testors.basic_matrix import basic_matrix
-from parsimon.testors.differences import difference_counts
+from parsimon.testors.matrix import basic_matrix as building
+from parsimon.testors.matrix.absorption import absorb
+from parsimon.testors.matrix.basic_matrix import basic_matrix
+from parsimon.testors.matrix.differences import difference_counts
 from tests.testors import oracle
 from tests.testors.matrices import as_sets, packed, random_family
 

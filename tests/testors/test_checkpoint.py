@@ -9,8 +9,8 @@ import pytest
 
 from parsimon import InputError, minimal_hitting_sets
 from parsimon.storage.documents import load_document, save_document
-from parsimon.testors.checkpoint import FORMAT
-from parsimon.testors.jobs import METHODS
+from parsimon.testors.running.checkpoint import FORMAT
+from parsimon.testors.running.jobs import METHODS
 from tests.programs import sorted_lines, start, wait_until
 from tests.testors.matrices import random_family, write_family
 

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from parsimon import minimal_hitting_sets, typical_testors
-from parsimon.testors.workers import Workers
+from parsimon.testors.running.workers import Workers
 from tests.programs import free_port, sorted_lines, start, wait_until
 from tests.testors.matrices import random_family, write_family
 

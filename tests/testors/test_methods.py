@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from parsimon import minimal_hitting_sets
-from parsimon.testors.jobs import METHODS
 from parsimon.testors.published.walk import walk_published
+from parsimon.testors.running.jobs import METHODS
 from parsimon.testors.search.walk import walk
 from tests.testors import oracle
 from tests.testors.matrices import random_family, walked

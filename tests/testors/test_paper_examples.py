@@ -6,12 +6,12 @@ import pytest
 from parsimon import minimal_hitting_sets
 from parsimon.jit.bits import pack, unpack
 from parsimon.jit.kernel import kernel
-from parsimon.testors.jobs import METHODS
 from parsimon.testors.problem import BUNDLES, make_found, make_problem
 from parsimon.testors.published.br import br, make_stack
 from parsimon.testors.published.feature_list import keeps_typical_rows, make_list, put, start_list
 from parsimon.testors.published.walk import column_order
-from parsimon.testors.set_text import named_sets
+from parsimon.testors.running.jobs import METHODS
+from parsimon.testors.running.set_text import named_sets
 
 EXAMPLE_1 = ["100000010", "010001000", "000111101", "001010011", "100010001"]
 EXAMPLE_2 = ["110000", "001011", "010111"]

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from parsimon import InputError, minimal_hitting_sets
-from parsimon.testors.jobs import METHODS
+from parsimon.testors.running.jobs import METHODS
 from tests.testors import oracle
 from tests.testors.matrices import random_family
 

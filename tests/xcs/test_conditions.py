@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 
 from parsimon.jit.bits import pack, unpack
 from parsimon.jit.random import new_generator
+from parsimon.learning.lists.guidance import grow, new_guide, polish
+from parsimon.learning.row_index import class_counts, new_row_index, rows_of_each
 from parsimon.xcs.conditions import level_count, new_conditions, new_features, wildcards
-from parsimon.xcs.evidence import class_counts, new_evidence, rows_of_each
-from parsimon.xcs.guidance import grow, new_guide, polish
 from parsimon.xcs.population import new_population, new_rules
 from parsimon.xcs.prediction import prediction_array
 from parsimon.xcs.variation import cover, cross, mutate
@@ -59,8 +59,8 @@ def test_evidence_counts_the_rows_that_a_condition_matches(features, seed):
     random = np.random.default_rng(seed)
     accepted = random.random((10, level_count(features))) < 0.8
     inputs, labels = random_inputs(features, 200, random), random.choice(np.int32([0, 2, 3]), 200)
-    evidence = new_evidence(features, inputs, labels, np.ones(5))
-    found = class_counts(evidence, rows_of_each(evidence, ~pack(~accepted)))
+    index = new_row_index(features, inputs, labels, np.ones(5))
+    found = class_counts(index, rows_of_each(index, ~pack(~accepted)))
     expected = [np.bincount(labels[each[inputs].all(axis=1)], minlength=5) for each in accepted]
     assert np.array_equal(found, expected)
 
@@ -98,17 +98,17 @@ def test_guided_covering_keeps_its_row_and_never_loses_precision(features, seed)
     features["has_gaps"] = False
     inputs = np.unique(random_inputs(features, 60, random), axis=0)
     labels = random.integers(0, 2, len(inputs), np.int32)
-    guide = new_guide(new_evidence(features, inputs, labels, np.ones(2)), 2)
+    guide = new_guide(new_row_index(features, inputs, labels, np.ones(2)), 2)
     [condition] = wildcards(features, 1)
     grow(guide, condition, inputs[0], int(labels[0]), new_generator(seed))
     assert_well_formed(condition, features, inputs[0])
 
-    def precision(caution):
+    def precision(prior_strength):
         right = labels[unpack(condition, level_count(features))[inputs].all(axis=1)] == labels[0]
-        return (right.sum() + caution / 2) / (len(right) + caution)
+        return (right.sum() + prior_strength / 2) / (len(right) + prior_strength)
 
     assert precision(0) >= np.mean(labels == labels[0])
     grown = precision(2)
-    polish(guide, condition, inputs[0], int(labels[0]), guide.evidence.everyone, 0.0, 0.0)
+    polish(guide, condition, inputs[0], int(labels[0]), guide.index.everyone, 0.0, 0.0)
     assert_well_formed(condition, features, inputs[0])
     assert precision(2) >= grown - 1e-9

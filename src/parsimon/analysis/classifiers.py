@@ -6,8 +6,8 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
+from parsimon.analysis.choosing.design import default_classifier
 from parsimon.errors import check_choice
-from parsimon.estimators.design import default_classifier
 
 
 def named_classifier(name: str, seed: int) -> tuple[Any, str]:

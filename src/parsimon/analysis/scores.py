@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from parsimon.estimators.folds import Groups, Labels
+from parsimon.analysis.folds import Groups, Labels
 
 _Z_OF_INTERVAL = 1.96  # 95%, two-sided
 _Z_OF_LUCK = 3.09  # one in a thousand, one-sided; strict, since folds share their training rows

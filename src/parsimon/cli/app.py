@@ -22,6 +22,7 @@ from parsimon.cli.commands.testors import testors
 from parsimon.cli.groups import expand_groups
 from parsimon.cli.terminal import printable
 from parsimon.errors import InputError
+from parsimon.wording import naming_flags
 
 app = typer.Typer(
     add_completion=False,
@@ -62,7 +63,8 @@ def main(arguments: list[str] | None = None) -> None:
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
         try:
-            app(arguments, prog_name="parsimon")
+            with naming_flags():
+                app(arguments, prog_name="parsimon")
         finally:
             sys.stdout.flush()
     except InputError as error:

@@ -11,6 +11,11 @@ import typer
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]
 
 
+def takes(metavar: str, text: str) -> Any:
+    """An option that takes a value, with the flag that its field's name gives."""
+    return typer.Option(metavar=metavar, help=text, show_default=False)
+
+
 def expand_groups(command: Callable[..., None]) -> Callable[..., None]:
     """Show Typer each dataclass parameter of `command` as that dataclass's fields."""
     groups: dict[str, Any] = {}

@@ -6,38 +6,36 @@ from typing import Annotated, Any
 
 import typer
 
+from parsimon.cli.groups import takes
 from parsimon.errors import InputError
 from parsimon.storage.atomic import check_output
-
-
-def _option(metavar: str, text: str) -> Any:
-    return typer.Option(metavar=metavar, help=text, show_default=False)
 
 
 @dataclass(frozen=True)
 class SearchFlags:
     count: Annotated[bool, typer.Option("--count", help="Only count: the fastest way.")] = False
     out: Annotated[
-        str | None, _option("FILE", "Write a set a line, tab-separated; - for standard output.")
+        str | None,
+        takes("FILE", "Write a set a line, tab-separated; - for standard output."),
     ] = None
     out_parts: Annotated[
-        Path | None, _option("FOLDER", "Let the workers write the sets as files in a folder.")
+        Path | None, takes("FOLDER", "Let the workers write the sets as files in a folder.")
     ] = None
-    max_size: Annotated[int | None, _option("N", "Find only the sets of up to N members.")] = None
-    limit: Annotated[int | None, _option("N", "Stop after N sets.")] = None
-    time_limit: Annotated[float | None, _option("SECONDS", "Stop after this long.")] = None
-    jobs: Annotated[int | None, _option("N", "Threads. By default, one for each core.")] = None
+    max_size: Annotated[int | None, takes("N", "Find only the sets of up to N members.")] = None
+    limit: Annotated[int | None, takes("N", "Stop after N sets.")] = None
+    time_limit: Annotated[float | None, takes("SECONDS", "Stop after this long.")] = None
+    jobs: Annotated[int | None, takes("N", "Threads. By default, one for each core.")] = None
     method: Annotated[
-        str, _option("auto|br|lex|ct-ext", "The default search, or a published method.")
+        str, takes("auto|br|lex|ct-ext", "The default search, or a published method.")
     ] = "auto"
     margin: Annotated[
-        int, _option("N", "Need N members to separate each pair, or to meet each set.")
+        int, takes("N", "Need N members to separate each pair, or to meet each set.")
     ] = 1
     estimate: Annotated[
         bool, typer.Option("--estimate", help="Only estimate the count, the time and the output.")
     ] = False
     checkpoint: Annotated[
-        Path | None, _option("FILE", "Save open work here; the same command goes on from it.")
+        Path | None, takes("FILE", "Save open work here; the same command goes on from it.")
     ] = None
 
     def check(self, source: str, as_json: bool) -> None:

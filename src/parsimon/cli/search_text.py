@@ -6,9 +6,9 @@ from typing import NamedTuple
 from parsimon.cli.progress import duration
 from parsimon.cli.search_options import SearchFlags
 from parsimon.cli.terminal import aligned
-from parsimon.tables.wording import counted
 from parsimon.testors.estimate import Estimate
 from parsimon.testors.summary import Summary
+from parsimon.wording import counted
 
 _SETS_SHOWN = 5
 _SIZES_SHOWN = 15

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from parsimon.cli.groups import takes
 from parsimon.errors import InputError
 
 if TYPE_CHECKING:
@@ -20,46 +21,40 @@ TableArgument = Annotated[
 ]
 
 
-def _option(name: str, metavar: str, text: str) -> Any:
-    return typer.Option(name, metavar=metavar, help=text, show_default=False)
-
-
 @dataclass(frozen=True)
 class ReadOptions:
     """How a file becomes a table."""
 
-    target: Annotated[
-        str | None, _option("--target", "NAME", "The class column. By default the last.")
-    ] = None
-    sheet: Annotated[
-        str | None, _option("--sheet", "NAME", "The sheet of a workbook, by name or number.")
-    ] = None
+    target: Annotated[str | None, takes("NAME", "The class column. By default the last.")] = None
+    sheet: Annotated[str | None, takes("NAME", "The sheet of a workbook, by name or number.")] = (
+        None
+    )
     no_header: Annotated[
         bool, typer.Option("--no-header", help="The first row is data; columns are x0, x1, ...")
     ] = False
-    header_row: Annotated[
-        int | None, _option("--header-row", "ROW", "The row that names the columns, from 1.")
-    ] = None
-    skip_row: Annotated[
-        list[int] | None, _option("--skip-row", "ROW", "Leave out this row. Repeatable.")
-    ] = None
+    header_row: Annotated[int | None, takes("ROW", "The row that names the columns, from 1.")] = (
+        None
+    )
+    skip_row: Annotated[list[int] | None, takes("ROW", "Leave out this row. Repeatable.")] = None
     delimiter: Annotated[
-        str | None, _option("--delimiter", "CHAR", "The character between cells, or tab or space.")
+        str | None,
+        takes("CHAR", "The character between cells, or tab or space."),
     ] = None
-    decimal: Annotated[str | None, _option("--decimal", ".|,", "The decimal mark.")] = None
-    encoding: Annotated[
-        str | None, _option("--encoding", "NAME", "The encoding of the text, such as cp1252.")
-    ] = None
+    decimal: Annotated[str | None, takes(".|,", "The decimal mark.")] = None
+    encoding: Annotated[str | None, takes("NAME", "The encoding of the text, such as cp1252.")] = (
+        None
+    )
     na: Annotated[
         list[str] | None,
-        _option("--na", "TEXT", "What marks a missing cell, in place of the usual. Repeatable."),
+        takes("TEXT", "What marks a missing cell, in place of the usual. Repeatable."),
     ] = None
     categorical: Annotated[
         list[str] | None,
-        _option("--categorical", "NAME", "Read this column as categories. Repeatable."),
+        takes("NAME", "Read this column as categories. Repeatable."),
     ] = None
     numeric: Annotated[
-        list[str] | None, _option("--numeric", "NAME", "Read this column as numbers. Repeatable.")
+        list[str] | None,
+        takes("NAME", "Read this column as numbers. Repeatable."),
     ] = None
     merge_spellings: Annotated[
         bool,
@@ -98,32 +93,26 @@ class EncodeOptions:
     ] = False
     missing: Annotated[
         str | None,
-        _option(
-            "--missing",
+        takes(
             "ignore|value|differs",
             "A missing cell separates nothing (the default), is a value, or differs from all.",
         ),
     ] = None
     bins: Annotated[
         list[str] | None,
-        _option(
-            "--bins",
+        takes(
             "[NAME=]N",
             "N quantile bins (5 by default), or cuts as in age=18,65 or age=18.0. Repeatable.",
         ),
     ] = None
     tolerance: Annotated[
         list[str] | None,
-        _option("--tolerance", "[NAME=]T", "Numbers differ when over T apart. Repeatable."),
+        takes("[NAME=]T", "Numbers differ when over T apart. Repeatable."),
     ] = None
-    ignore: Annotated[
-        list[str] | None, _option("--ignore", "NAME", "Set this column aside. Repeatable.")
-    ] = None
+    ignore: Annotated[list[str] | None, takes("NAME", "Set this column aside. Repeatable.")] = None
     keep: Annotated[
         list[str] | None,
-        _option(
-            "--keep", "NAME", "Use this column though it looks like an identifier. Repeatable."
-        ),
+        takes("NAME", "Use this column though it looks like an identifier. Repeatable."),
     ] = None
 
     def keywords(self) -> dict[str, Any]:

@@ -20,13 +20,12 @@ from sklearn.utils.validation import check_is_fitted, column_or_1d
 
 from parsimon.errors import InputError
 from parsimon.tables.assembly import assemble, distinct_names
-from parsimon.tables.conforming import conform, number_in
+from parsimon.tables.conforming import conform
 from parsimon.tables.frames import as_table, cell_text, frame_columns
-from parsimon.tables.raw import Settings
+from parsimon.tables.raw import ReadSettings
 from parsimon.tables.table import Column, NominalColumn, Table
-from parsimon.tables.wording import counted, listed, quoted
-
-_MANY_NUMBERS = 20
+from parsimon.tables.targets import is_continuous
+from parsimon.wording import counted, listed, option, quoted
 
 
 class TableInputMixin:
@@ -97,7 +96,7 @@ class TableInputMixin:
         _check_form(X)
         raw = frame_columns(X, "X")
         raw.names = distinct_names(raw.names, []) if by_name else self._names_for(len(raw.names))
-        settings = Settings(labelled=False, prefer_categorical=nominal_names(self))
+        settings = ReadSettings(labelled=False, prefer_categorical=nominal_names(self))
         return conform(assemble(raw, settings), like, extend=extend)
 
     def _names_for(self, columns: int) -> list[str]:
@@ -184,13 +183,10 @@ def _labels_of(table: Table) -> NDArray[Any]:
         raise InputError(f"Every row of {table.source} needs a label: pass the labels as y.")
     if not table.features:
         raise InputError(f"There is no feature in {table.source} beside the class.")
-    numbers = [number_in(text) for text in table.target.categories]
-    if None not in numbers and len(numbers) > _MANY_NUMBERS:
-        has_fractions = any(number % 1 for number in filter(None, numbers))
-        if has_fractions or len(numbers) > len(table) / 2:
-            raise InputError(
-                f"The class {quoted(table.target.name)} of {table.source} is continuous: it holds "
-                f"{len(numbers):,} different numbers. Name a column of classes with --target, or "
-                "cut this one into ranges."
-            )
-    return np.array(table.target.categories, object)[table.target.codes]
+    if is_continuous(table):
+        raise InputError(
+            f"The class {quoted(table.target.name)} of {table.source} is continuous: it holds "
+            f"{len(table.classes.categories):,} different numbers. Name a column of classes with "
+            f"{option('target')}, or cut this one into ranges."
+        )
+    return np.array(table.classes.categories, object)[table.classes.codes]

@@ -11,15 +11,15 @@ from sklearn.feature_selection import SelectorMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
+from parsimon.analysis.choosing.recipe import Recipe, encoding_of, seed_from
+from parsimon.analysis.choosing.recommending import recommend
+from parsimon.analysis.folds import group_codes
 from parsimon.errors import InputError, check_number
-from parsimon.estimators.folds import group_codes
 from parsimon.estimators.inputs import TableInputMixin, has_names
-from parsimon.estimators.recipe import Recipe, encoding_of, seed_from
-from parsimon.estimators.recommending import recommend
 from parsimon.tables.assembly import distinct_names
 from parsimon.tables.table import Table
-from parsimon.tables.wording import check_names
 from parsimon.testors.selection.separation import FeatureSet, Separation
+from parsimon.wording import check_names
 
 
 class TypicalTestorSelector(TableInputMixin, SelectorMixin, BaseEstimator):

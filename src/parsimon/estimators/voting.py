@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
 
+from parsimon.analysis.choosing.recipe import Recipe, encoding_of, seed_from
 from parsimon.errors import check_number
 from parsimon.estimators.inputs import TableInputMixin
-from parsimon.estimators.recipe import Recipe, encoding_of, seed_from
 from parsimon.jit.bits import Words, pack, words_for
 from parsimon.tables.encoded import EncodedTable
 from parsimon.tables.table import Column, NominalColumn, Table

@@ -12,20 +12,20 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
+from parsimon.deadline import Progress
 from parsimon.errors import InputError, check_number
 from parsimon.estimators.inputs import TableInputMixin, has_names, sorted_classes, with_labels
 from parsimon.estimators.xcs_files import read_model, write_model
 from parsimon.estimators.xcs_rows import Memory, class_weights, columns_in_use
+from parsimon.learning.lists.model import Model
+from parsimon.learning.lists.plan import Plan
+from parsimon.learning.lists.training import Training
+from parsimon.models.rules import Rule
 from parsimon.storage.atomic import PathLike
 from parsimon.tables.frames import as_table
 from parsimon.tables.table import Table
 from parsimon.xcs.conditions import Levels
-from parsimon.xcs.model import Model
-from parsimon.xcs.pacing import Progress
-from parsimon.xcs.plan import Plan
-from parsimon.xcs.rules import Rule
 from parsimon.xcs.settings import Settings
-from parsimon.xcs.training import Training
 
 
 class XCSClassifier(TableInputMixin, ClassifierMixin, BaseEstimator):

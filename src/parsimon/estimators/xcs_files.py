@@ -13,16 +13,16 @@ from numpy.typing import NDArray
 from parsimon.errors import InputError
 from parsimon.estimators.xcs_rows import Memory
 from parsimon.jit.bits import Words, words_for
+from parsimon.learning.lists.model import Model, Noise, RuleSet
+from parsimon.learning.lists.schema import Scale, Schema
 from parsimon.storage.atomic import PathLike
 from parsimon.storage.documents import Format, load_document, save_document
 from parsimon.tables.frames import cell_text
 from parsimon.tables.table import MISSING, Column, NominalColumn, NumericColumn, Table
-from parsimon.tables.wording import as_names
+from parsimon.wording import as_names
 from parsimon.xcs.conditions import level_count
 from parsimon.xcs.learner import Snapshot
-from parsimon.xcs.model import Model, Noise, RuleSet
 from parsimon.xcs.population import RULE
-from parsimon.xcs.schema import Scale, Schema
 from parsimon.xcs.settings import MAX_POPULATION, MAX_TRIALS
 
 if TYPE_CHECKING:
@@ -67,7 +67,7 @@ def write_model(path: PathLike, estimator: "XCSClassifier", with_rows: bool) -> 
         },
         "memory": {
             "seen": memory.seen,
-            "labels": rows.target.codes,
+            "labels": rows.classes.codes,
             "cells": [_cells(column) for column in rows.features],
         },
     }

@@ -11,7 +11,7 @@ from parsimon.errors import InputError, check_number
 from parsimon.tables.frames import cell_text
 from parsimon.tables.identifiers import identifier_columns
 from parsimon.tables.table import NumericColumn, Table
-from parsimon.tables.wording import check_names, listed
+from parsimon.wording import check_names, listed
 
 
 class Memory(NamedTuple):
@@ -74,9 +74,8 @@ def columns_in_use(
 
 def class_weights(given: Any, classes: NDArray[Any], table: Table) -> NDArray[np.float64]:
     """One weight for each class, from the parameter `class_weight`."""
-    assert table.target is not None
     if isinstance(given, str) and given == "balanced":
-        return 1 / np.maximum(np.bincount(table.target.codes, minlength=len(classes)), 1)
+        return 1 / np.maximum(np.bincount(table.classes.codes, minlength=len(classes)), 1)
     if not isinstance(given, Mapping | None):
         raise InputError(f"class_weight must be None, 'balanced' or a dictionary; got {given!r}.")
     weights = dict.fromkeys(map(cell_text, classes), 1.0)

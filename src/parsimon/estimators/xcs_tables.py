@@ -8,14 +8,14 @@ from joblib import Parallel, delayed
 from sklearn.base import clone
 from sklearn.exceptions import ConvergenceWarning
 
+from parsimon.analysis.folds import Fold, make_folds
+from parsimon.deadline import Progress
 from parsimon.errors import InputError
-from parsimon.estimators.folds import Fold, make_folds
 from parsimon.estimators.xcs_classifier import XCSClassifier
+from parsimon.models.rules import Rule
 from parsimon.tables.conforming import conform
 from parsimon.tables.frames import cell_text
 from parsimon.tables.table import Column, NominalColumn, Table
-from parsimon.xcs.pacing import Progress
-from parsimon.xcs.rules import Rule
 
 
 class HeldOut(NamedTuple):
@@ -57,8 +57,7 @@ def held_out(
     model: XCSClassifier, selector: Any, table: Table, count: int, progress: Progress
 ) -> HeldOut:
     """Cross-validate the whole of `fit_table`."""
-    assert table.target is not None
-    labels = table.target.codes
+    labels = table.classes.codes
     folds = make_folds(labels, None, count, model.random_state)
     if not folds:
         raise InputError(f"There are too few rows in {table.source} to cross-validate.")

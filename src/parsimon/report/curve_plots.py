@@ -6,7 +6,7 @@ from typing import Any
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from parsimon.estimators.recommending import Recommendation
+from parsimon.analysis.choosing.recommending import Recommendation
 from parsimon.report.figures import COLORS, figure_svg, new_figure
 
 # Narrow enough for its labels to be read on a phone.

@@ -8,12 +8,11 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from parsimon import __version__
-from parsimon.analysis.study import Study
+from parsimon.analysis.study.steps import Study
 from parsimon.report.curve_plots import accuracy_plot, separation_plot
-from parsimon.report.numbers import cost_text, percent, whole_percent
 from parsimon.storage.atomic import PathLike, atomic_write
 from parsimon.tables.table import MISSING
-from parsimon.tables.wording import counted
+from parsimon.wording import cost_text, counted, percent, whole_percent
 
 _MOST_POINTS = 10
 _MOST_FEATURES = 10

@@ -5,12 +5,12 @@ from dataclasses import replace
 
 from parsimon.errors import InputError
 from parsimon.tables.kinds.deciding import ColumnTyper
-from parsimon.tables.raw import RawTable, Settings
+from parsimon.tables.raw import RawTable, ReadSettings
 from parsimon.tables.table import NominalColumn, Table
-from parsimon.tables.wording import check_names, counted, listed, named, quoted
+from parsimon.wording import check_names, counted, listed, named, quoted
 
 
-def assemble(raw: RawTable, settings: Settings) -> Table:
+def assemble(raw: RawTable, settings: ReadSettings) -> Table:
     raw.names = distinct_names(raw.names, raw.notices)
     known = dict.fromkeys(raw.names)
     check_names(settings.categorical, known, raw.source, "--categorical")
@@ -51,13 +51,13 @@ def distinct_names(names: list[str], notices: list[str]) -> list[str]:
     return result
 
 
-def _target_name(raw: RawTable, settings: Settings) -> str | None:
+def _target_name(raw: RawTable, settings: ReadSettings) -> str | None:
     if settings.target is not None:
         return check_names(settings.target, raw.names, raw.source, "--target")[0]
     return (raw.target or raw.names[-1]) if settings.labelled else None
 
 
-def _take_target(raw: RawTable, name: str, settings: Settings) -> NominalColumn:
+def _take_target(raw: RawTable, name: str, settings: ReadSettings) -> NominalColumn:
     """Take the class out of `raw`, and with it the rows that have no label."""
     cells = raw.columns.pop(raw.names.index(name))
     raw.names.remove(name)

@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from parsimon.tables.wording import number_text
+from parsimon.wording import number_text
 
 MANY_VALUES = 10
 """A numeric column with more distinct values than this is a measurement, and is binned."""

@@ -13,7 +13,7 @@ import pyarrow as pa
 from parsimon.errors import InputError, suggestion
 from parsimon.tables.missing import MissingMarkers
 from parsimon.tables.table import MISSING, Column, NominalColumn, NumericColumn, Table
-from parsimon.tables.wording import listed, named, number_text, quoted
+from parsimon.wording import listed, named, number_text, quoted
 
 
 def conform(table: Table, like: tuple[Column, ...], *, extend: bool = False) -> Table:

@@ -9,9 +9,9 @@ from parsimon.errors import InputError
 from parsimon.storage.atomic import PathLike
 from parsimon.tables.kinds.decimal_marks import DecimalMarks
 from parsimon.tables.numerals import Numerals, numbers_in
-from parsimon.tables.raw import Cells, RawTable, Settings, TextCells
+from parsimon.tables.raw import Cells, RawTable, ReadSettings, TextCells
 from parsimon.tables.reading import read_raw
-from parsimon.tables.wording import number_text, quoted
+from parsimon.wording import number_text, quoted
 
 _COST_HEADING = re.compile("cost|price", re.IGNORECASE)
 _NAME_HEADING = re.compile("feature|name|column|attribute|variable", re.IGNORECASE)
@@ -22,7 +22,7 @@ def read_costs(path: PathLike, *, encoding: str | None = None) -> dict[str, floa
 
     It has no notices, so whatever is in doubt is refused.
     """
-    raw = read_raw(path, Settings(header=False, encoding=encoding))
+    raw = read_raw(path, ReadSettings(header=False, encoding=encoding))
     columns = [_texts(cells) for cells in raw.columns]
     headings, start = (raw.names, 0) if any(raw.names) else _headings(columns)
     names, texts = (columns[at][start:] for at in _name_and_cost(headings, columns, raw.source))

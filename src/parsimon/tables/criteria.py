@@ -8,7 +8,7 @@ import numpy as np
 from parsimon.errors import InputError, check_number
 from parsimon.tables.binning import MANY_VALUES, quantile_cuts
 from parsimon.tables.table import Column, NominalColumn, NumericColumn, Table
-from parsimon.tables.wording import as_names, check_names, quoted
+from parsimon.wording import as_names, check_names, quoted
 
 DEFAULT_BINS = 5
 

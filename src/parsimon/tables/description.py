@@ -20,12 +20,12 @@ def describe(table: Table, **options: Any) -> dict[str, Any]:
         bins, notices = encoded.bins, encoded.notices
     except NothingToSeparateError as error:
         in_use, bins, notices = {}, {}, (*table.notices, str(error))
-    sizes = np.bincount(table.target.codes).tolist()
+    sizes = np.bincount(table.classes.codes).tolist()
     return {
         "rows": len(table),
         "columns": len(table.features) + 1,
         "target": table.target.name,
-        "classes": dict(zip(table.target.categories, sizes, strict=True)),
+        "classes": dict(zip(table.classes.categories, sizes, strict=True)),
         "features": [
             _contents(column) | _comparison(in_use.get(column.name), bins)
             for column in table.features

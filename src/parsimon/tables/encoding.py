@@ -12,7 +12,7 @@ from parsimon.tables.criteria import DEFAULT_BINS, Criteria, Criterion, feature_
 from parsimon.tables.encoded import EncodedFeature, EncodedTable, MissingRule
 from parsimon.tables.identifiers import is_identifier
 from parsimon.tables.table import MISSING, Column, NominalColumn, Table
-from parsimon.tables.wording import counted, listed, named, number_text, quoted
+from parsimon.wording import counted, listed, named, number_text, quoted
 
 _MANY_CLASSES = 20
 _CUTS_SHOWN = 3
@@ -85,8 +85,8 @@ def _classes(table: Table, notices: list[str]) -> NominalColumn:
     name = quoted(table.target.name)
     if not len(table) or not table.target.known.all():
         raise InputError(f"Every row of {table.source} needs a label in {name}.")
-    used, labels = np.unique(table.target.codes, return_inverse=True)
-    classes = tuple(table.target.categories[code] for code in used)
+    used, labels = np.unique(table.classes.codes, return_inverse=True)
+    classes = tuple(table.classes.categories[code] for code in used)
     if len(classes) < 2:
         raise NothingToSeparateError(
             f"There is only one class in {table.source}: {name} is always {quoted(classes[0])}. "

@@ -14,9 +14,9 @@ from parsimon.tables.assembly import assemble
 from parsimon.tables.layout.grid import trimmed
 from parsimon.tables.limits import check_shape
 from parsimon.tables.numerals import EXACT_INTEGERS
-from parsimon.tables.raw import Cells, RawTable, Settings, TextCells
+from parsimon.tables.raw import Cells, RawTable, ReadSettings, TextCells
 from parsimon.tables.table import Table
-from parsimon.tables.wording import as_names, counted, number_text, quoted
+from parsimon.wording import as_names, counted, number_text, quoted
 
 
 def as_table(
@@ -33,7 +33,7 @@ def as_table(
     raw = frame_columns(X, "the table")
     if y is not None and not isinstance(y, str):
         _append_labels(raw, y)
-    settings = Settings(
+    settings = ReadSettings(
         target=y if isinstance(y, str) else None,
         labelled=y is not None,
         categorical=as_names(categorical),

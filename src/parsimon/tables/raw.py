@@ -14,7 +14,7 @@ _SAMPLE = 5_000
 
 
 @dataclass(frozen=True)
-class Settings:
+class ReadSettings:
     """The keywords of `read_table`, which describes them."""
 
     target: str | None = None

@@ -14,9 +14,9 @@ from parsimon.tables.formats.sources import decode, read_bytes, source_name
 from parsimon.tables.formats.workbooks import is_workbook, read_sheet
 from parsimon.tables.frames import frame_columns
 from parsimon.tables.layout.finding import find_table, unskipped
-from parsimon.tables.raw import RawTable, Settings
+from parsimon.tables.raw import RawTable, ReadSettings
 from parsimon.tables.table import Table
-from parsimon.tables.wording import as_names
+from parsimon.wording import as_names
 
 _SAMPLES = ("sklearn:breast_cancer", "sklearn:digits", "sklearn:iris", "sklearn:wine")
 
@@ -61,7 +61,7 @@ def read_table(
         merge_spellings: Whether categories that differ only in case or spaces are one.
         prefer_categorical: Like `categorical`, but a column may be absent, or named by `numeric`.
     """
-    settings = Settings(
+    settings = ReadSettings(
         target=target,
         labelled=labelled,
         header=header,
@@ -82,7 +82,7 @@ def read_table(
     return assemble(_without_rows(frame_columns(source, "the table"), settings), settings)
 
 
-def read_raw(path: PathLike, settings: Settings) -> RawTable:
+def read_raw(path: PathLike, settings: ReadSettings) -> RawTable:
     """The columns of a file in any format, which its content tells and not its name."""
     source = source_name(path)
     if source.startswith("sklearn:"):
@@ -104,7 +104,7 @@ def read_raw(path: PathLike, settings: Settings) -> RawTable:
     return find_table(grid, settings, notices)
 
 
-def _check(settings: Settings) -> None:
+def _check(settings: ReadSettings) -> None:
     if settings.decimal is not None and settings.decimal not in (".", ","):
         raise InputError(f"--decimal must be a point or a comma; got {settings.decimal!r}.")
     if not isinstance(settings.header, bool | None):
@@ -113,7 +113,7 @@ def _check(settings: Settings) -> None:
         check_number("A row to skip", row, 1, whole=True)
 
 
-def _without_rows(raw: RawTable, settings: Settings) -> RawTable:
+def _without_rows(raw: RawTable, settings: ReadSettings) -> RawTable:
     """Apply the options on rows to a format that names its own columns."""
     if not isinstance(settings.header, bool | None):
         raise InputError(f"{raw.source} names its own columns, so --header-row does not apply.")

@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from parsimon.tables.wording import check_names, number_text
+from parsimon.wording import check_names, number_text
 
 MISSING = -1
 """The code of a missing cell."""
@@ -55,10 +55,11 @@ Column = NumericColumn | NominalColumn
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """Objects described by features and, unless they are to be predicted, a class."""
+    """Objects described by features and, unless they are to be predicted, a target."""
 
     features: tuple[Column, ...]
-    target: NominalColumn | None
+    target: Column | None
+    """Classes, as it is read; or numbers, once `targets.for_task` has made it so."""
     row_numbers: NDArray[np.int64]
     """Where the user finds each object: its row in the file, or its position in the frame."""
     source: str
@@ -71,6 +72,12 @@ class Table:
     @property
     def names(self) -> tuple[str, ...]:
         return tuple(column.name for column in self.features)
+
+    @property
+    def classes(self) -> NominalColumn:
+        """The target of a table that is known to have classes."""
+        assert isinstance(self.target, NominalColumn)
+        return self.target
 
     def take(self, indices: Any) -> Self:
         """The rows that positions or a mask pick. Codes keep their meaning, used or not."""

@@ -9,7 +9,7 @@ from typing import Any
 
 from parsimon.storage.atomic import PathLike, atomic_write
 from parsimon.tables.table import Table
-from parsimon.tables.wording import number_text
+from parsimon.wording import number_text
 
 _FORMULA = re.compile(r"\s*(?:[=@]|[+-](?!(?:(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?)?\Z))")
 

@@ -9,9 +9,9 @@ from parsimon.storage.atomic import PathLike
 from parsimon.tables.encoded import MissingRule
 from parsimon.tables.encoding import encode_table
 from parsimon.tables.families import Family, as_family
+from parsimon.testors.matrix.sources import FamilySource, TableSource
 from parsimon.testors.options import SearchOptions
 from parsimon.testors.result import MinimalSets
-from parsimon.testors.sources import FamilySource, TableSource
 
 
 def typical_testors(

@@ -8,11 +8,11 @@ from fractions import Fraction
 import numpy as np
 
 from parsimon.deadline import working_time
-from parsimon.testors.jobs import Recipe, run_job
 from parsimon.testors.parts import Part
 from parsimon.testors.problem import whole_task
-from parsimon.testors.sampling import Sampler
-from parsimon.testors.set_text import cells_of
+from parsimon.testors.running.jobs import JobSpec, run_job
+from parsimon.testors.running.sampling import Sampler
+from parsimon.testors.running.set_text import cells_of
 from parsimon.testors.summary import summarise
 
 _WORK_OF_A_TRIAL = 150_000_000
@@ -42,15 +42,15 @@ def estimate_search(
     tallies, seconds, pace, samplers = [], 0.0, {}, {}
     for index, part in enumerate(parts):
         started = working_time()
-        counted = run_job(Recipe(parts), index, whole_task(part.problem), budget)
+        counted = run_job(JobSpec(parts), index, whole_task(part.problem), budget)
         spent = working_time() - started
         if len(counted.left):
             pace[index], samplers[index] = spent / counted.walking, Sampler(part, detailed=True)
             tallies.append(counted.tally)
         else:
             seconds += spent
-            recipe = Recipe(parts, detailed=True)
-            tallies.append(run_job(recipe, index, whole_task(part.problem), 2**62).tally)
+            spec = JobSpec(parts, detailed=True)
+            tallies.append(run_job(spec, index, whole_task(part.problem), 2**62).tally)
     found = math.prod(tally.count for tally in tallies) if max_size is None else 0
     for index, sampler in samplers.items():
         sampler.sample(_WORK_OF_SAMPLING // len(samplers))

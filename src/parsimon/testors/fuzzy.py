@@ -24,9 +24,9 @@ from parsimon.tables.encoding import encode_table
 from parsimon.tables.frames import as_table
 from parsimon.tables.table import MISSING
 from parsimon.testors.api import hitting_sets_of
-from parsimon.testors.differences import all_pairs
-from parsimon.testors.objects import distinct_objects
-from parsimon.testors.set_text import member_arrays
+from parsimon.testors.matrix.differences import all_pairs
+from parsimon.testors.matrix.objects import distinct_objects
+from parsimon.testors.running.set_text import member_arrays
 
 MOST_PAIRS = 2_000_000
 MOST_DEGREES = 20_000

@@ -6,8 +6,8 @@ from typing import Any
 
 from parsimon.errors import InputError, check_choice, check_number
 from parsimon.storage.atomic import PathLike
-from parsimon.testors.jobs import METHODS
-from parsimon.testors.workers import thread_count
+from parsimon.testors.running.jobs import METHODS
+from parsimon.testors.running.workers import thread_count
 
 
 @dataclass(frozen=True)

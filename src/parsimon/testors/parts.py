@@ -9,7 +9,7 @@ from parsimon.jit.bits import Words, set_bit, words_for
 from parsimon.jit.kernel import kernel
 from parsimon.jit.loops import each_bit
 from parsimon.jit.masks import lowest_bit
-from parsimon.testors.problem import Problem, make_problem, transposed
+from parsimon.testors.problem import Hypergraph, make_problem, transposed
 
 Groups = list[list[int]]
 """For each column of a part, the equal columns of the matrix that it stands for, ascending."""
@@ -19,7 +19,7 @@ _WORTHWHILE_SHRINKAGE = 0.8
 
 
 class Part(NamedTuple):
-    problem: Problem
+    problem: Hypergraph
     groups: Groups
     copies: NDArray[np.int64]
     """The length of each group."""

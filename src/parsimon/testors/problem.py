@@ -23,7 +23,7 @@ PREFIX, FINISHERS = 0, 1
 BUNDLES, SETS = 0, 1
 
 
-class Problem(NamedTuple):
+class Hypergraph(NamedTuple):
     rows: Words
     """Shape (rows, words): a basic matrix, lightest row first."""
     columns: Words
@@ -33,13 +33,13 @@ class Problem(NamedTuple):
     """How many ones each row must have in a testor."""
 
 
-def make_problem(rows: Words, max_size: int | None = None, margin: int = 1) -> Problem:
+def make_problem(rows: Words, max_size: int | None = None, margin: int = 1) -> Hypergraph:
     """`max_size` is lowered to what the matrix allows, since buffers are sized by it."""
     used = int(np.bitwise_count(np.bitwise_or.reduce(rows)).sum())
     largest = min(used, margin * len(rows))
     size = largest if max_size is None else max(0, min(int(max_size), largest))
     rows = np.ascontiguousarray(rows)
-    return Problem(rows, transposed(rows), size, int(margin))
+    return Hypergraph(rows, transposed(rows), size, int(margin))
 
 
 def transposed(rows: Words) -> Words:
@@ -55,7 +55,7 @@ def _transpose(rows: Words, columns: Words) -> None:
             set_bit(columns[column], number)
 
 
-def whole_task(problem: Problem) -> Words:
+def whole_task(problem: Hypergraph) -> Words:
     """The one task that stands for every typical testor, as a list of shape (1, 2, words)."""
     used = np.bitwise_or.reduce(problem.rows)
     return np.array([[np.zeros_like(used), used]])
@@ -72,7 +72,7 @@ class Found(NamedTuple):
     """A kernel returns once it has kept this many bundles; 0 means that it only counts."""
 
 
-def make_found(problem: Problem, room: int) -> Found:
+def make_found(problem: Hypergraph, room: int) -> Found:
     slack = len(problem.columns)  # the most that one step of any method adds
     bundles = np.empty((room + slack if room else 0, 2, problem.rows.shape[1]), np.uint64)
     return Found(bundles, np.zeros(2, np.int64), room)

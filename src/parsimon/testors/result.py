@@ -10,13 +10,13 @@ from parsimon.deadline import working_time
 from parsimon.errors import InputError
 from parsimon.jit.bits import Words
 from parsimon.storage.atomic import PathLike
-from parsimon.testors.basic_matrix import BasicMatrix
 from parsimon.testors.estimate import Estimate, estimate_search
-from parsimon.testors.jobs import trivial_parts
+from parsimon.testors.matrix.basic_matrix import BasicMatrix
 from parsimon.testors.options import SearchOptions
 from parsimon.testors.parts import make_parts, plan_parts
-from parsimon.testors.run import Run, Wanted
-from parsimon.testors.set_text import named_sets
+from parsimon.testors.running.jobs import trivial_parts
+from parsimon.testors.running.run import Run, Wanted
+from parsimon.testors.running.set_text import named_sets
 from parsimon.testors.summary import Summary
 
 

@@ -11,7 +11,7 @@ from parsimon.jit.bits import ONE, Words, clear_bit, set_bit
 from parsimon.jit.kernel import kernel
 from parsimon.jit.loops import each_bit, short_range
 from parsimon.jit.masks import copy_mask
-from parsimon.testors.absorption import weights_of
+from parsimon.testors.matrix.absorption import weights_of
 from parsimon.testors.problem import FINISHERS, PREFIX
 
 SHORTEST_KEPT = 10

@@ -180,9 +180,3 @@ def drop_if_idle(condition: Words, feature: Record) -> None:
     stop = feature.missing + feature.has_gaps
     if next_level(condition, feature.first, stop, False) == stop:
         drop_test(condition, feature)
-
-
-@kernel(inline=True)
-def copy_words(target: Words, source: Words) -> None:
-    for word in range(len(source)):
-        target[word] = source[word]

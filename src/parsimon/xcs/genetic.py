@@ -1,8 +1,9 @@
 """The niche GA: when it runs, how it makes two children, and where they go."""
 
 from parsimon.jit.kernel import kernel
+from parsimon.jit.masks import copy_mask
 from parsimon.jit.random import below, uniform
-from parsimon.xcs.conditions import Levels, copy_words, includes
+from parsimon.xcs.conditions import Levels, includes
 from parsimon.xcs.learner import Learner, admit
 from parsimon.xcs.population import NO_SLOT, ONE_COPY, Niche, Population, add_copies
 from parsimon.xcs.selection import select_by_roulette, select_by_tournament, tournament_size
@@ -31,7 +32,7 @@ def breed(learner: Learner, niche: Niche, levels: Levels) -> None:
         rules[slot].last_bred = learner.population.ledger.trials
     for child in range(2):
         parent = _select(learner, niche)
-        copy_words(bits[child], learner.conditions.bits[parent])
+        copy_mask(learner.conditions.bits[parent], bits[child])
         learner.newborn[child] = rules[parent]
         rule = learner.newborn[child]
         rule.fitness *= _FITNESS_INHERITED / rule.numerosity

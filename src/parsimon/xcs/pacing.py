@@ -1,11 +1,8 @@
 """Cut long work into calls short enough for Ctrl-C and time limits to act between them."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 from parsimon.deadline import working_time
-
-Progress = Callable[[float, str], None]
-"""Takes the share of the work that is done, and a few words on its state."""
 
 _SECONDS_A_CALL = 0.05
 

@@ -6,13 +6,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from parsimon.deadline import working_time
+from parsimon.deadline import Progress, working_time
 from parsimon.errors import InputError, check_number
 from parsimon.jit.bits import unpack
 from parsimon.jit.random import new_generator
 from parsimon.xcs.conditions import Features, Levels, level_count, new_features
 from parsimon.xcs.learner import Learner, new_learner, no_rules, snapshot
-from parsimon.xcs.pacing import Pacer, Progress
+from parsimon.xcs.pacing import Pacer
 from parsimon.xcs.prediction import prediction_array
 from parsimon.xcs.problems import Problem, named_problem, own_problem, usual_settings
 from parsimon.xcs.settings import MAX_TRIALS, Settings

@@ -5,7 +5,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from parsimon.analysis import stability, study
+from parsimon.analysis.study import stability
+from parsimon.analysis.study import steps as study
 
 SCRIPT = "<script>alert(1)</script>"
 IMAGE = "<img src=x onerror=alert(2)>"

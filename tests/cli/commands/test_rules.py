@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 from parsimon import XCSClassifier, load_model
-from parsimon.xcs import training
+from parsimon.learning.lists import training
 from tests.estimators.xcs_examples import mushrooms
 
 RULE = "IF odor in {almond, anise} AND weight <= 3.2 THEN edible"

@@ -28,8 +28,8 @@ def hitting_sets(
     from parsimon.cli.searching import search_and_print
     from parsimon.tables.families import read_family
     from parsimon.tables.formats.sources import source_name
-    from parsimon.tables.wording import counted
-    from parsimon.testors.sources import FamilySource
+    from parsimon.testors.matrix.sources import FamilySource
+    from parsimon.wording import counted
 
     flags.check(file, as_json)
     family = read_family(file, matrix=matrix, encoding=encoding)

@@ -5,7 +5,7 @@ from typing import Any
 from parsimon.cli.groups import JsonFlag
 from parsimon.cli.table_options import EncodeOptions, ReadOptions, TableArgument
 from parsimon.cli.terminal import aligned, print_json, print_lines, print_notices
-from parsimon.tables.wording import counted, number_text
+from parsimon.wording import counted, number_text
 
 _SHOWN_VALUES = 5
 _SHOWN_CLASSES = 10

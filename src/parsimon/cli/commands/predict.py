@@ -15,14 +15,13 @@ from parsimon.cli.terminal import (
     print_lines,
     print_notices,
 )
-from parsimon.report.numbers import percent
 from parsimon.storage.atomic import check_output
-from parsimon.tables.wording import counted
+from parsimon.wording import counted, percent
 
 if TYPE_CHECKING:
     from parsimon.estimators.xcs_tables import Predictions
+    from parsimon.models.rules import Rule
     from parsimon.tables.table import Table
-    from parsimon.xcs.rules import Rule
 
 _REASONS_SHOWN = 3
 

@@ -20,12 +20,11 @@ from parsimon.cli.terminal import (
     print_lines,
     print_notices,
 )
-from parsimon.report.numbers import percent
 from parsimon.storage.atomic import check_output
-from parsimon.tables.wording import counted
+from parsimon.wording import counted, percent
 
 if TYPE_CHECKING:
-    from parsimon.analysis.study import Study
+    from parsimon.analysis.study.steps import Study
 
 
 def report(
@@ -55,9 +54,9 @@ def report(
     json: JsonFlag = False,
 ) -> None:
     """Recommend a few features, test them on held-out rows, and write it up as one page."""
+    from parsimon.analysis.choosing.recipe import Recipe
     from parsimon.analysis.classifiers import named_classifier
-    from parsimon.analysis.study import study_table
-    from parsimon.estimators.recipe import Recipe
+    from parsimon.analysis.study.steps import study_table
     from parsimon.report.page import write_report
 
     check_output(out, [table, terms.costs])

@@ -21,15 +21,14 @@ from parsimon.cli.terminal import (
 )
 from parsimon.cli.xcs_options import EvolutionOptions
 from parsimon.errors import InputError, check_number
-from parsimon.report.numbers import percent
 from parsimon.storage.atomic import check_output
-from parsimon.tables.wording import counted, named
+from parsimon.wording import counted, named, percent
 
 if TYPE_CHECKING:
     from parsimon.estimators.xcs_classifier import XCSClassifier
     from parsimon.estimators.xcs_tables import HeldOut
+    from parsimon.models.rules import Rule
     from parsimon.tables.table import Table
-    from parsimon.xcs.rules import Rule
 
 _POPULATION_SHOWN = 20
 

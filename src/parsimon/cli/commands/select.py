@@ -19,9 +19,8 @@ from parsimon.cli.terminal import (
     print_lines,
     print_notices,
 )
-from parsimon.report.numbers import cost_text, percent
 from parsimon.storage.atomic import check_output
-from parsimon.tables.wording import counted
+from parsimon.wording import cost_text, counted, percent
 
 if TYPE_CHECKING:
     from parsimon.testors.selection.api import Selection

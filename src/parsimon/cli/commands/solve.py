@@ -18,7 +18,7 @@ from parsimon.cli.terminal import (
     print_notices,
 )
 from parsimon.cli.xcs_options import EvolutionOptions
-from parsimon.report.numbers import percent
+from parsimon.wording import percent
 
 if TYPE_CHECKING:
     from parsimon.xcs.solving import Solution

@@ -18,7 +18,7 @@ def testors(
     from parsimon.cli.search_text import Words
     from parsimon.cli.searching import search_and_print
     from parsimon.tables.encoding import encode_table
-    from parsimon.testors.sources import TableSource
+    from parsimon.testors.matrix.sources import TableSource
 
     flags.check(table, as_json)
     read = reading.read(table)

@@ -12,7 +12,7 @@ import numpy as np
 from parsimon.errors import InputError
 from parsimon.tables.layout.grid import in_blocks, make_grid
 from parsimon.tables.raw import Cells, RawTable, TextCells
-from parsimon.tables.wording import listed, quoted
+from parsimon.wording import listed, quoted
 
 _START = re.compile(r"(?:\s|%.*+)*+@(relation|attribute)\s", re.IGNORECASE)
 _QUOTED = r"""'(?:\\.|[^'\\])*+'|"(?:\\.|[^"\\])*+\""""

@@ -15,7 +15,7 @@ from parsimon.errors import InputError
 from parsimon.tables.layout.grid import Block, Grid, in_blocks, make_grid
 from parsimon.tables.limits import LIMITS, check_limit
 from parsimon.tables.numerals import matching
-from parsimon.tables.wording import named
+from parsimon.wording import named
 
 _DELIMITERS = ",;\t|"
 _SPELLED_OUT = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}

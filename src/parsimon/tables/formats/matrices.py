@@ -12,7 +12,7 @@ from parsimon.tables.layout.grid import Grid
 from parsimon.tables.layout.headers import Rows, count_titles, counts_up
 from parsimon.tables.numerals import numbers_in
 from parsimon.tables.raw import TextCells
-from parsimon.tables.wording import counted, named, quoted
+from parsimon.wording import counted, named, quoted
 
 _SHAPE = re.compile(r"\s*+([0-9]{1,9})[\s,;x]++([0-9]{1,9})[ \t,;]*+(?=\n)")
 _BIT = re.compile(r"([01])(?:[.,]0*)?(?:[eE][+-]?0+)?")

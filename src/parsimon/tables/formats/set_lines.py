@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from parsimon.errors import InputError
-from parsimon.tables.wording import quoted
+from parsimon.wording import quoted
 
 _NEEDS_QUOTES = re.compile(r'[\s",;]|^[#{\[\ufeff]|^$')
 _QUOTED = r'"(?:[^"]++|"")*+"'

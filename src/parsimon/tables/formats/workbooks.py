@@ -18,8 +18,8 @@ from parsimon.errors import InputError, suggestion
 from parsimon.tables.frames import cell_text
 from parsimon.tables.layout.grid import Grid, in_blocks, make_grid
 from parsimon.tables.limits import check_limit, check_shape
-from parsimon.tables.raw import Settings
-from parsimon.tables.wording import listed, number_text, quoted
+from parsimon.tables.raw import ReadSettings
+from parsimon.wording import listed, number_text, quoted
 
 _ZIP = b"PK\x03\x04"
 _OLD_EXCEL = b"\xd0\xcf\x11\xe0"
@@ -39,7 +39,7 @@ def is_workbook(data: bytes) -> bool:
     return data.startswith((_ZIP, _OLD_EXCEL))
 
 
-def read_sheet(data: bytes, source: str, settings: Settings, notices: list[str]) -> Grid:
+def read_sheet(data: bytes, source: str, settings: ReadSettings, notices: list[str]) -> Grid:
     name = settings.sheet
     try:
         if data.startswith(_ZIP):

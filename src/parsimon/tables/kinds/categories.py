@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from parsimon.tables.kinds.doubts import Doubts
 from parsimon.tables.raw import TextCells
 from parsimon.tables.table import MISSING, NominalColumn
-from parsimon.tables.wording import listed, number_text
+from parsimon.wording import listed, number_text
 
 _WHOLE_FLOAT = re.compile(r"-?(0|[1-9][0-9]*)\.0")
 _UNSEEN = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x1f\xad\u200b-\u200f\ufeff]")  # colour codes too

@@ -13,9 +13,9 @@ from parsimon.tables.kinds.decimal_marks import DecimalMarks
 from parsimon.tables.kinds.doubts import Doubts
 from parsimon.tables.missing import Marks, MissingMarkers
 from parsimon.tables.numerals import EXACT_INTEGERS, Numerals, matching
-from parsimon.tables.raw import RawTable, Settings, TextCells
+from parsimon.tables.raw import RawTable, ReadSettings, TextCells
 from parsimon.tables.table import Column, NominalColumn, NumericColumn
-from parsimon.tables.wording import listed, named, quoted
+from parsimon.wording import listed, named, quoted
 
 _STRAY_SHARE = 0.1
 """Up to this share of a column's cells, words among numbers are taken for slips."""
@@ -29,7 +29,7 @@ _DATE = re.compile(
 class ColumnTyper:
     """Types the columns of one table, and gathers what the user should know of it in `doubts`."""
 
-    def __init__(self, raw: RawTable, settings: Settings) -> None:
+    def __init__(self, raw: RawTable, settings: ReadSettings) -> None:
         self.doubts = Doubts()
         self._row_numbers = raw.row_numbers
         self._settings = settings

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from parsimon.tables.numerals import Numerals
-from parsimon.tables.wording import number_text, quoted
+from parsimon.wording import number_text, quoted
 
 
 class DecimalMarks:

@@ -1,6 +1,6 @@
 """Notices about single columns, kept short when many columns raise the same doubt."""
 
-from parsimon.tables.wording import named, quoted
+from parsimon.wording import named, quoted
 
 _IN_FULL = 3
 

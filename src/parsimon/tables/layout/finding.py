@@ -8,13 +8,13 @@ from parsimon.errors import InputError
 from parsimon.tables.layout.grid import Grid
 from parsimon.tables.layout.headers import Rows, count_titles, is_prose, looks_like_data, usual
 from parsimon.tables.layout.odd_rows import OddRows, find_odd_rows
-from parsimon.tables.raw import RawTable, Settings, TextCells
-from parsimon.tables.wording import counted, listed, named, quoted
+from parsimon.tables.raw import RawTable, ReadSettings, TextCells
+from parsimon.wording import counted, listed, named, quoted
 
 _MOST_NOTES = 30
 
 
-def find_table(grid: Grid, settings: Settings, notices: list[str]) -> RawTable:
+def find_table(grid: Grid, settings: ReadSettings, notices: list[str]) -> RawTable:
     """The table in `grid`, whose columns are used up on the way."""
     has_header, guess = settings.header is not False, isinstance(settings.header, bool | None)
     rows = _from_first_row(grid, settings, notices)
@@ -37,14 +37,14 @@ def find_table(grid: Grid, settings: Settings, notices: list[str]) -> RawTable:
     return raw
 
 
-def unskipped(numbers: NDArray[np.int64], settings: Settings, source: str) -> NDArray[np.bool_]:
+def unskipped(numbers: NDArray[np.int64], settings: ReadSettings, source: str) -> NDArray[np.bool_]:
     """Which of the rows with these numbers the user has not left out."""
     if (last := max(settings.skip_rows, default=0)) > numbers.max(initial=0):
         raise InputError(f"There is no row {last} in {source} (given to --skip-row).")
     return ~np.isin(numbers, settings.skip_rows)
 
 
-def _from_first_row(grid: Grid, settings: Settings, notices: list[str]) -> Rows:
+def _from_first_row(grid: Grid, settings: ReadSettings, notices: list[str]) -> Rows:
     """The rows that are not blank, from the header on; or from the first of data, with none."""
     wanted = unskipped(np.arange(len(grid.filled)) + 1, settings, grid.source)
     rows = np.flatnonzero(wanted & (grid.filled > 0))

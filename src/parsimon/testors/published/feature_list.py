@@ -12,7 +12,7 @@ from parsimon.jit.bits import Words, pack, set_bit
 from parsimon.jit.kernel import kernel
 from parsimon.jit.loops import short_range
 from parsimon.jit.masks import clear_mask, overlap
-from parsimon.testors.problem import FINISHERS, PREFIX, SETS, Found, Problem, next_bundle
+from parsimon.testors.problem import FINISHERS, PREFIX, SETS, Found, Hypergraph, next_bundle
 
 
 class FeatureList(NamedTuple):
@@ -34,7 +34,9 @@ class FeatureList(NamedTuple):
     max_size: int
 
 
-def make_list(problem: Problem, order: NDArray[np.int64], base: int, starters: int) -> FeatureList:
+def make_list(
+    problem: Hypergraph, order: NDArray[np.int64], base: int, starters: int
+) -> FeatureList:
     all_rows = pack(np.ones(len(problem.rows), np.bool_))
     acceptance, compatibility = np.zeros((2, problem.max_size + 2, len(all_rows)), np.uint64)
     return FeatureList(

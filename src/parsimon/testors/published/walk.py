@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from parsimon.jit.bits import Words, pack, unpack
-from parsimon.testors.absorption import weights_of
-from parsimon.testors.problem import Found, Problem, is_full
+from parsimon.testors.matrix.absorption import weights_of
+from parsimon.testors.problem import Found, Hypergraph, is_full
 from parsimon.testors.published.br import br, make_stack
 from parsimon.testors.published.ct_ext import ct_ext
 from parsimon.testors.published.feature_list import FeatureList, make_list, start_list
@@ -16,7 +16,7 @@ from parsimon.testors.published.lex import lex
 Columns = NDArray[np.int64]
 
 
-def column_order(problem: Problem, method: str) -> tuple[Columns, NDArray[np.bool_]]:
+def column_order(problem: Hypergraph, method: str) -> tuple[Columns, NDArray[np.bool_]]:
     """The columns in the order that `method` walks them, and the first row.
 
     The first row is a sparsest one, and its columns lead. BR (its step 1) takes the one whose
@@ -31,7 +31,7 @@ def column_order(problem: Problem, method: str) -> tuple[Columns, NDArray[np.boo
 
 
 def walk_published(
-    method: str, problem: Problem, tasks: Words, found: Found, budget: int
+    method: str, problem: Hypergraph, tasks: Words, found: Found, budget: int
 ) -> tuple[Words, int]:
     """The same contract as the default search's `walk`."""
     order, first_row = column_order(problem, method)

@@ -22,7 +22,7 @@ from parsimon.testors.problem import (
     CHOSEN,
     SETS,
     Found,
-    Problem,
+    Hypergraph,
     next_bundle,
 )
 from parsimon.testors.search.anchor import Anchor, widen, widen_branches
@@ -64,7 +64,7 @@ class Narrow(NamedTuple):
     """The `DEPTH` of the current frame, and the `ANCHOR_ROOM` for more columns."""
 
 
-def make_narrow(problem: Problem) -> Narrow:
+def make_narrow(problem: Hypergraph) -> Narrow:
     frame_size = len(problem.rows) + problem.max_size + 2
     return Narrow(
         arena=np.empty(min(_FRAMES, problem.max_size + 3) * frame_size + WIDTH, np.uint64),

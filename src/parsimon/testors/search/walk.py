@@ -9,7 +9,7 @@ from parsimon.jit.bits import ALL, ZERO, Words, mask_of, pack
 from parsimon.jit.kernel import kernel
 from parsimon.jit.loops import each_bit
 from parsimon.jit.masks import copy_mask, count_bits, lowest_bit
-from parsimon.testors.problem import BRANCH, CANDIDATES, CHOSEN, Found, Problem, is_full
+from parsimon.testors.problem import BRANCH, CANDIDATES, CHOSEN, Found, Hypergraph, is_full
 from parsimon.testors.search.anchor import Anchor, narrowed
 from parsimon.testors.search.leaves import (
     TOP,
@@ -47,7 +47,7 @@ class _Gears(NamedTuple):
     anchor: Anchor
 
 
-def walk(problem: Problem, tasks: Words, found: Found, budget: int) -> tuple[Words, int]:
+def walk(problem: Hypergraph, tasks: Words, found: Found, budget: int) -> tuple[Words, int]:
     """Search `tasks` in order, until `budget` is spent or `found` is full.
 
     Returns the tasks that are left, deepest first, and the work done.
@@ -77,7 +77,7 @@ def _open_tasks(gears: _Gears) -> list[Words]:
     return [below, frames[:-1, :BRANCH], np.array(peeled)]
 
 
-def examine_task(problem: Problem, task: Words, found: Found) -> Words:
+def examine_task(problem: Hypergraph, task: Words, found: Found) -> Words:
     """Report the finishers of one task, and return its node: chosen, candidates and branch."""
     wide = make_wide(problem)
     wide.depth[0] = 1
@@ -95,7 +95,7 @@ def branch_task(node: Words, column: int) -> Words:
 
 @kernel
 def _walk(
-    gears: _Gears, problem: Problem, tasks: Words, found: Found, budget: int
+    gears: _Gears, problem: Hypergraph, tasks: Words, found: Found, budget: int
 ) -> tuple[int, int]:
     """Returns how many tasks were started, and the work done."""
     wide, narrow, leaves, anchor = gears
@@ -121,7 +121,7 @@ def _walk(
 
 
 @kernel
-def _enter(gears: _Gears, problem: Problem, found: Found) -> int:
+def _enter(gears: _Gears, problem: Hypergraph, found: Found) -> int:
     """Examine the wide node just pushed, and shift down if its candidates fit in a word."""
     wide, narrow, leaves, anchor = gears
     work = examine(wide, problem, found)
@@ -138,7 +138,7 @@ def _enter(gears: _Gears, problem: Problem, found: Found) -> int:
 
 
 @kernel(inline=True)
-def _write_lists(gears: _Gears, problem: Problem) -> int:
+def _write_lists(gears: _Gears, problem: Hypergraph) -> int:
     """Write the anchor's unhit rows, then each column's private rows. Returns where they end."""
     wide = gears.wide
     end = _write_list(gears, problem, wide.short, 0)
@@ -149,7 +149,7 @@ def _write_lists(gears: _Gears, problem: Problem) -> int:
 
 
 @kernel(inline=True)
-def _write_list(gears: _Gears, problem: Problem, rows: Words, at: int) -> int:
+def _write_list(gears: _Gears, problem: Hypergraph, rows: Words, at: int) -> int:
     """A list is not needed if one of its rows has no candidate, and so stays private."""
     arena, end = gears.narrow.arena, at + 1
     for number in each_bit(rows):

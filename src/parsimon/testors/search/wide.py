@@ -24,7 +24,7 @@ from parsimon.jit.masks import (
     narrow_down,
     overlap,
 )
-from parsimon.testors.problem import BRANCH, CANDIDATES, CHOSEN, Found, Problem, add_bundle
+from parsimon.testors.problem import BRANCH, CANDIDATES, CHOSEN, Found, Hypergraph, add_bundle
 
 
 class Wide(NamedTuple):
@@ -42,7 +42,7 @@ class Wide(NamedTuple):
     forced: Words
 
 
-def make_wide(problem: Problem) -> Wide:
+def make_wide(problem: Hypergraph) -> Wide:
     rows, words = problem.rows.shape
     all_rows = pack(np.ones(rows, np.bool_))
     return Wide(
@@ -81,7 +81,7 @@ def push_branch(wide: Wide) -> bool:
 
 
 @kernel
-def examine(wide: Wide, problem: Problem, found: Found) -> int:
+def examine(wide: Wide, problem: Hypergraph, found: Found) -> int:
     """Report the finishers of the node just pushed, and set its branch. Returns the work done."""
     frame, work = wide.frames[wide.depth[0]], 0
     chosen, candidates = frame[CHOSEN], frame[CANDIDATES]
@@ -110,7 +110,7 @@ def examine(wide: Wide, problem: Problem, found: Found) -> int:
 
 
 @kernel(inline=True)
-def _count_hits(wide: Wide, problem: Problem, chosen: Words) -> None:
+def _count_hits(wide: Wide, problem: Hypergraph, chosen: Words) -> None:
     by_hits = wide.by_hits
     copy_mask(wide.all_rows, by_hits[0])
     for hits in short_range(1, len(by_hits)):
@@ -128,13 +128,13 @@ def _count_hits(wide: Wide, problem: Problem, chosen: Words) -> None:
 
 
 @kernel(inline=True)
-def pick_tight_rows(wide: Wide, problem: Problem, column: int) -> None:
+def pick_tight_rows(wide: Wide, problem: Hypergraph, column: int) -> None:
     for word in short_range(len(wide.picked)):
         wide.picked[word] = wide.by_hits[problem.margin, word] & problem.columns[column, word]
 
 
 @kernel(inline=True)
-def _share(problem: Problem, rows: Words, candidates: Words, shared: Words) -> None:
+def _share(problem: Hypergraph, rows: Words, candidates: Words, shared: Words) -> None:
     """Leave in `shared` the candidates that all of `rows` hold. A few rows often settle it."""
     copy_mask(candidates, shared)
     for number in each_bit(rows):
@@ -143,7 +143,7 @@ def _share(problem: Problem, rows: Words, candidates: Words, shared: Words) -> N
 
 
 @kernel(inline=True)
-def _drop_exclusive(wide: Wide, problem: Problem, frame: Words) -> bool:
+def _drop_exclusive(wide: Wide, problem: Hypergraph, frame: Words) -> bool:
     """Drop the candidates that would make a chosen column redundant. False if one already is."""
     for column in each_bit(frame[CHOSEN]):
         if problem.margin > 1 and overlap(problem.columns[column], wide.short):
@@ -166,7 +166,7 @@ def _report_itself(wide: Wide, found: Found, chosen: Words) -> None:
 
 
 @kernel(inline=True)
-def _report_finishers(wide: Wide, problem: Problem, found: Found, frame: Words) -> None:
+def _report_finishers(wide: Wide, problem: Hypergraph, found: Found, frame: Words) -> None:
     for hits in short_range(problem.margin - 1):
         if lowest_bit(wide.by_hits[hits]) >= 0:
             return
@@ -176,7 +176,7 @@ def _report_finishers(wide: Wide, problem: Problem, found: Found, frame: Words) 
 
 
 @kernel(inline=True)
-def _choose_branch(wide: Wide, problem: Problem, frame: Words) -> bool:
+def _choose_branch(wide: Wide, problem: Hypergraph, frame: Words) -> bool:
     """Branch on the short row with the fewest candidates to spare; False if one has too few.
 
     Candidates in no short row are dropped. Those of a row with none to spare are `forced`.
@@ -205,7 +205,7 @@ def _choose_branch(wide: Wide, problem: Problem, frame: Words) -> bool:
 
 
 @kernel(inline=True)
-def _drop_barren_branches(wide: Wide, problem: Problem, frame: Words) -> int:
+def _drop_barren_branches(wide: Wide, problem: Hypergraph, frame: Words) -> int:
     """With room for two more columns, drop each branch whose other short rows share no candidate.
 
     On a wide matrix nearly all go, at a small part of the price of examining them.

@@ -9,11 +9,11 @@ from parsimon.errors import check_number
 from parsimon.tables.encoded import EncodedTable
 from parsimon.tables.encoding import encode_table
 from parsimon.tables.frames import as_table
-from parsimon.tables.wording import check_names
 from parsimon.testors.selection.budget import Budget
 from parsimon.testors.selection.pairs import Matrix, counted_matrix, exact_matrix, with_counts
 from parsimon.testors.selection.separation import CurvePoint, FeatureSet, Member, Separation
 from parsimon.testors.selection.terms import Terms, check_terms
+from parsimon.wording import check_names
 
 _MOST_SETS = 1_000_000
 _WORK_PER_POINT = 300_000_000

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from parsimon.testors.selection.budget import Budget
 from parsimon.testors.selection.greedy import extended, swapped
-from parsimon.testors.selection.problem import Columns, Problem, price_of
+from parsimon.testors.selection.problem import Columns, Covering, price_of
 from parsimon.testors.selection.ranking import Ranking
 from parsimon.testors.selection.walk import SLICE, Walk
 
@@ -16,7 +16,7 @@ class Point(NamedTuple):
     """No set of the same price or less misses fewer pairs."""
 
 
-def trace_curve(problem: Problem, budget: Budget, work: float, max_size: int) -> list[Point]:
+def trace_curve(problem: Covering, budget: Budget, work: float, max_size: int) -> list[Point]:
     """Points of rising price and falling misses, from the empty set to one that misses nothing.
 
     Each adds a column to the one before, and is then improved within that price for about `work`.
@@ -36,7 +36,7 @@ def trace_curve(problem: Problem, budget: Budget, work: float, max_size: int) ->
     return points
 
 
-def _improved(problem: Problem, columns: Columns, budget: Budget) -> Point:
+def _improved(problem: Covering, columns: Columns, budget: Budget) -> Point:
     limit = price_of(problem, columns)
     columns, missed = swapped(problem, columns, limit)
     walk = Walk(problem, missed - 1, limit)
@@ -50,7 +50,7 @@ def _improved(problem: Problem, columns: Columns, budget: Budget) -> Point:
     return Point(columns, missed, walk.done)
 
 
-def _cheapest_testor(problem: Problem, known: Columns, budget: Budget) -> Point:
+def _cheapest_testor(problem: Covering, known: Columns, budget: Budget) -> Point:
     ranking = Ranking(problem, slack=0, top=1, known=known)
     ranking.search(budget)
     return Point(ranking.sets[0], 0, ranking.proven)

@@ -2,15 +2,15 @@
 
 import numpy as np
 
-from parsimon.testors.selection.problem import Columns, Problem, price_of, tally, without
+from parsimon.testors.selection.problem import Columns, Covering, price_of, tally, without
 
 
-def extended(problem: Problem, columns: Columns) -> Columns:
+def extended(problem: Covering, columns: Columns) -> Columns:
     """`columns` and the one that separates the most further pairs for its price."""
     return (*columns, int(np.argmax(tally(problem, columns).gains / problem.prices)))
 
 
-def greedy_set(problem: Problem, slack: int, columns: Columns) -> Columns:
+def greedy_set(problem: Covering, slack: int, columns: Columns) -> Columns:
     """Grow `columns` until they miss at most `slack` pairs, then drop those to spare."""
     while (state := tally(problem, columns)).missed > slack:
         useful = np.minimum(state.gains, state.missed - slack)
@@ -21,7 +21,7 @@ def greedy_set(problem: Problem, slack: int, columns: Columns) -> Columns:
     return columns
 
 
-def swapped(problem: Problem, columns: Columns, limit: int) -> tuple[Columns, int]:
+def swapped(problem: Covering, columns: Columns, limit: int) -> tuple[Columns, int]:
     """Swap members while that separates more within the price `limit`. Also gives the misses."""
     missed = tally(problem, columns).missed
     settled = 0

@@ -8,7 +8,7 @@ import numpy as np
 
 from parsimon.jit.bits import ONE, ZERO, bit, has_bit, popcount, trailing_zeros
 from parsimon.jit.kernel import kernel
-from parsimon.testors.selection.problem import Problem, add_gains
+from parsimon.testors.selection.problem import Covering, add_gains
 from parsimon.testors.selection.stack import Stack
 
 # Covers the rounding of the one bound that is computed in floating point.
@@ -21,7 +21,7 @@ _NO_PAIRS = np.int64(0)
 
 
 @kernel
-def open_node(problem: Problem, stack: Stack, depth: int) -> None:
+def open_node(problem: Covering, stack: Stack, depth: int) -> None:
     """Fill the frame at `depth`. A node that can lead to nothing is left with no branches."""
     frame, state = stack.frames[depth], stack.state[0]
     frame.next = frame.end = frame.finishers = 0
@@ -40,7 +40,7 @@ def open_node(problem: Problem, stack: Stack, depth: int) -> None:
 
 
 @kernel
-def all_needed(problem: Problem, stack: Stack, size: int, spare: int) -> bool:
+def all_needed(problem: Covering, stack: Stack, size: int, spare: int) -> bool:
     """Whether each of the first `size` chosen columns alone separates over `spare` pairs."""
     for depth in range(size - 1, -1, -1):
         frame = stack.frames[depth]
@@ -60,7 +60,7 @@ def all_needed(problem: Problem, stack: Stack, size: int, spare: int) -> bool:
 
 
 @kernel
-def beats_limit(problem: Problem, stack: Stack, price: int, chosen: int, size: int) -> bool:
+def beats_limit(problem: Covering, stack: Stack, price: int, chosen: int, size: int) -> bool:
     """Whether a set is wanted: the `chosen` columns, then those in `stack.trial[chosen:size]`."""
     if price != stack.state[0].limit:
         return price < stack.state[0].limit
@@ -79,7 +79,7 @@ def beats_limit(problem: Problem, stack: Stack, price: int, chosen: int, size: i
 
 
 @kernel
-def can_reach(problem: Problem, stack: Stack, depth: int) -> bool:
+def can_reach(problem: Covering, stack: Stack, depth: int) -> bool:
     """Whether the branches left could separate enough, if their gains did not overlap.
 
     This is a fractional knapsack: the branches stand in order of gain for their price.
@@ -98,7 +98,7 @@ def can_reach(problem: Problem, stack: Stack, depth: int) -> bool:
 
 
 @kernel(inline=True)
-def _keep_affordable(problem: Problem, stack: Stack, depth: int, room: int) -> int:
+def _keep_affordable(problem: Covering, stack: Stack, depth: int, room: int) -> int:
     """Drop the candidates that cost more than `room`. Returns the cheapest one left, or -1."""
     low, high = 0, len(problem.prices)
     while low < high and problem.prices[high - 1] > room:
@@ -117,7 +117,7 @@ def _keep_affordable(problem: Problem, stack: Stack, depth: int, room: int) -> i
 
 
 @kernel
-def _list_last_columns(problem: Problem, stack: Stack, depth: int) -> None:
+def _list_last_columns(problem: Covering, stack: Stack, depth: int) -> None:
     """Only one more column is affordable: keep those that complete the set.
 
     Most nodes end here, and most of them after a few rows, so the parent's rows are read in place.
@@ -167,7 +167,7 @@ def _list_candidates(stack: Stack, depth: int) -> None:
 
 
 @kernel(inline=True)
-def _drop_hit_rows(problem: Problem, stack: Stack, depth: int) -> None:
+def _drop_hit_rows(problem: Covering, stack: Stack, depth: int) -> None:
     """Move the rows that the last chosen column misses to the front, without a branch."""
     frame, order, chosen = stack.frames[depth], stack.order, stack.frames[depth - 1].column
     kept = 0
@@ -180,7 +180,7 @@ def _drop_hit_rows(problem: Problem, stack: Stack, depth: int) -> None:
 
 
 @kernel
-def _choose_pivot(problem: Problem, stack: Stack, depth: int) -> bool:
+def _choose_pivot(problem: Covering, stack: Stack, depth: int) -> bool:
     """Pivot on the row with the fewest candidates, of those that must be hit.
 
     Returns whether the node may beat the limit. Rows that share no candidate need a column each,
@@ -214,7 +214,7 @@ def _choose_pivot(problem: Problem, stack: Stack, depth: int) -> bool:
 
 
 @kernel(inline=True)
-def _take_row(problem: Problem, stack: Stack, depth: int, row: int) -> int:
+def _take_row(problem: Covering, stack: Stack, depth: int, row: int) -> int:
     """Mark a row's candidates as taken. Returns the first, which is the cheapest."""
     cheapest = 0
     for word in range(len(stack.mask) - 1, -1, -1):
@@ -226,7 +226,7 @@ def _take_row(problem: Problem, stack: Stack, depth: int, row: int) -> int:
 
 
 @kernel
-def _list_branches(problem: Problem, stack: Stack, depth: int) -> None:
+def _list_branches(problem: Covering, stack: Stack, depth: int) -> None:
     """Put first the columns that complete the set, then the rest by gain for their price."""
     frame, branches, gains = stack.frames[depth], stack.branches[depth], stack.gains[depth]
     _count_gains(problem, stack, depth)
@@ -249,7 +249,7 @@ def _list_branches(problem: Problem, stack: Stack, depth: int) -> None:
 
 
 @kernel(inline=True)
-def _count_gains(problem: Problem, stack: Stack, depth: int) -> None:
+def _count_gains(problem: Covering, stack: Stack, depth: int) -> None:
     frame, state, gains = stack.frames[depth], stack.state[0], stack.gains[depth]
     for column in range(len(gains)):
         gains[column] = 0

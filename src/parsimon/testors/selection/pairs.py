@@ -9,13 +9,13 @@ import numpy as np
 from parsimon.errors import InputError
 from parsimon.jit.bits import words_for
 from parsimon.tables.encoded import EncodedTable
-from parsimon.tables.wording import counted, quoted
-from parsimon.testors.basic_matrix import basic_matrix
-from parsimon.testors.differences import difference_counts
-from parsimon.testors.objects import distinct_objects
+from parsimon.testors.matrix.basic_matrix import basic_matrix
+from parsimon.testors.matrix.differences import difference_counts
+from parsimon.testors.matrix.objects import distinct_objects
 from parsimon.testors.selection.budget import Budget
 from parsimon.testors.selection.separation import Separation
 from parsimon.testors.selection.terms import Terms
+from parsimon.wording import counted, quoted
 
 _MOST_WORDS = 20_000_000
 _MOST_PAIRS = 500_000_000

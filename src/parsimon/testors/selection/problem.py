@@ -13,7 +13,7 @@ Integers = NDArray[np.int64]
 Columns = tuple[int, ...]
 
 
-class Problem(NamedTuple):
+class Covering(NamedTuple):
     """A set of columns misses the pairs of each row that it does not hit."""
 
     rows: Words
@@ -26,14 +26,14 @@ class Problem(NamedTuple):
     """Shape (columns,); the place of each column in the table, which breaks ties."""
 
 
-class Tally(NamedTuple):
+class Gains(NamedTuple):
     missed: int
     """The pairs that a set of columns does not separate."""
     gains: Integers
     """Shape (columns,); how many of those pairs each column separates."""
 
 
-def make_problem(rows: Words, pairs: Integers, prices: Integers, usable: Iterable[int]) -> Problem:
+def make_problem(rows: Words, pairs: Integers, prices: Integers, usable: Iterable[int]) -> Covering:
     """Keep the `usable` features as columns, and the rows that they can hit."""
     features = np.array(sorted(usable, key=lambda feature: (prices[feature], feature)), np.int64)
     rows = np.require(rows, requirements=["C", "W"])
@@ -44,7 +44,7 @@ def make_problem(rows: Words, pairs: Integers, prices: Integers, usable: Iterabl
         _move_columns(rows, places, moved)
         reachable = moved.any(axis=1)
         rows, pairs = (moved, pairs) if reachable.all() else (moved[reachable], pairs[reachable])
-    return Problem(rows, pairs, prices[features], features)
+    return Covering(rows, pairs, prices[features], features)
 
 
 def hits(rows: Words, columns: Iterable[int]) -> Integers:
@@ -55,13 +55,13 @@ def hits(rows: Words, columns: Iterable[int]) -> Integers:
     return counts.view(np.int64)
 
 
-def tally(problem: Problem, columns: Sequence[int]) -> Tally:
+def tally(problem: Covering, columns: Sequence[int]) -> Gains:
     gains = np.zeros(64 * problem.rows.shape[1], np.int64)
     missed = _tally(problem.rows, problem.pairs, np.array(columns, np.int64), gains)
-    return Tally(missed, gains[: len(problem.prices)])
+    return Gains(missed, gains[: len(problem.prices)])
 
 
-def price_of(problem: Problem, columns: Sequence[int]) -> int:
+def price_of(problem: Covering, columns: Sequence[int]) -> int:
     return int(problem.prices[list(columns)].sum())
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from parsimon.testors.selection.budget import Budget
 from parsimon.testors.selection.greedy import greedy_set
-from parsimon.testors.selection.problem import Columns, Problem, price_of
+from parsimon.testors.selection.problem import Columns, Covering, price_of
 from parsimon.testors.selection.walk import SLICE, Walk
 
 _FIRST_SLICE = 100_000
@@ -22,7 +22,7 @@ class Ranking:
     it finds a small set that no greedy step leads to, such as the bits of a parity.
     """
 
-    def __init__(self, problem: Problem, slack: int, top: int, known: Columns = ()) -> None:
+    def __init__(self, problem: Covering, slack: int, top: int, known: Columns = ()) -> None:
         self._problem, self._slack, self._top = problem, slack, top
         self._best: list[tuple[int, Columns, Columns]] = []
         self._searched = 0  # every set up to this price has been met

@@ -10,12 +10,12 @@ from numpy.typing import NDArray
 
 from parsimon.errors import InputError
 from parsimon.jit.bits import Words, pack, unpack
-from parsimon.tables.wording import listed
 from parsimon.testors.selection.budget import Budget
 from parsimon.testors.selection.curve import trace_curve
-from parsimon.testors.selection.problem import Columns, Integers, Problem, hits, tally, without
+from parsimon.testors.selection.problem import Columns, Covering, Integers, hits, tally, without
 from parsimon.testors.selection.ranking import Ranking
 from parsimon.testors.selection.terms import Terms
+from parsimon.wording import listed
 
 _NEAREST = 3
 
@@ -58,7 +58,7 @@ class Separation:
     sampled: bool = False
 
     @cached_property
-    def problem(self) -> Problem:
+    def problem(self) -> Covering:
         return self.terms.problem(self.rows, self.pairs)
 
     @cached_property
@@ -128,7 +128,7 @@ class Separation:
         """A stand-in must keep the misses within `slack`, or within the set's own if more."""
         terms, slack = self.terms, max(slack, self.missed(features))
         places = np.arange(len(terms.names))
-        whole = Problem(self.rows, self.pairs, np.ones_like(places), places)
+        whole = Covering(self.rows, self.pairs, np.ones_like(places), places)
         outside = np.setdiff1d(places, [*features, *terms.forbidden])
         members = []
         for feature in features:

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from parsimon.jit.bits import Words, pack
-from parsimon.testors.selection.problem import Integers, Problem
+from parsimon.testors.selection.problem import Covering, Integers
 
 UNOPENED = -1
 
@@ -56,7 +56,7 @@ class Stack(NamedTuple):
     """Shape (columns,); a set that costs exactly the limit must come before these features."""
 
 
-def new_stack(problem: Problem, slack: int) -> Stack:
+def new_stack(problem: Covering, slack: int) -> Stack:
     (rows, words), columns = problem.rows.shape, len(problem.prices)
     stack = Stack(
         state=np.array([(slack, 0, 0, 0)], _STATE),

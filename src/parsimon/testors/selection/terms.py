@@ -12,8 +12,8 @@ from parsimon.jit.bits import Words
 from parsimon.tables.criteria import feature_names
 from parsimon.tables.encoded import EncodedTable
 from parsimon.tables.table import Table
-from parsimon.tables.wording import listed, named, quoted
-from parsimon.testors.selection.problem import Columns, Integers, Problem, hits, make_problem
+from parsimon.testors.selection.problem import Columns, Covering, Integers, hits, make_problem
+from parsimon.wording import listed, named, quoted
 
 _PRICE_DIGITS = 18
 
@@ -33,7 +33,7 @@ class Terms:
         """The features that the search chooses among."""
         return sorted(set(range(len(self.names))).difference(self.required, self.forbidden))
 
-    def problem(self, rows: Words, pairs: Integers) -> Problem:
+    def problem(self, rows: Words, pairs: Integers) -> Covering:
         """What is left to cover once the required features are in."""
         if self.required:
             unhit = hits(rows, self.required) == 0
@@ -43,7 +43,7 @@ class Terms:
         prices = np.array([round(cost * scale) * step + 1 for cost in self.costs], np.int64)
         return make_problem(rows, pairs, prices, self.free)
 
-    def features(self, problem: Problem, columns: Columns) -> Columns:
+    def features(self, problem: Covering, columns: Columns) -> Columns:
         """The whole set that `columns` of `problem` stand for, in the table's order."""
         return tuple(sorted([*self.required, *problem.features[list(columns)].tolist()]))
 

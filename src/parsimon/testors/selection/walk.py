@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from parsimon.jit.bits import clear_bit, has_bit
 from parsimon.jit.kernel import kernel
 from parsimon.testors.selection.nodes import all_needed, beats_limit, can_reach, open_node
-from parsimon.testors.selection.problem import Columns, Problem
+from parsimon.testors.selection.problem import Columns, Covering
 from parsimon.testors.selection.stack import UNOPENED, Stack, deepened, new_stack
 
 _PAUSED, _FOUND, _TOO_DEEP, _DONE = range(4)
@@ -17,7 +17,7 @@ SLICE = 30_000_000
 class Walk:
     """Meets once each minimal set within its limit. The limit may fall as it goes."""
 
-    def __init__(self, problem: Problem, slack: int, limit: int) -> None:
+    def __init__(self, problem: Covering, slack: int, limit: int) -> None:
         self._problem = problem
         self._stack = new_stack(problem, slack)
         self.done = False
@@ -47,7 +47,7 @@ class Walk:
 
 
 @kernel
-def _advance(problem: Problem, stack: Stack, until: int) -> int:
+def _advance(problem: Covering, stack: Stack, until: int) -> int:
     state = stack.state[0]
     while state.work < until:
         depth = state.depth
@@ -87,7 +87,7 @@ def _descend(stack: Stack, depth: int, price: int) -> None:
 
 
 @kernel
-def _is_wanted(problem: Problem, stack: Stack, size: int, price: int) -> bool:
+def _is_wanted(problem: Covering, stack: Stack, size: int, price: int) -> bool:
     """Whether the chosen columns, which separate enough, beat the limit and have none to spare."""
     state, last = stack.state[0], stack.frames[size - 1]
     state.work += size

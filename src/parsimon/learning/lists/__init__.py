@@ -1,0 +1,1 @@
+"""XCS on a table, and the compaction of its population to a short list."""

@@ -1,0 +1,193 @@
+"""Reduce a population to a short ordered list of rules, in which the first match decides.
+
+A list is built by greedy covering: take the most precise rule on the rows that are left, fit its
+tests to them, and repeat. It is then pruned, since a rule must put right more rows than it costs.
+Several lists are built, with different default classes and strengths of the prior, and the cheapest
+is kept.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import gammaln
+
+from parsimon.jit.bits import Words, unpack
+from parsimon.jit.kernel import kernel
+from parsimon.learning.lists.guidance import Guide, polish
+from parsimon.learning.row_index import estimate, rows_of_each, weigh
+from parsimon.xcs.conditions import Features, level_count, wildcards
+from parsimon.xcs.learner import Snapshot
+
+# Costs are in rows of a table without noise.
+_RULE_COST = 0.5
+_BIT_COST = 0.04
+_FINALISTS = 8
+_DEFAULTS_TRIED = 3
+_STRONGER_PRIORS = (
+    5,
+    25,
+)  # favours a few wide rules, where precise ones would pick round the noise
+
+
+class _Entry(NamedTuple):
+    condition: Words
+    label: int
+    rows: Words
+    cost: float
+
+
+def compact(
+    guide: Guide, population: Snapshot, noise: float, max_rules: int, hurried: Callable[[], bool]
+) -> tuple[Words, NDArray[np.int64]]:
+    """The conditions and classes of at most `max_rules` rules, the last of which has no test.
+
+    Rules cost more the more `noise` there is. Once `hurried`, no further list is begun.
+    """
+    builder = _ListBuilder(guide, population, 1 + noise / 2, max_rules)
+    commonest = np.argsort(-builder.weight(builder.classes), kind="stable")[:_DEFAULTS_TRIED]
+    lists: dict[tuple[int | None, float], list[_Entry]] = {}
+    for default in [*commonest.tolist(), None]:
+        if not (lists and hurried()):
+            lists[default, 1] = builder.build(default, guide.prior_strength)
+    default, _ = min(lists, key=lambda key: builder.cost(lists[key]))
+    for factor in _STRONGER_PRIORS:
+        if not hurried():
+            lists[default, factor] = builder.build(default, factor * guide.prior_strength)
+    best = min(lists.values(), key=builder.cost)
+    return np.array([each.condition for each in best]), np.array([each.label for each in best])
+
+
+class _ListBuilder:
+    def __init__(self, guide: Guide, population: Snapshot, scale: float, max_rules: int) -> None:
+        self.guide, self.index, self.population = guide, guide.row_index, population
+        self.rule_cost, self.bit_cost = scale * _RULE_COST, scale * _BIT_COST
+        self.test_cost = self.bit_cost * np.log2(level_count(self.index.features))
+        self.max_rules = max_rules
+        self.labels = np.array(population.rules["action"])
+        self.candidates = rows_of_each(self.index, population.bits)
+        starts, words = self.index.class_starts, np.arange(len(self.index.everyone))
+        inside = (starts[:-1, None] <= words) & (words < starts[1:, None])
+        self.classes = self.index.everyone * inside
+
+    def weight(self, rows: Words) -> NDArray[np.float64]:
+        return (np.bitwise_count(rows) * self.index.weights).sum(axis=-1)
+
+    def cost(self, entries: list[_Entry]) -> float:
+        wrong = self.index.everyone & ~self._context(entries)[1][0]
+        return float(self.weight(wrong)) + sum(entry.cost for entry in entries)
+
+    def build(self, default: int | None, prior_strength: float) -> list[_Entry]:
+        """A list with no rule for the `default` class but the last; if None, with any rules."""
+        self.guide = self.guide._replace(prior_strength=float(prior_strength))
+        entries = self._cover(default)
+        self._prune(entries)
+        for position in range(len(entries) - 1):
+            self._refit(entries, position)
+        self._prune(entries)
+        return entries
+
+    def _entry(self, condition: Words, label: int) -> _Entry:
+        bits = _bits_to_state(condition, self.index.features)
+        rows = rows_of_each(self.index, condition[None])[0]
+        return _Entry(condition, label, rows, self.rule_cost + self.bit_cost * bits)
+
+    def _polished(self, condition: Words, label: int, among: Words, price: float) -> _Entry:
+        condition, anchors = condition.copy(), np.full(len(self.index.features), -1, np.int32)
+        polish(self.guide, condition, anchors, label, among, self.test_cost * (1 - price), price)
+        return self._entry(condition, label)
+
+    def _cover(self, default: int | None) -> list[_Entry]:
+        entries: list[_Entry] = []
+        left = self.index.everyone.copy()
+        while True:
+            weights = self.weight(self.classes & left)
+            last = int(weights.argmax()) if default is None else default
+            finished = not np.delete(weights, last).any() or len(entries) > max(self.max_rules, 100)
+            entry = None if finished else self._next_entry(left, default)
+            if entry is None:
+                return [*entries, self._entry(wildcards(self.index.features, 1)[0], last)]
+            entries.append(entry)
+            left &= ~entry.rows
+
+    def _next_entry(self, left: Words, default: int | None) -> _Entry | None:
+        """The best rule on the rows that are `left`, among those that improve on the default."""
+        scores = np.empty(len(self.labels))
+        _score(self.guide, self.candidates, self.labels, left, scores)
+        scores[self.labels == default] = 0
+        best, best_score = None, 0.0
+        for candidate in np.argsort(-scores, kind="stable")[:_FINALISTS]:
+            if scores[candidate] > 0:
+                label = int(self.labels[candidate])
+                entry = self._polished(self.population.bits[candidate], label, left, 0.0)
+                weights = self.weight(self.classes & (entry.rows & left))
+                score = estimate(
+                    weights[label], weights.sum() + entry.cost / 10, self.guide.prior_strength
+                )
+                spoilt = 0 if default is None else weights[default]
+                if score > best_score and weights[label] > spoilt:
+                    best, best_score = entry, score
+        return best
+
+    def _context(self, entries: list[_Entry]) -> tuple[Words, Words]:
+        """For each place in the list, the rows that reach it, and those right from there on."""
+        rows = np.array([entry.rows for entry in entries])
+        reaching = np.bitwise_and.accumulate([self.index.everyone, *~rows[:-1]])
+        right = rows & self.classes[[entry.label for entry in entries]]
+        for position in reversed(range(len(entries) - 1)):
+            right[position] |= right[position + 1] & ~rows[position]
+        return reaching, right
+
+    def _prune(self, entries: list[_Entry]) -> None:
+        """Remove the least useful rule, while it costs more than it gains or there are too many."""
+        while len(entries) > 1:
+            reaching, right = self._context(entries)
+            if not reaching[-1].any():  # the rule before the default can take its place
+                entries[-2:] = [entries[-1]._replace(label=entries[-2].label)]
+                continue
+            gains = self.weight((reaching & right)[:-1]) - self.weight(reaching[:-1] & right[1:])
+            labels = [entry.label for entry in entries]
+            # A class's only rule is free, so that a rare class is not lost for being rare.
+            profits = gains - [each.cost * (labels.count(each.label) > 1) for each in entries[:-1]]
+            worst = len(profits) - 1 - int(profits[::-1].argmin())
+            if profits[worst] > 1e-9 and len(entries) <= self.max_rules:
+                return
+            del entries[worst]
+
+    def _refit(self, entries: list[_Entry], position: int) -> None:
+        """Fit a rule to the rows where it matters: those it would put right, or spoil."""
+        entry, (reaching, right) = entries[position], self._context(entries)
+        at_stake = reaching[position] & (right[position + 1] ^ self.classes[entry.label])
+        changed = entries.copy()
+        changed[position] = self._polished(entry.condition, entry.label, at_stake, 0.5)
+        if self.cost(changed) < self.cost(entries) - 1e-9:
+            entries[position] = changed[position]
+
+
+def _bits_to_state(condition: Words, features: Features) -> float:
+    """A test chosen from among many is more likely to fit by chance, so it costs more."""
+    accepted = unpack(condition, level_count(features))
+    first, missing = features["first"], features["missing"]
+    sizes = missing - first
+    chosen = np.add.reduceat(accepted, first) - accepted[missing]
+    sets = (gammaln(sizes + 1) - gammaln(chosen + 1) - gammaln(sizes - chosen + 1)) / np.log(2)
+    bounds = (2 - accepted[first] - accepted[missing - 1]) * np.log2(sizes)
+    bits = np.log2(2 * len(features)) + np.where(features["ordered"], bounds, sets)
+    return float((bits + accepted[missing])[~accepted[missing] | (chosen < sizes)].sum())
+
+
+@kernel
+def _score(
+    guide: Guide,
+    candidates: Words,
+    labels: NDArray[np.int64],
+    left: Words,
+    scores: NDArray[np.float64],
+) -> None:
+    """Estimate each candidate's precision on the rows that are `left`; 0 if it is never right."""
+    for candidate in range(len(candidates)):
+        for word in range(len(left)):
+            guide.rows[word] = candidates[candidate, word] & left[word]
+        right, total = weigh(guide.row_index, guide.rows, labels[candidate])
+        scores[candidate] = estimate(right, total, guide.prior_strength) if right > 0 else 0.0

@@ -1,0 +1,1 @@
+"""From a table or a family of sets to the rows that a search must hit."""

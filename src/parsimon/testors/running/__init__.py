@@ -1,0 +1,1 @@
+"""A search as jobs: on threads or a cluster, with its checkpoint and its output."""

@@ -1,0 +1,69 @@
+"""Thresholds, and rules in the user's words."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from parsimon.jit.bits import pack
+from parsimon.learning.lists.schema import Scale, Schema
+from parsimon.models.rules import Interval, Membership, Rule
+from parsimon.tables.thresholds import thresholds
+
+LETTERS = tuple("abcdefgh")
+
+
+@pytest.mark.parametrize(
+    ("test", "text"),
+    [
+        (Interval("x", high=3.2), "x <= 3.2"),
+        (Interval("x", low=3, missing=True), "(x > 3 or missing)"),
+        (Interval("x", 1, 2.5), "1 < x <= 2.5"),
+        (Interval("x"), "x is known"),
+        (Interval("x", np.inf, -np.inf, True), "x is missing"),
+        (Membership("x", ("a",), ("b",)), "x = a"),
+        (Membership("x", ("a", "b"), ("c",)), "x in {a, b}"),
+        (Membership("x", LETTERS, ("z",)), "x not in {z}"),
+        (Membership("x", (), LETTERS, True), "x is missing"),
+    ],
+)
+def test_wording(test, text):
+    assert str(test) == text
+
+
+def test_a_rule_prints_and_matches_new_rows():
+    tests = (Membership("odor", ("almond", "anise"), ("foul",)), Interval("weight", high=3.2))
+    rule = Rule(tests, "edible", 1200, 0.975)
+    assert rule.text == "IF odor in {almond, anise} AND weight <= 3.2 THEN edible"
+    assert str(rule) == f"{rule.text}  (coverage 1,200, precision 97.5%)"
+    rows = {"weight": [3.2, 3.3, None, 1, 1], "odor": ["anise", "anise", "anise", "foul", "new"]}
+    assert rule.matches(rows).tolist() == [True, False, False, False, False]
+    assert Rule((), "poisonous", 0, None).matches(rows).all()
+
+
+def test_a_condition_keeps_its_meaning_on_a_finer_schema():
+    old = Schema((Scale("x", False, cuts=(2.0,)), Scale("c", False, ("a", "b"))))
+    new = Schema((Scale("x", False, cuts=(1.0, 2.0, 5.0)), Scale("c", False, ("a", "b", "z"))))
+    conditions = ~pack(~np.array([[0, 1, 0, 1, 0, 0], [1, 0, 0, 1, 1, 1]], bool))
+    texts = [list(map(str, new.describe(each))) for each in new.translated(conditions, old)]
+    assert texts == [["x > 2", "c = a"], ["x <= 2"]]
+
+
+@given(st.lists(st.floats(allow_nan=False, allow_infinity=False), max_size=60), st.integers(2, 12))
+def test_thresholds_lie_within_the_data_and_leave_no_bin_empty(numbers, bins):
+    values = np.array(numbers)
+    cuts = thresholds(values, np.arange(len(values), dtype=np.int32) % 3, bins)
+    used = np.unique(np.searchsorted(cuts, values))
+    assert min(bins // 2, len(np.unique(values))) <= len(used) <= bins
+    assert not cuts or used.tolist() == list(range(len(cuts) + 1))
+
+
+def test_a_threshold_falls_where_the_classes_change_and_is_round():
+    values = np.random.default_rng(0).uniform(0, 100, 1000)
+    values = values[np.abs(values - 37) > 0.5]
+    assert 37 in thresholds(values, (values > 37).astype(np.int32), 8)
+
+
+def test_a_column_of_mostly_zeros_keeps_its_detail():
+    values = np.concatenate([np.zeros(10_000), np.arange(1, 101)])
+    assert len(thresholds(values, np.zeros(len(values), np.int32), 16)) == 15
