@@ -40,6 +40,12 @@ def check_choice(name: str, value: object, choices: Iterable[str]) -> None:
         raise InputError(f"{name} must be one of {', '.join(choices)}; got {value!r}.")
 
 
+def check_flag(name: str, value: object) -> None:
+    """Refuse anything but True or False, NumPy's too."""
+    if type(value).__name__ != "bool":
+        raise InputError(f"{name} must be True or False; got {value!r}.")
+
+
 def suggestion(typed: str, names: Iterable[str]) -> str:
     """A sentence to append to a message, with the name nearest to `typed`; empty if none is."""
     by_folded = {name.casefold(): name for name in names}

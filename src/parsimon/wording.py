@@ -1,6 +1,7 @@
 """The words, numbers and names of options that messages share."""
 
 import math
+import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
@@ -16,6 +17,8 @@ _IRREGULAR_FLAGS = {
     "random_state": "--seed",
     "skip_rows": "--skip-row",
 }
+# Control codes, line separators, lone surrogates, and the marks that reorder text.
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _names_flags = False
 
 
@@ -64,6 +67,11 @@ def cost_text(cost: float) -> str:
 def whole_percent(share: float) -> str:
     """Never 0% for a little, nor 100% for nearly all."""
     return "<1%" if 0 < share < 0.005 else ">99%" if 0.995 <= share < 1 else f"{share:.0%}"
+
+
+def printable(text: str) -> str:
+    """`text` with each control character shown as its escape."""
+    return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
 def quoted(text: str) -> str:
