@@ -1,12 +1,17 @@
-"""Let several commands share a group of options, declared once as a dataclass."""
+"""The program's group of commands, and the groups of options that several commands share."""
 
 import dataclasses
 import functools
 import inspect
-from collections.abc import Callable
+import pkgutil
+from collections.abc import Callable, Iterator, Mapping
+from importlib import import_module
 from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
+
+from parsimon.cli import commands
 
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]
 
@@ -38,3 +43,42 @@ def expand_groups(command: Callable[..., None]) -> Callable[..., None]:
     run.__signature__ = inspect.Signature(keywords)  # type: ignore[attr-defined]
     run.__annotations__ = {each.name: each.annotation for each in keywords}
     return run
+
+
+class CommandFiles(TyperGroup):
+    """Finds the commands by their files in `commands/`, and imports only the one that is run."""
+
+    def __init__(self, **settings: Any) -> None:
+        super().__init__(**settings)
+        self.commands = _Commands()  # type: ignore[assignment]
+
+    def list_commands(self, ctx: Any) -> list[str]:
+        return list(self.commands)
+
+
+class _Commands(Mapping[str, Any]):
+    def __init__(self) -> None:
+        found = [file.name.replace("_", "-") for file in pkgutil.iter_modules(commands.__path__)]
+        known = [name for name in commands.ORDER_OF_USE if name in found]
+        self._names = list(dict.fromkeys([*known, *found]))
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._names)
+
+    def __len__(self) -> int:
+        return len(self._names)
+
+    def __getitem__(self, name: str) -> Any:
+        if name not in self._names:
+            raise KeyError(name)
+        file = name.replace("-", "_")
+        command = getattr(import_module(f"{commands.__name__}.{file}"), file)
+        parent = typer.Typer(rich_markup_mode=None)
+        # Each summary is given in full: by default it is cut short.
+        if isinstance(command, typer.Typer):
+            parent.add_typer(command, name=name, short_help=command.info.help)
+        else:
+            parent.command(name, short_help=command.__doc__.split("\n\n")[0])(
+                expand_groups(command)
+            )
+        return typer.main.get_group(parent).commands[name]

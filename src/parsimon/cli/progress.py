@@ -1,14 +1,13 @@
 """Progress of long work, on standard error."""
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from time import monotonic
+from typing import Any
 
-from parsimon.cli.terminal import printable
-
-ShowProgress = Callable[[float, str], None]
-"""Takes the share of the work that is done, and a few words on its state."""
+from parsimon.deadline import Progress
+from parsimon.wording import printable
 
 _QUIET_SECONDS = 1.0
 _SECONDS_BETWEEN_LOG_LINES = 10.0
@@ -23,27 +22,14 @@ def duration(seconds: float) -> str:
 
 
 @contextmanager
-def progress_bar(title: str) -> Iterator[ShowProgress]:
+def progress_bar(title: str) -> Iterator[Progress]:
     """A bar with the time left, once work has run for a second. A log gets a line now and then."""
-    from rich.console import Console
-    from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
-
-    console = Console(stderr=True)
-    bar = Progress(
-        TextColumn(title, markup=False),
-        BarColumn(bar_width=20),
-        TaskProgressColumn(),
-        TextColumn("{task.description}", markup=False),
-        console=console,
-        transient=True,
-        redirect_stdout=False,
-    )
-    task = bar.add_task("", total=1.0)
+    bar: Any = None
     first: tuple[float, float] | None = None
     logged = 0.0
 
     def show(share: float, state: str = "") -> None:
-        nonlocal first, logged
+        nonlocal bar, first, logged
         if first is None or share < first[1]:  # the work, or a new stage of it, begins
             first, logged = (monotonic(), share), 0.0
         elapsed, gained = monotonic() - first[0], share - first[1]
@@ -51,8 +37,9 @@ def progress_bar(title: str) -> Iterator[ShowProgress]:
             return
         left = f"about {duration(elapsed * (1 - share) / gained)} left" if gained > 0 else ""
         words = ", ".join(filter(None, [printable(state), left]))
-        if console.is_terminal:
-            bar.update(task, completed=share, description=words)
+        if sys.stderr.isatty():
+            bar = _new_bar(title) if bar is None else bar
+            bar.update(bar.task_ids[0], completed=share, description=words)
             bar.start()
         elif elapsed - logged >= _SECONDS_BETWEEN_LOG_LINES:
             logged = elapsed
@@ -61,5 +48,23 @@ def progress_bar(title: str) -> Iterator[ShowProgress]:
     try:
         yield show
     finally:
-        if bar.live.is_started:
+        if bar is not None:
             bar.stop()
+
+
+def _new_bar(title: str) -> Any:
+    """Rich is imported only now: most runs are over before a bar is due."""
+    from rich import progress
+    from rich.console import Console
+
+    bar = progress.Progress(
+        progress.TextColumn(title, markup=False),
+        progress.BarColumn(bar_width=20),
+        progress.TaskProgressColumn(),
+        progress.TextColumn("{task.description}", markup=False),
+        console=Console(stderr=True),
+        transient=True,
+        redirect_stdout=False,
+    )
+    bar.add_task("", total=1.0)
+    return bar

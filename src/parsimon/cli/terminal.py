@@ -1,24 +1,15 @@
 """Everything that reaches the terminal. Users' text is never taken as markup or control codes."""
 
 import json
-import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from rich.cells import cell_len
+from parsimon.wording import printable
 
 INTERRUPTED = 130
 """The exit status after Ctrl-C."""
-
-# Control codes, line separators, lone surrogates, and the marks that reorder text.
-_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
-
-
-def printable(text: str) -> str:
-    """`text` with each control character shown as its escape."""
-    return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
 def print_lines(lines: Iterable[str]) -> None:
@@ -37,6 +28,8 @@ def print_notices(notices: Iterable[str]) -> None:
 
 def aligned(rows: Sequence[Sequence[str]], alignment: str) -> list[str]:
     """The indented lines of a table. `alignment` holds a `<` or a `>` for each column."""
+    from rich.cells import cell_len
+
     cells = [[printable(cell) for cell in row] for row in rows]
     widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
 
