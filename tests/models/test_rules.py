@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 
 from parsimon.jit.bits import pack
 from parsimon.learning.lists.schema import Scale, Schema
-from parsimon.models.rules import Interval, Membership, Rule
+from parsimon.models.conditions import Interval, Membership
+from parsimon.models.rules import Rule
 from parsimon.tables.thresholds import thresholds
 
 LETTERS = tuple("abcdefgh")

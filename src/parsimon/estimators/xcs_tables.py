@@ -8,13 +8,13 @@ from joblib import Parallel, delayed
 from sklearn.base import clone
 from sklearn.exceptions import ConvergenceWarning
 
-from parsimon.analysis.folds import Fold, make_folds
 from parsimon.deadline import Progress
 from parsimon.errors import InputError
 from parsimon.estimators.xcs_classifier import XCSClassifier
 from parsimon.models.rules import Rule
 from parsimon.tables.conforming import conform
 from parsimon.tables.frames import cell_text
+from parsimon.tables.splitting import Fold, make_folds
 from parsimon.tables.table import Column, NominalColumn, Table
 
 

@@ -1,6 +1,7 @@
-"""Rules in the user's own names and units."""
+"""A rule, and what a list of rules and a voting population share."""
 
-import math
+from abc import abstractmethod
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -8,104 +9,133 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from parsimon.tables.conforming import conform
-from parsimon.tables.frames import as_table, cell_text
-from parsimon.tables.table import Column, NominalColumn, NumericColumn
-from parsimon.wording import number_text
-
-_LONG_SET = 6
-
-
-@dataclass(frozen=True)
-class Interval:
-    """A test that a number is above `low`, and at most `high`."""
-
-    feature: str
-    low: float = -math.inf
-    high: float = math.inf
-    missing: bool = False
-    """Whether a missing value passes too."""
-
-    def __str__(self) -> str:
-        low, high = number_text(self.low), number_text(self.high)
-        if self.low >= self.high:
-            return _with_missing(self, None)
-        if self.low == -math.inf:
-            known = f"<= {high}" if self.high < math.inf else "is known"
-            return _with_missing(self, f"{self.feature} {known}")
-        if self.high == math.inf:
-            return _with_missing(self, f"{self.feature} > {low}")
-        return _with_missing(self, f"{low} < {self.feature} <= {high}")
-
-    def _column(self) -> Column:
-        return NumericColumn(self.feature, np.empty(0))
-
-    def _accepts(self, column: Any) -> NDArray[np.bool_]:
-        return (self.low < column.values) & (column.values <= self.high)
-
-
-@dataclass(frozen=True)
-class Membership:
-    """A test that a category is one of `categories`."""
-
-    feature: str
-    categories: tuple[str, ...]
-    others: tuple[str, ...] = field(repr=False)
-    """The feature's other categories. One that is in neither counts as missing."""
-    missing: bool = False
-    """Whether a missing value passes too."""
-
-    def __str__(self) -> str:
-        if not self.categories:
-            return _with_missing(self, None)
-        if not self.others:
-            words = "is known"
-        elif len(self.categories) == 1:
-            words = f"= {self.categories[0]}"
-        elif len(self.categories) > max(_LONG_SET, 2 * len(self.others)):
-            words = f"not in {{{', '.join(self.others)}}}"
-        else:
-            words = f"in {{{', '.join(self.categories)}}}"
-        return _with_missing(self, f"{self.feature} {words}")
-
-    def _column(self) -> Column:
-        return NominalColumn(self.feature, np.empty(0, np.int32), self.categories + self.others)
-
-    def _accepts(self, column: Any) -> NDArray[np.bool_]:
-        return column.codes < len(self.categories)
-
-
-def _with_missing(test: Interval | Membership, text: str | None) -> str:
-    if text is None:
-        return f"{test.feature} is missing"
-    return f"({text} or missing)" if test.missing else text
+from parsimon.models.columns import cell_text
+from parsimon.models.conditions import (
+    Condition,
+    Mask,
+    condition_from_plain,
+    condition_text,
+    condition_to_plain,
+    matches,
+)
+from parsimon.models.display import Grid
+from parsimon.models.model import ClassModel
+from parsimon.models.plain import Plain, stored_array
+from parsimon.tables.table import Column
+from parsimon.wording import counted, percent, quoted
 
 
 @dataclass(frozen=True)
 class Rule:
     """IF every test passes THEN `label`. In an ordered list, the first match decides."""
 
-    tests: tuple[Interval | Membership, ...]
+    tests: Condition
     label: Any
-    coverage: int
+    coverage: int = 0
     """The training rows that it matches; in an ordered list, those that no earlier rule does."""
-    precision: float | None
-    """The share of those rows that have `label`; None if there are none."""
+    precision: float | None = None
+    """The share of such rows, among new ones, that should have `label`; None if it covers none."""
+    training_precision: float | None = field(default=None, repr=False)
+    """That share among the training rows, which the rule was fitted to."""
 
     @cached_property
     def text(self) -> str:
         if not self.tests:
             return f"ELSE {cell_text(self.label)}"
-        return f"IF {' AND '.join(map(str, self.tests))} THEN {cell_text(self.label)}"
+        return f"IF {condition_text(self.tests)} THEN {cell_text(self.label)}"
 
     def __str__(self) -> str:
         precision = "" if self.precision is None else f", precision {self.precision:.1%}"
         return f"{self.text}  (coverage {self.coverage:,}{precision})"
 
-    def matches(self, X: Any) -> NDArray[np.bool_]:
+    def matches(self, X: Any) -> Mask:
         """Whether each row passes every test, whatever other rules say. Columns go by name."""
-        table = conform(as_table(X), tuple(test._column() for test in self.tests))
-        passed = np.ones(len(table), np.bool_)
-        for test, column in zip(self.tests, table.features, strict=True):
-            passed &= np.where(column.known, test._accepts(column), test.missing)
-        return passed
+        return matches(self.tests, X)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class RuleModel(ClassModel):
+    conditions: tuple[Condition, ...]
+    labels: NDArray[np.int64]
+    """Shape (rules,); the code of each rule's class."""
+    counts: NDArray[np.int64]
+    """Shape (rules, classes); the training rows that each rule covers."""
+    precisions: NDArray[np.float64]
+    """Shape (rules,); see `Rule.precision`."""
+
+    @property
+    @abstractmethod
+    def _how_it_decides(self) -> str: ...
+
+    @abstractmethod
+    def _worth(self) -> NDArray[np.float64]:
+        """Shape (rules,); how much each rule adds to the model."""
+
+    @cached_property
+    def parts(self) -> tuple[Rule, ...]:
+        classes, rules = self.classes.tolist(), []
+        for tests, label, counts, precision in zip(
+            self.conditions, self.labels, self.counts.tolist(), self.precisions, strict=True
+        ):
+            rows = sum(counts)
+            shares = (float(precision), counts[label] / rows) if rows else (None, None)
+            rules.append(Rule(tests, classes[label], rows, *shares))
+        return tuple(rules)
+
+    def features_read(self) -> Iterable[str]:
+        return (test.feature for condition in self.conditions for test in condition)
+
+    def importances(self) -> dict[str, float]:
+        """Each rule's worth is shared evenly among its tests."""
+        totals = dict.fromkeys(self.features_read(), 0.0)
+        for condition, worth in zip(self.conditions, self._worth().tolist(), strict=True):
+            for test in condition:
+                totals[test.feature] += (worth + 1e-12) / len(condition)
+        whole = sum(totals.values())
+        return {name: total / whole for name, total in totals.items()}
+
+    def records(self) -> list[Plain]:
+        return [
+            {
+                "text": rule.text,
+                "tests": list(map(str, rule.tests)),
+                "class": rule.label,
+                "coverage": rule.coverage,
+                "precision": rule.precision,
+                "training_precision": rule.training_precision,
+            }
+            for rule in self.parts
+        ]
+
+    def grids(self) -> list[Grid]:
+        size = counted(len(self.parts), "rule") + ("" if self.complete else " (partial)")
+        sentences = [f"{size} for {quoted(self.target.name)}.", self._how_it_decides]
+        rows = [
+            (
+                f"{rule.coverage:,}",
+                "" if rule.precision is None else percent(rule.precision),
+                rule.text,
+            )
+            for rule in self.parts
+        ]
+        caption = " ".join([*sentences, *self.decision.sentences()])
+        return [Grid(caption, ("coverage", "precision", "rule"), rows, ">><")]
+
+    def _own_to_plain(self) -> Plain:
+        return {
+            "conditions": list(map(condition_to_plain, self.conditions)),
+            "labels": self.labels,
+            "counts": self.counts,
+            "precisions": self.precisions,
+        }
+
+    @classmethod
+    def _own_from_plain(cls, stored: Plain, columns: dict[str, Column], target: Any) -> Plain:
+        conditions = tuple(condition_from_plain(each, columns) for each in stored["conditions"])
+        rules, classes = len(conditions), len(target.categories)
+        return {
+            "conditions": conditions,
+            "labels": stored_array(stored, "labels", (rules,), 0, classes - 1, np.int64),
+            "counts": stored_array(stored, "counts", (rules, classes), 0, 1e12, np.int64),
+            "precisions": stored_array(stored, "precisions", (rules,), 0, 1),
+        }

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from parsimon.jit.bits import Words, pack, unpack
-from parsimon.models.rules import Interval, Membership
+from parsimon.models.conditions import Interval, Membership
 from parsimon.tables.table import Column, NominalColumn, Table
 from parsimon.tables.thresholds import thresholds
 from parsimon.xcs.conditions import Features, Levels, level_count, new_features

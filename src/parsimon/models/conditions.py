@@ -1,0 +1,163 @@
+"""Tests of one column, in the user's own names and units. A condition is several such."""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from parsimon.errors import InputError
+from parsimon.models.plain import require
+from parsimon.tables.conforming import conform
+from parsimon.tables.table import Column, NominalColumn, NumericColumn, Table
+from parsimon.wording import listed, number_text, quoted
+
+Mask = NDArray[np.bool_]
+"""Shape (rows,)."""
+
+_LONG_SET = 6
+
+
+@dataclass(frozen=True)
+class Interval:
+    """A test that a number is above `low`, and at most `high`."""
+
+    feature: str
+    low: float = -math.inf
+    high: float = math.inf
+    missing: bool = False
+    """Whether a missing value passes too."""
+    column: NumericColumn | None = field(default=None, repr=False, compare=False)
+    """Without its rows. It knows how a bound is written, as a date for one."""
+
+    def __str__(self) -> str:
+        show = getattr(self.column, "show", number_text)
+        if self.low >= self.high:
+            return _with_missing(self, None)
+        if self.low == -math.inf:
+            known = f"<= {show(self.high)}" if self.high < math.inf else "is known"
+            return _with_missing(self, f"{self.feature} {known}")
+        if self.high == math.inf:
+            return _with_missing(self, f"{self.feature} > {show(self.low)}")
+        return _with_missing(self, f"{show(self.low)} < {self.feature} <= {show(self.high)}")
+
+    def passes(self, column: Any) -> Mask:
+        inside = (self.low < column.values) & (column.values <= self.high)
+        return inside | np.isnan(column.values) if self.missing else inside
+
+
+@dataclass(frozen=True)
+class Membership:
+    """A test that a category is one of `categories`."""
+
+    feature: str
+    categories: tuple[str, ...]
+    others: tuple[str, ...] = field(repr=False)
+    """The feature's other categories. One that is in neither counts as missing."""
+    missing: bool = False
+    """Whether a missing value passes too."""
+
+    def __str__(self) -> str:
+        if not self.categories:
+            return _with_missing(self, None)
+        if not self.others:
+            words = "is known"
+        elif len(self.categories) == 1:
+            words = f"= {self.categories[0]}"
+        elif len(self.categories) > max(_LONG_SET, 2 * len(self.others)):
+            words = f"not in {{{', '.join(self.others)}}}"
+        else:
+            words = f"in {{{', '.join(self.categories)}}}"
+        return _with_missing(self, f"{self.feature} {words}")
+
+    def passes(self, column: Any) -> Mask:
+        verdicts = dict.fromkeys(self.others, False) | dict.fromkeys(self.categories, True)
+        by_code = [verdicts.get(category, self.missing) for category in column.categories]
+        return np.array([*by_code, self.missing])[column.codes]
+
+
+AnyTest = Interval | Membership
+Condition = tuple[AnyTest, ...]
+
+
+def _with_missing(test: AnyTest, text: str | None) -> str:
+    if text is None:
+        return f"{test.feature} is missing"
+    return f"({text} or missing)" if test.missing else text
+
+
+def condition_text(condition: Condition) -> str:
+    return " AND ".join(map(str, condition))
+
+
+def membership(column: NominalColumn, accepted: Iterable[str], missing: bool) -> Membership:
+    """The test that `column` holds one of the `accepted` categories."""
+    chosen = set(accepted)
+    inside = tuple(each for each in column.categories if each in chosen)
+    if unknown := sorted(chosen.difference(inside)):
+        raise InputError(
+            f"The model never saw {listed(unknown)} in {quoted(column.name)}. "
+            f"It knows {listed(column.categories)}."
+        )
+    outside = tuple(each for each in column.categories if each not in chosen)
+    return Membership(column.name, inside, outside, missing)
+
+
+class Matcher:
+    """Applies conditions to rows whose columns have the kinds that the tests expect."""
+
+    def __init__(self, table: Table) -> None:
+        self._columns, self._rows = {column.name: column for column in table.features}, len(table)
+
+    def __call__(self, condition: Condition) -> Mask:
+        passed = np.ones(self._rows, np.bool_)
+        for test in condition:
+            passed &= test.passes(self._columns[test.feature])
+        return passed
+
+
+def matches(condition: Condition, X: Any) -> Mask:
+    """Whether each row of a frame or table passes every test. Columns go by name."""
+    from parsimon.tables.frames import as_table
+
+    like = {test.feature: _column_of(test) for test in condition}
+    return Matcher(conform(as_table(X), tuple(like.values())))(condition)
+
+
+def _column_of(test: AnyTest) -> Column:
+    if isinstance(test, Interval):
+        return test.column or NumericColumn(test.feature, np.empty(0))
+    return NominalColumn(test.feature, np.empty(0, np.int32), test.categories + test.others)
+
+
+def condition_to_plain(condition: Condition) -> list[dict[str, Any]]:
+    return [
+        {"feature": test.feature, "missing": bool(test.missing), **_accepted(test)}
+        for test in condition
+    ]
+
+
+def _accepted(test: AnyTest) -> dict[str, Any]:
+    if isinstance(test, Membership):
+        return {"categories": list(test.categories)}
+    if test.low >= test.high:
+        return {"above": 0.0, "at most": 0.0}
+    bounds = {"above": float(test.low), "at most": float(test.high)}
+    return {key: bound for key, bound in bounds.items() if math.isfinite(bound)}
+
+
+def condition_from_plain(stored: Sequence[Any], columns: dict[str, Column]) -> Condition:
+    """`columns` are the model's, by name."""
+    return tuple(_test_from_plain(each, columns[each["feature"]]) for each in stored)
+
+
+def _test_from_plain(stored: dict[str, Any], column: Column) -> AnyTest:
+    missing = bool(stored["missing"])
+    if isinstance(column, NominalColumn):
+        return membership(column, stored["categories"], missing)
+    require("categories" not in stored, "tests")
+    low, high = float(stored.get("above", -math.inf)), float(stored.get("at most", math.inf))
+    low, high = (low, high) if low < high else (math.inf, -math.inf)
+    return Interval(column.name, low, high, missing, column)

@@ -1,0 +1,250 @@
+"""What all models share. A model never changes: an edit or more learning makes a new one."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, ClassVar, Protocol, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from parsimon.errors import InputError
+from parsimon.models.columns import column_from_plain, column_to_plain
+from parsimon.models.conditions import Condition, Mask
+from parsimon.models.decisions import Decision, Probabilities
+from parsimon.models.display import Grid, grids_html
+from parsimon.models.plain import Plain, plain, require
+from parsimon.storage.atomic import PathLike
+from parsimon.tables.conforming import conform
+from parsimon.tables.table import Column, NominalColumn, Table
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from parsimon.models.export.dialect import Dialect
+
+
+class Part(Protocol):
+    """A rule or a term."""
+
+    @property
+    def tests(self) -> Condition: ...
+
+    @property
+    def text(self) -> str: ...
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Model(ABC):
+    """Methods that take `rows` want them as `conformed` gives them; a training table is so too."""
+
+    kind: ClassVar[str]
+    """What a file calls it."""
+    noun: ClassVar[str] = "rule"
+    """What one of its parts is called."""
+
+    columns: tuple[Column, ...]
+    """The features that it learnt from, without their rows."""
+    target: Column
+    """Without its rows."""
+    names: tuple[str, ...]
+    """Every feature of the training table in order, those that were set aside too."""
+    named: bool = True
+    """False if it learnt from an array, whose columns go by position."""
+    complete: bool = True
+    """False if a time limit or Ctrl-C cut the learning short."""
+    notices: tuple[str, ...] = ()
+    """What was done to the training table. They can quote its cells, so no file holds them."""
+    parameters: Mapping[str, Any] = field(default_factory=dict)
+    """The keywords of its estimator that would learn it again."""
+    learning: Any = field(default=None, repr=False)
+    """What its learner needs to go on, if anything: an object with a method `to_plain(rows)`."""
+
+    @property
+    @abstractmethod
+    def parts(self) -> Sequence[Part]:
+        """Its rules or terms."""
+
+    @abstractmethod
+    def features_read(self) -> Iterable[str]:
+        """The columns that a prediction depends on, in any order and with repeats."""
+
+    @abstractmethod
+    def predict(self, rows: Table) -> NDArray[Any]:
+        """The code of each row's class, or its number."""
+
+    @abstractmethod
+    def acting_on(self, rows: Table) -> Iterator[Mask]:
+        """For each part, the rows on which it has a say."""
+
+    @abstractmethod
+    def importances(self) -> dict[str, float]:
+        """Each read feature's share of what the model knows. They add up to 1, or none is read."""
+
+    @abstractmethod
+    def records(self) -> list[Plain]:
+        """Each part as `--json` and `to_frame` give it, with its `text` and its `tests` as text."""
+
+    @abstractmethod
+    def grids(self) -> list[Grid]:
+        """The model in full, as people read it."""
+
+    @abstractmethod
+    def program(self, code: "Dialect") -> str:
+        """An expression for the prediction, after any steps that it needs."""
+
+    @abstractmethod
+    def edited(self, parts: Sequence[Any], rows: Table) -> Self:
+        """The model with these parts, or texts of parts, and figures counted on `rows`."""
+
+    @abstractmethod
+    def _own_to_plain(self) -> Plain:
+        """The fields that its class adds. NumPy's values may stay."""
+
+    @classmethod
+    @abstractmethod
+    def _own_from_plain(cls, stored: Plain, columns: dict[str, Column], target: Any) -> Plain:
+        """Those fields again, as keywords. Impossible values raise an error: see `plain.py`."""
+
+    @cached_property
+    def reads(self) -> tuple[Column, ...]:
+        """The columns that new rows must have."""
+        read = set(self.features_read())
+        return tuple(column for column in self.columns if column.name in read)
+
+    @property
+    def ignored(self) -> tuple[str, ...]:
+        used = {column.name for column in self.columns}
+        return tuple(name for name in self.names if name not in used)
+
+    def conformed(self, table: Table) -> Table:
+        return conform(table, self.reads)
+
+    def reasons(self, rows: Table) -> list[tuple[Any, ...]]:
+        """For each row, the parts behind its prediction."""
+        found: list[list[Any]] = [[] for _ in range(len(rows))]
+        for part, acting in zip(self.parts, self.acting_on(rows), strict=True):
+            for row in np.flatnonzero(acting).tolist():
+                found[row].append(part)
+        return list(map(tuple, found))
+
+    def save(self, path: PathLike, *, rows: bool = False) -> None:
+        """With `rows`, the file holds any training rows that its learner remembers."""
+        from parsimon.models.files import save_model
+
+        save_model(path, self, self.learning and self.learning.to_plain(rows))
+
+    def to_frame(self) -> "pd.DataFrame":
+        import pandas as pd
+
+        return pd.DataFrame(self.records())
+
+    def _repr_html_(self) -> str:
+        return grids_html(self.grids())
+
+    def to_plain(self) -> Plain:
+        return plain(
+            {
+                "kind": self.kind,
+                "text": [part.text for part in self.parts],
+                "target": column_to_plain(self.target),
+                "columns": list(map(column_to_plain, self.columns)),
+                "names": self.names,
+                "named": self.named,
+                "complete": self.complete,
+                "parameters": _parameters_to_plain(self.parameters),
+                **self._shared_to_plain(),
+                **self._own_to_plain(),
+            }
+        )
+
+    @classmethod
+    def from_plain(cls, stored: Plain) -> Self:
+        columns = {each.name: each for each in map(column_from_plain, stored["columns"])}
+        names, target = tuple(map(str, stored["names"])), column_from_plain(stored["target"])
+        require(len(set(names)) == len(names) and columns.keys() <= set(names), "names")
+        return cls(
+            columns=tuple(columns.values()),
+            target=target,
+            names=names,
+            named=bool(stored["named"]),
+            complete=bool(stored["complete"]),
+            parameters=_parameters_from_plain(stored["parameters"]),
+            **cls._shared_from_plain(stored, target),
+            **cls._own_from_plain(stored, columns, target),
+        )
+
+    def _shared_to_plain(self) -> Plain:
+        return {}
+
+    @classmethod
+    def _shared_from_plain(cls, stored: Plain, target: Any) -> Plain:
+        return {}
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class ClassModel(Model):
+    """A model of a class. The categories of `target` are the texts of the classes."""
+
+    target: NominalColumn
+    given_classes: NDArray[Any] | None = None
+    """The classes as a program gave them, if not as text: numbers or booleans, for one."""
+    decision: Decision = field(default_factory=Decision)
+
+    @abstractmethod
+    def probabilities(self, rows: Table) -> Probabilities: ...
+
+    @cached_property
+    def classes(self) -> NDArray[Any]:
+        """The label of each code."""
+        given = self.given_classes
+        return np.array(self.target.categories, object) if given is None else given
+
+    def predict(self, rows: Table) -> NDArray[np.intp]:
+        return self.decision.decide(self.probabilities(rows), self.target.categories)
+
+    def _shared_to_plain(self) -> Plain:
+        if not all(map(_is_label, plain(self.classes))):
+            raise InputError(
+                "Only a model whose classes are text, numbers or booleans can be saved."
+            )
+        classes = {"labels": self.classes, "dtype": self.classes.dtype.str}
+        return {"classes": classes, "decision": asdict(self.decision)}
+
+    @classmethod
+    def _shared_from_plain(cls, stored: Plain, target: Any) -> Plain:
+        labels = stored["classes"]["labels"]
+        require(1 < len(labels) == len(target.categories), "classes")
+        require(all(map(_is_label, labels)), "classes")
+        return {
+            "given_classes": np.array(labels, stored["classes"]["dtype"]),
+            "decision": Decision.from_plain(stored["decision"], target.categories),
+        }
+
+
+def shape_of(table: Table, used: Iterable[str]) -> dict[str, Any]:
+    """The keywords `columns`, `target` and `names` of a model that learns from these columns."""
+    empty = table.select(used).take(slice(0))
+    return {"columns": empty.features, "target": empty.target, "names": table.names}
+
+
+def _is_label(label: Any) -> bool:
+    return isinstance(label, str | int | float)
+
+
+def _parameters_to_plain(parameters: Mapping[str, Any]) -> Plain:
+    """A mapping becomes pairs, since JSON would turn its keys into text."""
+    return {
+        name: {"pairs": list(value.items())} if isinstance(value, Mapping) else value
+        for name, value in parameters.items()
+    }
+
+
+def _parameters_from_plain(stored: Plain) -> Plain:
+    def restored(value: Any) -> Any:
+        if isinstance(value, dict):
+            return dict(value["pairs"])
+        return tuple(value) if isinstance(value, list) else value
+
+    return {name: restored(value) for name, value in stored.items()}

@@ -1,0 +1,137 @@
+"""A whole population of XCS as a model: the rules that match a row vote."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from parsimon.models.conditions import Mask, Matcher
+from parsimon.models.decisions import Probabilities
+from parsimon.models.editing import checked_rule
+from parsimon.models.export.dialect import Dialect
+from parsimon.models.plain import Plain, stored_array
+from parsimon.models.rules import RuleModel
+from parsimon.tables.table import Column, Table
+
+_WEIGHT_OF_PRIORS = 1e-12  # they count only where no rule speaks
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class VotingRules(RuleModel):
+    """Plain XCS keeps rules that foresee a reward and rules that foresee none, so a class gets the
+    mean of their predictions. Supervised trials keep only the first kind, and their votes add up.
+    """
+
+    kind = "voting rules"
+    _how_it_decides = "Those that match vote."
+
+    fitness: NDArray[np.float64]
+    predictions: NDArray[np.float64]
+    """Shape (rules,); the reward, from 0 to 1, that each rule foresees for its class."""
+    supervised: bool
+    priors: NDArray[np.float64]
+    """The weighted share of each class."""
+
+    def probabilities(self, rows: Table) -> Probabilities:
+        votes, fitness = np.zeros((2, len(self.priors), len(rows)))
+        matches = map(Matcher(rows), self.conditions)
+        for matched, label, vote, weight in zip(
+            matches, self.labels, self._worth(), self.fitness, strict=True
+        ):
+            votes[label] += vote * matched
+            if not self.supervised:
+                fitness[label] += weight * matched
+        if not self.supervised:
+            np.divide(votes, fitness, out=votes, where=fitness > 0)
+        return vote_shares(np.ascontiguousarray(votes.T), self.priors)
+
+    def acting_on(self, rows: Table) -> Iterator[Mask]:
+        """The rows that each rule matches, and whose prediction it backs."""
+        passes, predicted = Matcher(rows), self.predict(rows)
+        backs = self.predictions >= (0 if self.supervised else 0.5)
+        for condition, label, backing in zip(self.conditions, self.labels, backs, strict=True):
+            yield passes(condition) & (predicted == label) & backing
+
+    def program(self, code: Dialect) -> str:
+        def summed(values: NDArray[np.float64], label: int) -> str:
+            return code.total(
+                [
+                    code.case([(code.passes(self.conditions[at]), code.literal(values[at]))], "0")
+                    for at in np.flatnonzero(self.labels == label)
+                ]
+            )
+
+        def named(word: str, expressions: Any) -> list[str]:
+            return code.define({f"{word} {at}": each for at, each in enumerate(expressions)})
+
+        codes = range(len(self.priors))
+        votes = named("votes", (summed(self._worth(), label) for label in codes))
+        if not self.supervised:
+            fitness = named("fitness", (summed(self.fitness, label) for label in codes))
+            votes = [
+                code.case([(f"{weight} > 0", f"{vote} / {weight}")], "0")
+                for vote, weight in zip(votes, fitness, strict=True)
+            ]
+        priors = map(code.literal, _WEIGHT_OF_PRIORS * self.priors)
+        scores = named("score", map(" + ".join, zip(votes, priors, strict=True)))
+        shares = named("share", (f"{score} / {code.total(scores)}" for score in scores))
+        return code.decided(shares, self.decision, self.classes)
+
+    def edited(self, parts: Sequence[Any], rows: Table) -> Self:
+        """A new rule gets the mean fitness, and foresees its precision on `rows`."""
+        rules, passes = [checked_rule(part, self) for part in parts], Matcher(rows)
+        conditions = tuple(condition for condition, _ in rules)
+        labels, classes = np.array([label for _, label in rules], np.int64), len(self.priors)
+        counts = np.array(
+            [
+                np.bincount(rows.classes.codes[passes(each)], minlength=classes)
+                for each in conditions
+            ]
+        ).reshape(len(rules), classes)
+        right, covered = counts[np.arange(len(rules)), labels], counts.sum(axis=1)
+        old = {rule: at for at, rule in enumerate(zip(self.conditions, self.labels, strict=True))}
+        places = np.array([old.get(rule, -1) for rule in rules], np.intp)
+        foreseen = np.append(self.predictions, 0)[places]
+        return replace(
+            self,
+            conditions=conditions,
+            labels=labels,
+            counts=counts,
+            precisions=right / np.maximum(covered, 1),
+            fitness=np.append(self.fitness, self.fitness.mean() if len(old) else 1)[places],
+            predictions=np.where(places >= 0, foreseen, (right + 1) / (covered + 2)),
+        )
+
+    def _worth(self) -> NDArray[np.float64]:
+        return strengths(self.fitness, self.predictions, self.supervised)
+
+    def _own_to_plain(self) -> Plain:
+        own = ("fitness", "predictions", "supervised", "priors")
+        return super()._own_to_plain() | {name: getattr(self, name) for name in own}
+
+    @classmethod
+    def _own_from_plain(cls, stored: Plain, columns: dict[str, Column], target: Any) -> Plain:
+        fields = super()._own_from_plain(stored, columns, target)
+        rules, classes = fields["counts"].shape
+        return fields | {
+            "fitness": stored_array(stored, "fitness", (rules,), 0, 1e12),
+            "predictions": stored_array(stored, "predictions", (rules,), 0, 1e12),
+            "supervised": bool(stored["supervised"]),
+            "priors": stored_array(stored, "priors", (classes,), 1e-200, 1),
+        }
+
+
+def strengths(fitness: Any, predictions: Any, supervised: bool) -> NDArray[np.float64]:
+    """How much each rule speaks for its class."""
+    if not supervised:
+        return fitness * predictions
+    precision = np.clip(predictions, 0.505, 1 - 1e-9)
+    return fitness * np.log(precision / (1 - precision))
+
+
+def vote_shares(votes: NDArray[np.float64], priors: NDArray[np.float64]) -> Probabilities:
+    """From votes of shape (rows, classes). A row that no rule speaks for gets the `priors`."""
+    scores = votes + _WEIGHT_OF_PRIORS * priors
+    return scores / scores.sum(axis=1, keepdims=True)

@@ -1,0 +1,97 @@
+"""Plots of how well predictions did: ROC, calibration, confusion, and predicted against actual."""
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import PercentFormatter
+
+from parsimon.analysis.scores import NumberScores, Scores
+from parsimon.report.figures import COLORS, GREY, new_figure
+from parsimon.wording import printable, quoted
+
+_PANEL = 3.5
+_CLASSES_NAMED = 12
+_POINTS_DRAWN = 2000
+
+
+def score_figure(scores: Scores | NumberScores, target: str, *, confusion: bool = True) -> Figure:
+    """Side by side, each plot that these scores allow."""
+    if isinstance(scores, NumberScores):
+        with new_figure(1, 2, size=(2 * _PANEL, _PANEL)) as (figure, [left, right]):
+            _draw_numbers(left, right, scores, printable(target))
+        return figure
+    wanted = (
+        (_draw_confusion, confusion or None),
+        (_draw_roc, scores.roc),
+        (_draw_calibration, scores.calibration),
+    )
+    drawers = [draw for draw, data in wanted if data is not None]
+    with new_figure(1, len(drawers), size=(len(drawers) * _PANEL, _PANEL)) as (figure, panels):
+        for draw, axes in zip(drawers, panels, strict=True):
+            draw(axes, scores)
+    return figure
+
+
+def _draw_confusion(axes: Axes, scores: Scores) -> None:
+    shares = scores.confusion / np.maximum(scores.confusion.sum(axis=1, keepdims=True), 1)
+    axes.imshow(shares, cmap="Blues", vmin=0, vmax=1)
+    axes.set(title="Confusion", xlabel="Predicted", ylabel="True", xticks=[], yticks=[])
+    axes.grid(False)
+    if len(scores.classes) <= _CLASSES_NAMED:
+        names = [quoted(name[:16])[1:-1] for name in scores.classes]
+        axes.set_xticks(range(len(names)), names, rotation=30, ha="right")
+        axes.set_yticks(range(len(names)), names)
+        for (row, column), count in np.ndenumerate(scores.confusion):
+            color = "white" if shares[row, column] > 0.6 else "black"
+            size = 9 if len(names) <= 6 else 6
+            axes.text(column, row, f"{count:,}", ha="center", va="center", color=color, size=size)
+
+
+def _draw_roc(axes: Axes, scores: Scores) -> None:
+    assert scores.roc and scores.auc and scores.positive is not None
+    _draw_unit_square(axes)
+    axes.plot(*scores.roc)
+    chosen = 1 - scores.specificities[scores.positive].value, scores.recalls[scores.positive].value
+    axes.plot(*chosen, "o", color=COLORS[1], label="as the model decides")
+    axes.legend(loc="lower right")
+    axes.set(
+        title=f"ROC for {quoted(scores.positive)}: AUC {scores.auc.value:.3f}",
+        xlabel="False alarms (1 − specificity)",
+        ylabel="Found (recall)",
+    )
+
+
+def _draw_calibration(axes: Axes, scores: Scores) -> None:
+    assert scores.calibration is not None
+    _draw_unit_square(axes)
+    axes.plot(scores.calibration.given, scores.calibration.observed, marker="o", markersize=4)
+    subject = "the predicted class" if scores.positive is None else quoted(scores.positive)
+    axes.set(
+        title=f"Calibration: off by {100 * scores.calibration.error:.1f} points",
+        xlabel=f"Probability given to {subject}",
+        ylabel="Share that had it",
+    )
+
+
+def _draw_unit_square(axes: Axes) -> None:
+    axes.plot([0, 1], [0, 1], color=GREY, linestyle=":")
+    axes.set(xlim=(-0.03, 1.03), ylim=(-0.03, 1.03), aspect="equal")
+    for axis in (axes.xaxis, axes.yaxis):
+        axis.set_major_formatter(PercentFormatter(1))
+
+
+def _draw_numbers(left: Axes, right: Axes, scores: NumberScores, target: str) -> None:
+    drawn = np.random.default_rng(0).permutation(scores.rows)[:_POINTS_DRAWN]
+    true, predicted = scores.true[drawn], scores.predicted[drawn]
+    dots = {"s": 10, "alpha": 0.5, "linewidths": 0}
+    left.scatter(true, predicted, **dots)  # type: ignore[arg-type]
+    left.axline((true[0], true[0]), slope=1, color=GREY, linestyle=":")
+    fit = "" if scores.r2 is None else f": R² {scores.r2.value:.3f}"
+    left.set(title=f"Predicted against actual{fit}", xlabel=f"Actual {target}", ylabel="Predicted")
+    right.scatter(predicted, true - predicted, **dots)  # type: ignore[arg-type]
+    right.axhline(0, color=GREY, linestyle=":")
+    right.set(
+        title=f"Errors: {scores.mae.value:,.4g} on average",
+        xlabel=f"Predicted {target}",
+        ylabel="Actual − predicted",
+    )
