@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from parsimon import solve
-from parsimon.xcs.problems import named_problem
+from parsimon.xcs.single_step.problems import named_problem
 
 SEEDS = range(5)
 

@@ -35,7 +35,7 @@ COMPARING_FITNESS = """
 import json, sys
 from numba import njit
 from parsimon import takeover
-from parsimon.xcs import selection
+from parsimon.xcs.operators import selection
 
 selection._merit = njit(lambda rules, slot: rules[slot].fitness)
 print([takeover.simulate(**settings).largest_gap for settings, _ in json.loads(sys.argv[1])])

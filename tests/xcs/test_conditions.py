@@ -9,9 +9,9 @@ from parsimon.jit.random import new_generator
 from parsimon.learning.lists.guidance import grow, new_guide, polish
 from parsimon.learning.row_index import class_counts, new_row_index, rows_of_each
 from parsimon.xcs.conditions import level_count, new_conditions, new_features, wildcards
+from parsimon.xcs.operators.variation import cover, cross, mutate
 from parsimon.xcs.population import new_population, new_rules
 from parsimon.xcs.prediction import prediction_array
-from parsimon.xcs.variation import cover, cross, mutate
 
 # Sizes past 64 make a feature span several words.
 layouts = st.lists(

@@ -5,10 +5,14 @@ import pytest
 from scipy import stats
 
 from parsimon.jit.random import new_generator
-from parsimon.xcs.deletion import delete_one
-from parsimon.xcs.fitness import count_visit, update_fitness
+from parsimon.xcs.operators.deletion import delete_one
+from parsimon.xcs.operators.fitness import count_visit, update_fitness
+from parsimon.xcs.operators.selection import (
+    select_by_roulette,
+    select_by_tournament,
+    tournament_size,
+)
 from parsimon.xcs.population import add_copies, free_slot, new_population, new_rules
-from parsimon.xcs.selection import select_by_roulette, select_by_tournament, tournament_size
 
 
 def rules_with(**fields):

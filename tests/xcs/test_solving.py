@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from parsimon import InputError, solve
-from parsimon.xcs.problems import named_problem
+from parsimon.xcs.single_step.problems import named_problem
 
 
 @pytest.mark.parametrize(

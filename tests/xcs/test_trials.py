@@ -6,8 +6,8 @@ from parsimon.jit.random import new_generator
 from parsimon.xcs.conditions import new_features, wildcards
 from parsimon.xcs.learner import Snapshot, new_learner, no_rules, snapshot
 from parsimon.xcs.population import new_rules
-from parsimon.xcs.problems import named_problem
 from parsimon.xcs.settings import Settings
+from parsimon.xcs.single_step.problems import named_problem
 from parsimon.xcs.trials import explore
 
 FEATURES = new_features([2] * 6, False, False)

@@ -12,10 +12,10 @@ from numpy.typing import NDArray
 from parsimon.jit.kernel import kernel
 from parsimon.jit.random import Generator, below, new_generator, uniform
 from parsimon.takeover.contest import LEARNING_RATE, Contest
-from parsimon.xcs.deletion import delete_one
-from parsimon.xcs.fitness import count_visit, update_fitness
+from parsimon.xcs.operators.deletion import delete_one
+from parsimon.xcs.operators.fitness import count_visit, update_fitness
+from parsimon.xcs.operators.selection import select_by_roulette, select_by_tournament
 from parsimon.xcs.population import Niche, Population, Rules, add_copies, new_population, new_rules
-from parsimon.xcs.selection import select_by_roulette, select_by_tournament
 
 Trace = NDArray[np.float64]
 """Shape (3, checkpoints), with the rows named below."""

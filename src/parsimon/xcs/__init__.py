@@ -1,1 +1,1 @@
-"""Single-step XCS, after Butz and Wilson's "An algorithmic description of XCS"."""
+"""The XCS classifier system, after Butz and Wilson's "An algorithmic description of XCS"."""

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from parsimon.jit.bits import ALL, ZERO, Words, bit, popcount, trailing_zeros, words_for
+from parsimon.jit.bits import ALL, Words, bit, popcount, trailing_zeros, words_for
 from parsimon.jit.kernel import kernel
 from parsimon.xcs.population import Niche, Population
 from parsimon.xcs.votes import Record
@@ -112,15 +112,6 @@ def gather(population: Population, matched: Words, action: int, slots: Niche) ->
             members &= members - np.uint64(1)
             count += 1
     return count
-
-
-@kernel(inline=True)
-def includes(general: Words, specific: Words) -> bool:
-    """Whether `general` accepts all that `specific` does."""
-    beyond = ZERO
-    for word in range(len(specific)):
-        beyond |= specific[word] & ~general[word]
-    return beyond == ZERO
 
 
 @kernel(inline=True)

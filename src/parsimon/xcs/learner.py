@@ -9,7 +9,7 @@ from parsimon.jit.bits import Words, set_bit
 from parsimon.jit.kernel import kernel
 from parsimon.jit.random import Generator
 from parsimon.xcs.conditions import Conditions, Features, new_conditions, store, wildcards
-from parsimon.xcs.deletion import delete_one
+from parsimon.xcs.operators.deletion import delete_one
 from parsimon.xcs.population import (
     Niche,
     Population,
@@ -50,6 +50,8 @@ class Learner(NamedTuple):
     """Shape (2,); rules that are being made."""
     newborn_bits: Words
     """Shape (2, words); their conditions."""
+    parents: Niche
+    """Shape (2,); the slots that `breed` copied them from."""
 
 
 def no_rules(features: Features) -> Snapshot:
@@ -80,7 +82,13 @@ def new_learner(
         accuracies=np.zeros(slots),
         newborn=new_rules(2),
         newborn_bits=wildcards(features, 2),
+        parents=np.zeros(2, np.int32),
     )
+
+
+def start_condensing(learner: Learner) -> None:
+    """From now on children are plain copies, so the fittest rules crowd out the rest."""
+    learner.settings["crossover_rate"] = learner.settings["mutation_rate"] = 0.0
 
 
 def snapshot(learner: Learner) -> Snapshot:

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from parsimon.errors import InputError, check_choice, check_number, suggestion
+from parsimon.errors import InputError, check_choice, check_flag, check_number, suggestion
 from parsimon.xcs.votes import Record
 
 MAX_POPULATION = 10_000_000
@@ -79,11 +79,6 @@ class Settings:
         values["roulette"] = self.selection == "roulette"
         values["tournament_size"] = self.tournament_size or 0
         return np.array([tuple(values[name] for name, _ in _RECORD)], _RECORD)[0]
-
-
-def check_flag(name: str, value: object) -> None:
-    if not isinstance(value, bool | np.bool_):
-        raise InputError(f"{name} must be True or False; got {value!r}.")
 
 
 _RECORD = [("roulette", np.int64)] + [

@@ -14,8 +14,8 @@ from parsimon.xcs.conditions import Features, Levels, level_count, new_features
 from parsimon.xcs.learner import Learner, new_learner, no_rules, snapshot
 from parsimon.xcs.pacing import Pacer
 from parsimon.xcs.prediction import prediction_array
-from parsimon.xcs.problems import Problem, named_problem, own_problem, usual_settings
 from parsimon.xcs.settings import MAX_TRIALS, Settings
+from parsimon.xcs.single_step.problems import Problem, named_problem, own_problem, usual_settings
 from parsimon.xcs.trials import explore
 
 _ROUND = 1000

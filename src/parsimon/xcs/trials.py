@@ -1,4 +1,9 @@
-"""Plain XCS: trials that try one action and learn from its reward alone."""
+"""The three steps that every kind of trial is made of: decide, update and breed.
+
+A trial finds its action set, corrects each rule's prediction and error in its own way, and calls
+`update`. If `breed` then makes children, the trial places them. It ends with `trim`, the only
+step that deletes. `explore` is the plainest such trial.
+"""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -7,46 +12,48 @@ from parsimon.jit.bits import ZERO
 from parsimon.jit.kernel import kernel
 from parsimon.jit.random import below
 from parsimon.xcs.conditions import Levels, gather, match
-from parsimon.xcs.fitness import accuracy, count_visit, step_size, update_fitness
-from parsimon.xcs.genetic import breed, breeding_is_due, insert, mutate_action
 from parsimon.xcs.learner import Learner, admit, start_rule, trim
-from parsimon.xcs.population import Niche
-from parsimon.xcs.subsumption import subsume_in_niche
-from parsimon.xcs.variation import cover
+from parsimon.xcs.operators.fitness import accuracy, count_visit, step_size, update_fitness
+from parsimon.xcs.operators.genetic import breed, insert, mutate_action
+from parsimon.xcs.operators.subsumption import subsume_in_niche
+from parsimon.xcs.operators.variation import cover
+from parsimon.xcs.population import Niche, Rules
+from parsimon.xcs.votes import Record
 
 
 @kernel
 def explore(learner: Learner, inputs: Levels, rewards: NDArray[np.float64]) -> None:
-    """Run one explore trial on each input.
+    """Try a random action on each input, and learn from its reward alone.
 
     `rewards` has shape (inputs, actions), on a scale from 0 to 1. A trial reads one of its row.
     """
-    population, settings = learner.population, learner.settings
-    room, spare = learner.members[0], learner.members[1]
+    population, settings, room = learner.population, learner.settings, learner.members[0]
     for trial in range(len(inputs)):
         levels = inputs[trial]
         population.ledger.trials += 1
-        match(population, learner.conditions, levels, learner.matched)
-        _cover_absent_actions(learner, levels)
+        match_and_cover(learner, levels)
         action = below(learner.generator, len(population.advocates))
         count = gather(population, learner.matched, action, room)
-        _reinforce(learner, room[:count], rewards[trial, action])
-        if settings.action_set_subsumption:
-            count = subsume_in_niche(learner, room[:count])
-        if breeding_is_due(population, room[:count], settings.ga_interval):
-            breed(learner, room[:count], levels)
-            for child in range(2):
-                if mutate_action(learner, child):
-                    kin = gather(population, learner.matched, learner.newborn[child].action, spare)
-                    insert(learner, child, spare, kin, settings.error_threshold)
-                else:
-                    count = insert(learner, child, room, count, settings.error_threshold)
+        reinforce(population.rules, room[:count], rewards[trial, action], settings)
+        count = update(learner, room[:count])
+        if breed(learner, room[:count], levels, settings.mutation_rate):
+            place_children(learner, count)
         trim(learner)
 
 
 @kernel(inline=True)
-def _cover_absent_actions(learner: Learner, levels: Levels) -> None:
+def decide(learner: Learner, levels: Levels, action: int) -> int:
+    """Begin a trial whose action is known. Lists its set in `members[0]`, and counts it."""
+    learner.population.ledger.trials += 1
+    match(learner.population, learner.conditions, levels, learner.matched)
+    return gather(learner.population, learner.matched, action, learner.members[0])
+
+
+@kernel(inline=True)
+def match_and_cover(learner: Learner, levels: Levels) -> None:
+    """Form the match set, with a random new rule for each action that it lacks."""
     population, features = learner.population, learner.conditions.features
+    match(population, learner.conditions, levels, learner.matched)
     for action in range(len(population.advocates)):
         advocates = ZERO
         for word in range(population.ledger.used_words):
@@ -59,18 +66,40 @@ def _cover_absent_actions(learner: Learner, levels: Levels) -> None:
 
 
 @kernel(inline=True)
-def _reinforce(learner: Learner, niche: Niche, reward: float) -> None:
-    """Update the action set: ε, then p, then F.
+def reinforce(rules: Rules, niche: Niche, payoff: float, settings: Record) -> None:
+    """Move each rule's ε, and then its p, towards a payoff.
 
     With p first, every rule would look faultless after its first reward, and luck would breed.
     """
-    population, settings = learner.population, learner.settings
     rate = settings.learning_rate
-    count_visit(population, niche, rate)
-    for member in range(len(niche)):
-        rule = population.rules[niche[member]]
+    for slot in niche:
+        rule = rules[slot]
         step = step_size(rule, rate) if settings.early_averaging else rate
-        rule.error += step * (abs(reward - rule.prediction) - rule.error)
-        rule.prediction += step * (reward - rule.prediction)
-        learner.accuracies[member] = accuracy(rule.error, settings)
-    update_fitness(population, niche, learner.accuracies, rate)
+        rule.error += step * (abs(payoff - rule.prediction) - rule.error)
+        rule.prediction += step * (payoff - rule.prediction)
+
+
+@kernel(inline=True)
+def update(learner: Learner, niche: Niche) -> int:
+    """Count the visit, and share out fitness by the rules' errors, which must be up to date.
+
+    Returns how many rules survive action-set subsumption, at the front of `niche`.
+    """
+    population, settings = learner.population, learner.settings
+    count_visit(population, niche, settings.learning_rate)
+    for member in range(len(niche)):
+        learner.accuracies[member] = accuracy(population.rules[niche[member]].error, settings)
+    update_fitness(population, niche, learner.accuracies, settings.learning_rate)
+    return subsume_in_niche(learner, niche) if settings.action_set_subsumption else len(niche)
+
+
+@kernel(inline=True)
+def place_children(learner: Learner, count: int) -> None:
+    """Mutate each child's action and insert it. `count` is the size of its parents' set."""
+    room, spare = learner.members[0], learner.members[1]
+    for child in range(2):
+        if mutate_action(learner, child):
+            kin = gather(learner.population, learner.matched, learner.newborn[child].action, spare)
+            insert(learner, child, spare, kin, learner.settings.error_threshold)
+        else:
+            count = insert(learner, child, room, count, learner.settings.error_threshold)

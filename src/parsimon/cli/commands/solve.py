@@ -50,7 +50,7 @@ def solve(
     json: JsonFlag = False,
 ) -> None:
     """Run plain XCS on a benchmark problem until it makes no error."""
-    from parsimon.xcs.problems import named_problem
+    from parsimon.xcs.single_step.problems import named_problem
     from parsimon.xcs.solving import Solver
 
     if plot:

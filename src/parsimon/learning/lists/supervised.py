@@ -12,11 +12,10 @@ from parsimon.jit.kernel import kernel
 from parsimon.jit.random import uniform
 from parsimon.learning.lists.guidance import Guide, grow, polish
 from parsimon.learning.row_index import estimate, find_rows, weigh
-from parsimon.xcs.conditions import Levels, gather, match
-from parsimon.xcs.fitness import accuracy, count_visit, update_fitness
-from parsimon.xcs.genetic import breed, breeding_is_due, insert
+from parsimon.xcs.conditions import Levels
 from parsimon.xcs.learner import Learner, start_rule, trim
-from parsimon.xcs.subsumption import subsume_in_niche
+from parsimon.xcs.operators.genetic import breed, insert
+from parsimon.xcs.trials import decide, update
 
 _ROUNDING = 1e-12
 
@@ -29,23 +28,15 @@ def study(
     population, settings, room = learner.population, learner.settings, learner.members[0]
     for trial in range(len(inputs)):
         levels, label = inputs[trial], np.int64(labels[trial])
-        population.ledger.trials += 1
-        match(population, learner.conditions, levels, learner.matched)
-        count = gather(population, learner.matched, label, room)
+        count = decide(learner, levels, label)
         if count == 0 or uniform(learner.generator) < covering_rate:
             condition = learner.newborn_bits[0]
             grow(guide, condition, levels, label, learner.generator)
             polish(guide, condition, levels, label, guide.row_index.everyone, 0.0, 0.0)
             start_rule(learner.newborn[0], label, population.ledger.trials)
             count = _measure_and_insert(learner, guide, np.int64(0), count)
-        count_visit(population, room[:count], settings.learning_rate)
-        for member in range(count):
-            learner.accuracies[member] = accuracy(population.rules[room[member]].error, settings)
-        update_fitness(population, room[:count], learner.accuracies, settings.learning_rate)
-        if settings.action_set_subsumption:
-            count = subsume_in_niche(learner, room[:count])
-        if breeding_is_due(population, room[:count], settings.ga_interval):
-            breed(learner, room[:count], levels)
+        count = update(learner, room[:count])
+        if breed(learner, room[:count], levels, settings.mutation_rate):
             for child in range(2):
                 count = _measure_and_insert(learner, guide, child, count)
         trim(learner)

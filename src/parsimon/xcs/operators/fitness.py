@@ -10,8 +10,8 @@ from parsimon.xcs.votes import Record, post_vote
 
 @kernel(inline=True)
 def step_size(rule: Record, learning_rate: float) -> float:
-    """A young rule's estimates are plain averages, until β takes the larger step."""
-    return max(1.0 / rule.experience, learning_rate)
+    """The step of a visit that is not counted yet: a plain average, until β is the larger."""
+    return max(1.0 / (rule.experience + 1), learning_rate)
 
 
 @kernel(inline=True)
@@ -32,8 +32,8 @@ def count_visit(population: Population, niche: Niche, learning_rate: float) -> N
     size = copies_in(population.rules, niche)
     for slot in niche:
         rule = population.rules[slot]
-        rule.experience += 1
         rule.niche_size += step_size(rule, learning_rate) * (size - rule.niche_size)
+        rule.experience += 1
 
 
 @kernel(inline=True)

@@ -1,20 +1,24 @@
 """The niche GA: when it runs, how it makes two children, and where they go."""
 
 from parsimon.jit.kernel import kernel
-from parsimon.jit.masks import copy_mask
+from parsimon.jit.masks import copy_mask, count_bits, lies_within
 from parsimon.jit.random import below, uniform
-from parsimon.xcs.conditions import Levels, includes
+from parsimon.xcs.conditions import Levels
 from parsimon.xcs.learner import Learner, admit
+from parsimon.xcs.operators.selection import (
+    select_by_roulette,
+    select_by_tournament,
+    tournament_size,
+)
+from parsimon.xcs.operators.subsumption import may_subsume
+from parsimon.xcs.operators.variation import cross, mutate
 from parsimon.xcs.population import NO_SLOT, ONE_COPY, Niche, Population, add_copies
-from parsimon.xcs.selection import select_by_roulette, select_by_tournament, tournament_size
-from parsimon.xcs.subsumption import generality, may_subsume
-from parsimon.xcs.variation import cross, mutate
 
 _FITNESS_INHERITED = 0.1
 
 
 @kernel(inline=True)
-def breeding_is_due(population: Population, niche: Niche, interval: int) -> bool:
+def _is_due(population: Population, niche: Niche, interval: int) -> bool:
     """Whether the niche's micro-classifiers last bred more than θ_GA trials ago, on average."""
     overdue, deadline = 0, population.ledger.trials - interval
     for slot in niche:
@@ -24,14 +28,19 @@ def breeding_is_due(population: Population, niche: Niche, interval: int) -> bool
 
 
 @kernel
-def breed(learner: Learner, niche: Niche, levels: Levels) -> None:
-    """Write two children of the niche into `learner.newborn`, with their parents' action."""
+def breed(learner: Learner, niche: Niche, levels: Levels, mutation_rate: float) -> bool:
+    """If the GA is due, write two children into `learner.newborn`. Returns whether it was.
+
+    They have their parents' action. A caller with a mutation of its own passes a rate of 0.
+    """
+    if not _is_due(learner.population, niche, learner.settings.ga_interval):
+        return False
     rules, settings, generator = learner.population.rules, learner.settings, learner.generator
     features, bits = learner.conditions.features, learner.newborn_bits
     for slot in niche:
         rules[slot].last_bred = learner.population.ledger.trials
     for child in range(2):
-        parent = _select(learner, niche)
+        learner.parents[child] = parent = _select(learner, niche)
         copy_mask(learner.conditions.bits[parent], bits[child])
         learner.newborn[child] = rules[parent]
         rule = learner.newborn[child]
@@ -44,7 +53,8 @@ def breed(learner: Learner, niche: Niche, levels: Levels) -> None:
         first.error = second.error = (first.error + second.error) / 2
         first.fitness = second.fitness = (first.fitness + second.fitness) / 2
     for child in range(2):
-        mutate(bits[child], features, levels, settings.mutation_rate, generator)
+        mutate(bits[child], features, levels, mutation_rate, generator)
+    return True
 
 
 @kernel(inline=True)
@@ -77,10 +87,10 @@ def insert(learner: Learner, child: int, room: Niche, count: int, subsuming_erro
     host, widest = NO_SLOT, -1
     for slot in room[:count]:
         other = learner.conditions.bits[slot]
-        if includes(other, condition) and generality(other) > widest:
+        if lies_within(condition, other) and count_bits(other) > widest:
             subsumes = may_subsume(learner.population.rules[slot], settings, subsuming_error)
-            if (settings.ga_subsumption and subsumes) or includes(condition, other):
-                host, widest = slot, generality(other)
+            if (settings.ga_subsumption and subsumes) or lies_within(other, condition):
+                host, widest = slot, count_bits(other)
     if host >= 0:
         add_copies(learner.population, host, ONE_COPY)
         return count

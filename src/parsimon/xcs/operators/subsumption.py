@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from parsimon.jit.bits import Words, popcount
 from parsimon.jit.kernel import kernel
-from parsimon.xcs.conditions import includes
+from parsimon.jit.masks import count_bits, lies_within
 from parsimon.xcs.learner import Learner
 from parsimon.xcs.population import NO_SLOT, Niche, add_copies
 from parsimon.xcs.votes import Record
@@ -15,15 +14,6 @@ def may_subsume(rule: Record, settings: Record, error_limit: float) -> bool:
     return rule.error < error_limit and rule.experience > settings.subsumption_experience
 
 
-@kernel(inline=True)
-def generality(condition: Words) -> int:
-    """How many levels a condition accepts."""
-    accepted = 0
-    for word in condition:
-        accepted += popcount(word)
-    return accepted
-
-
 @kernel
 def subsume_in_niche(learner: Learner, niche: Niche) -> int:
     """Action-set subsumption. Moves the survivors to the front of `niche`, and counts them."""
@@ -31,11 +21,11 @@ def subsume_in_niche(learner: Learner, niche: Niche) -> int:
     subsumer, widest = NO_SLOT, -1
     for slot in niche:
         able = may_subsume(population.rules[slot], settings, settings.error_threshold)
-        if able and generality(bits[slot]) > widest:
-            subsumer, widest = slot, generality(bits[slot])
+        if able and count_bits(bits[slot]) > widest:
+            subsumer, widest = slot, count_bits(bits[slot])
     survivors = 0
     for slot in niche:
-        if subsumer >= 0 and slot != subsumer and includes(bits[subsumer], bits[slot]):
+        if subsumer >= 0 and slot != subsumer and lies_within(bits[slot], bits[subsumer]):
             copies = population.rules[slot].numerosity
             add_copies(population, np.int64(slot), -copies)
             add_copies(population, subsumer, copies)

@@ -1,0 +1,1 @@
+"""What changes a population: fitness, the niche GA, subsumption and deletion."""

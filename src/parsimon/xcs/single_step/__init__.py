@@ -1,0 +1,1 @@
+"""Problems in which each action earns its whole reward at once."""
