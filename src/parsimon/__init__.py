@@ -7,9 +7,10 @@ from parsimon.errors import InputError
 
 if TYPE_CHECKING:
     from parsimon import takeover
+    from parsimon.estimators.loading import load_model
     from parsimon.estimators.selector import TypicalTestorSelector
     from parsimon.estimators.voting import VotingTestorClassifier
-    from parsimon.estimators.xcs_classifier import XCSClassifier, load_model
+    from parsimon.estimators.xcs_classifier import XCSClassifier
     from parsimon.tables.reading import read_table
     from parsimon.testors.api import minimal_hitting_sets, typical_testors
     from parsimon.testors.fuzzy import fuzzy_testors
@@ -42,7 +43,7 @@ _HOMES = {
     "select_features": "parsimon.testors.selection.api",
     "solve": "parsimon.xcs.solving",
     "XCSClassifier": "parsimon.estimators.xcs_classifier",
-    "load_model": "parsimon.estimators.xcs_classifier",
+    "load_model": "parsimon.estimators.loading",
     "TypicalTestorSelector": "parsimon.estimators.selector",
     "VotingTestorClassifier": "parsimon.estimators.voting",
     "minimal_keys": "parsimon.testors.keys",

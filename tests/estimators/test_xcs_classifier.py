@@ -64,7 +64,7 @@ def test_the_printed_list_is_what_predicts():
     assert model.predict(frame).tolist() == [model.rules_[at].label for at in first]
     for at, rule in enumerate(model.rules_):
         assert rule.coverage == sum(first == at)
-        assert rule.precision == np.mean(labels[first == at] == rule.label)
+        assert rule.training_precision == np.mean(labels[first == at] == rule.label)
 
 
 def test_rules_are_few_with_one_interval_a_feature_inside_the_data():

@@ -4,8 +4,9 @@ from itertools import product
 
 import numpy as np
 
+from parsimon.deadline import NEVER
 from parsimon.jit.bits import pack, unpack
-from parsimon.learning.lists.compaction import compact
+from parsimon.learning.lists.compaction import Compactor
 from parsimon.learning.lists.guidance import new_guide
 from parsimon.learning.row_index import new_row_index
 from parsimon.xcs.conditions import level_count, new_features
@@ -18,16 +19,15 @@ LEVELS = (FEATURES["first"] + BITS).astype(np.int32)
 LABELS = (BITS[:, 0] & BITS[:, 1] | BITS[:, 2] & BITS[:, 3]).astype(np.int32)
 
 
-def compacted(labels, max_rules=100, noise=0.0):
+def compacted(labels, max_rules=100, max_tests=None, noise=0.0):
     """The list made of one rule for each distinct row, and what it predicts."""
     rejected = np.ones((32, level_count(FEATURES)), bool)
     np.put_along_axis(rejected, LEVELS[:32], False, axis=1)
     rules = new_rules(32)
     rules["action"] = labels[:32]
     guide = new_guide(new_row_index(FEATURES, LEVELS, labels, np.ones(2)), 2 + noise)
-    bits, classes = compact(
-        guide, Snapshot(rules, ~pack(rejected), 0), noise, max_rules, lambda: False
-    )
+    compactor = Compactor(guide, Snapshot(rules, ~pack(rejected), 0), noise, max_rules, max_tests)
+    bits, classes, *_ = compactor.best(NEVER)[1]
     matches = unpack(bits, level_count(FEATURES))[:, LEVELS].all(axis=2)
     assert matches[-1].all()
     return len(classes), classes[matches.argmax(axis=0)]
@@ -51,3 +51,9 @@ def test_a_limit_keeps_the_rules_that_gain_most():
     size, predicted = compacted(LABELS, max_rules=2)
     assert size == 2
     assert np.mean(predicted == LABELS) == 13 / 16
+
+
+def test_rules_of_one_test_cannot_say_and():
+    size, predicted = compacted(LABELS, max_tests=1)
+    assert size > 1
+    assert 9 / 16 < np.mean(predicted == LABELS) < 1

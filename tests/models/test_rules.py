@@ -9,6 +9,7 @@ from parsimon.jit.bits import pack
 from parsimon.learning.lists.schema import Scale, Schema
 from parsimon.models.conditions import Interval, Membership
 from parsimon.models.rules import Rule
+from parsimon.tables.frames import as_table
 from parsimon.tables.thresholds import thresholds
 
 LETTERS = tuple("abcdefgh")
@@ -43,10 +44,11 @@ def test_a_rule_prints_and_matches_new_rows():
 
 
 def test_a_condition_keeps_its_meaning_on_a_finer_schema():
-    old = Schema((Scale("x", False, cuts=(2.0,)), Scale("c", False, ("a", "b"))))
-    new = Schema((Scale("x", False, cuts=(1.0, 2.0, 5.0)), Scale("c", False, ("a", "b", "z"))))
+    old = Schema((Scale(False, cuts=(2.0,)), Scale(False, (0, 1))))
+    new = Schema((Scale(False, cuts=(1.0, 2.0, 5.0)), Scale(False, (0, 1, 2))))
+    table = as_table({"x": [1, 2, 3], "c": ["a", "b", "z"]})
     conditions = ~pack(~np.array([[0, 1, 0, 1, 0, 0], [1, 0, 0, 1, 1, 1]], bool))
-    texts = [list(map(str, new.describe(each))) for each in new.translated(conditions, old)]
+    texts = [list(map(str, new.describe(each, table))) for each in new.translated(conditions, old)]
     assert texts == [["x > 2", "c = a"], ["x <= 2"]]
 
 

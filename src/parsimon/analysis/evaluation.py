@@ -70,16 +70,12 @@ def labelled_rows(model: Model, table: Table, columns: tuple[Column, ...]) -> Ta
 def _unknown_classes(rows: Table, known: tuple[str, ...]) -> list[str]:
     unknown, count = rows.classes.categories[len(known) :], (rows.classes.codes >= len(known)).sum()
     if count == len(rows):
-        raise UnknownClassesError(
+        raise InputError(
             f"The labels of {rows.source} are {listed(unknown)}, but the model's classes are "
             f"{listed(known)}. Spell them alike, or name the right column with {option('target')}."
         )
     said = f"The model has no class {listed(unknown)}, so it is wrong on {counted(count, 'row')}."
     return [said] * bool(count)
-
-
-class UnknownClassesError(InputError):
-    """No label of a table is a class of the model."""
 
 
 def _result(part: Any, acting: Mask, rows: Table, predicted: Any) -> Estimate | None:

@@ -23,8 +23,8 @@ from parsimon.tables.assembly import assemble, distinct_names
 from parsimon.tables.conforming import conform
 from parsimon.tables.frames import as_table, cell_text, frame_columns
 from parsimon.tables.raw import ReadSettings
-from parsimon.tables.table import Column, NominalColumn, Table
-from parsimon.tables.targets import is_continuous
+from parsimon.tables.table import Column, NominalColumn, NumericColumn, Table
+from parsimon.tables.targets import for_task, is_continuous
 from parsimon.wording import counted, listed, option, quoted
 
 
@@ -55,7 +55,21 @@ class TableInputMixin:
                 "Two are needed."
             )
         self._remember_columns(table, named=has_names(X))
-        return with_labels(table, labels, classes, y), classes
+        return with_labels(table, labels, classes, getattr(y, "name", None)), classes
+
+    def _numeric_table(self, X: Any, y: Any) -> Table:
+        """As `_training_table`, for a target that is a number."""
+        if isinstance(y, str) or (y is None and isinstance(X, Table)):
+            table = as_table(X, y)
+            _check_labelled(table)
+        else:
+            self._check_given(X, y)
+            table, values = as_table(X), _as_vector(y)
+            _check_length(table, values)
+            name = cell_text(getattr(y, "name", None)) or "target"
+            table = replace(table, target=_number_column(name, values))
+        self._remember_columns(table, named=has_names(X))
+        return for_task(table, "regression")
 
     def _remember_columns(self, table: Table, *, named: bool) -> None:
         self._columns = table.take(slice(0)).features
@@ -70,12 +84,15 @@ class TableInputMixin:
         if isinstance(y, str) or (y is None and isinstance(X, Table)):
             X = as_table(X, y)
             return X, _labels_of(X)
+        self._check_given(X, y)
+        return X, _checked_labels(y)
+
+    def _check_given(self, X: Any, y: Any) -> None:
         if y is None:
             raise InputError(
                 f"{type(self).__name__} requires y to be passed, but the target y is None."
             )
         _check_form(X)
-        return X, _checked_labels(y)
 
     def _new_table(
         self, X: Any, needed: Collection[str] | None = None, *, extend: bool = False
@@ -128,18 +145,14 @@ def sorted_classes(labels: Any) -> NDArray[Any]:
         raise InputError("Unknown label type: the labels mix text and other values.") from error
 
 
-def with_labels(table: Table, labels: NDArray[Any], classes: NDArray[Any], y: Any) -> Table:
+def with_labels(table: Table, labels: NDArray[Any], classes: NDArray[Any], name: Any) -> Table:
     """`table` with `labels` as its class column, coded by their place in `classes`."""
-    if len(labels) != len(table):
-        raise InputError(
-            f"X has {counted(len(table), 'row')} and y has {counted(len(labels), 'label')}: "
-            "inconsistent numbers of samples."
-        )
+    _check_length(table, labels)
     codes = pd.Index(classes.astype(object)).get_indexer(labels.astype(object)).astype(np.int32)
     if (codes < 0).any():
         unknown = pd.unique(labels[codes < 0]).tolist()
         raise InputError(f"The model's classes do not include {listed(unknown)}.")
-    name = table.target.name if table.target else cell_text(getattr(y, "name", None)) or "class"
+    name = table.target.name if table.target else cell_text(name) or "class"
     return replace(table, target=NominalColumn(name, codes, tuple(map(cell_text, classes))))
 
 
@@ -161,32 +174,61 @@ def _check_form(X: Any) -> None:
         raise InputError("Complex data not supported.")
 
 
-def _checked_labels(y: Any) -> NDArray[Any]:
+def _check_length(table: Table, labels: NDArray[Any]) -> None:
+    if len(labels) != len(table):
+        raise InputError(
+            f"X has {counted(len(table), 'row')} and y has {counted(len(labels), 'label')}: "
+            "inconsistent numbers of samples."
+        )
+
+
+def _as_vector(y: Any) -> NDArray[Any]:
     try:
         labels = column_or_1d(y, warn=True)
     except ValueError as error:
         raise InputError(str(error)) from error
     if (absent := pd.isna(labels)).any():
         raise InputError(f"y has no label (NaN) at position {absent.argmax()}. Drop such rows.")
+    return labels
+
+
+def _number_column(name: str, values: NDArray[Any]) -> Column:
+    """Text is left to the reader, which knows units and names the cell that is no number."""
+    if values.dtype.kind not in "biuf":
+        return as_table({name: values}).features[0]
+    if (infinite := np.isinf(values)).any():
+        raise InputError(f"y holds infinity at position {infinite.argmax()}. Drop such rows.")
+    return NumericColumn(name, values.astype(np.float64))
+
+
+def _checked_labels(y: Any) -> NDArray[Any]:
+    labels = _as_vector(y)
     if labels.dtype == object and pd.api.types.infer_dtype(labels) != "string":
         labels = pd.Series(labels).infer_objects().to_numpy()
     if labels.dtype.kind == "f" and not (np.isfinite(labels) & (labels == labels.round())).all():
         raise InputError(
             "Unknown label type: y is continuous, and a classifier needs classes. "
-            "Cut it into ranges first."
+            "XCSRegressor predicts a number."
         )
     return labels
 
 
-def _labels_of(table: Table) -> NDArray[Any]:
+def _check_labelled(table: Table) -> None:
     if table.target is None or not table.target.known.all():
         raise InputError(f"Every row of {table.source} needs a label: pass the labels as y.")
     if not table.features:
         raise InputError(f"There is no feature in {table.source} beside the class.")
+
+
+def _labels_of(table: Table) -> NDArray[Any]:
+    _check_labelled(table)
+    assert table.target is not None
+    if isinstance(table.target, NumericColumn):
+        return _checked_labels(table.target.values)
     if is_continuous(table):
         raise InputError(
             f"The class {quoted(table.target.name)} of {table.source} is continuous: it holds "
             f"{len(table.classes.categories):,} different numbers. Name a column of classes with "
-            f"{option('target')}, or cut this one into ranges."
+            f"{option('target')}, or predict the number with XCSRegressor."
         )
     return np.array(table.classes.categories, object)[table.classes.codes]

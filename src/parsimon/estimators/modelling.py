@@ -160,6 +160,16 @@ class ModelMixin(TableInputMixin):
             shown[:], self._shown = self._shown, shown
         return self._model
 
+    def _unedited(self) -> Any:
+        """The model, for learning to go on from. That would undo an edit, so it is then refused."""
+        model = self._current()
+        if model.is_edited:
+            raise InputError(
+                f"The {model.noun}s were edited, and learning more would replace them. Go on from "
+                "a model that was not, and edit the result."
+            )
+        return model
+
     def _get_parts(self) -> list[Any]:
         self._current()
         return self._shown
@@ -181,7 +191,7 @@ class ModelMixin(TableInputMixin):
             parts = _texts_in(parts, model)
         elif isinstance(parts, str):
             parts = list(filter(str.strip, parts.splitlines()))
-        return model.edited(list(parts), rows)
+        return replace(model.edited(list(parts), rows), is_edited=True)
 
     def _rows(self, X: Any) -> Table:
         return self._new_table(X, {column.name for column in self._current().reads})

@@ -23,7 +23,7 @@ def with_threshold(
     code = table.classes.categories.index(decision.positive)
     positives = table.classes.codes == code
     order = np.argsort(-held_out[positives, code], kind="stable")
-    found = np.cumsum((np.ones(len(table)) if weights is None else weights)[positives][order])
+    found = np.cumsum((np.ones(len(held_out)) if weights is None else weights)[positives][order])
     if not len(found):
         return decision
     place = min(np.searchsorted(found, decision.min_recall * (found[-1] + 1)), len(found) - 1)

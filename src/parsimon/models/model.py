@@ -54,6 +54,7 @@ class Model(ABC):
     """False if it learnt from an array, whose columns go by position."""
     complete: bool = True
     """False if a time limit or Ctrl-C cut the learning short."""
+    is_edited: bool = False
     notices: tuple[str, ...] = ()
     """What was done to the training table. They can quote its cells, so no file holds them."""
     parameters: Mapping[str, Any] = field(default_factory=dict)
@@ -153,6 +154,7 @@ class Model(ABC):
                 "names": self.names,
                 "named": self.named,
                 "complete": self.complete,
+                "edited": self.is_edited,
                 "parameters": _parameters_to_plain(self.parameters),
                 **self._shared_to_plain(),
                 **self._own_to_plain(),
@@ -170,6 +172,7 @@ class Model(ABC):
             names=names,
             named=bool(stored["named"]),
             complete=bool(stored["complete"]),
+            is_edited=bool(stored["edited"]),
             parameters=_parameters_from_plain(stored["parameters"]),
             **cls._shared_from_plain(stored, target),
             **cls._own_from_plain(stored, columns, target),

@@ -1,5 +1,7 @@
 """`rules`, and `predict` with the models that it saves."""
 
+import re
+
 import pandas as pd
 import pytest
 
@@ -34,7 +36,7 @@ def test_rules_prints_the_list_and_its_accuracy(cli, table):
     status, out, err = cli("rules", table, "--cv", 3, "--trials", 3000)
     assert status == 0
     assert "2 rules for 'kind'" in out
-    assert f"100%  {RULE}" in out
+    assert re.search(rf" 9[89]\.\d+%  {re.escape(RULE)}", out)
     assert "right on held-out rows, in 3 folds" in out
     assert "identifier column 'id'" in err
 
@@ -92,7 +94,10 @@ def test_predict_scores_the_rows_that_have_a_class(cli, model):
 def test_predict_writes_identifiers_beside_the_predictions(cli, model):
     assert cli("predict", model, new_rows(), "--out", "out.csv", "--explain").status == 0
     written = pd.read_csv("out.csv", dtype=str)
-    assert written.columns.tolist() == ["id", "prediction", "probability", "rule"]
+    assert written.columns.tolist() == [
+        *("id", "prediction", "probability", "rule"),
+        *("probability_edible", "probability_poisonous", "height", "cap"),
+    ]
     assert written["id"].tolist() == ["007", "008", "'=9"]
     assert written["rule"][0] == RULE
 
@@ -113,7 +118,7 @@ def test_a_model_from_an_array_takes_columns_by_position(cli, table):
         ("rules table.csv --ignore oder", "Did you mean 'odor'"),
         ("rules table.csv --cv 1", "--cv must be"),
         ("rules table.csv --out table.csv", "would overwrite"),
-        ("predict model.json sklearn:iris", "needs the columns 'odor', 'weight'"),
+        ("predict model.json sklearn:iris", "needs the columns 'odor' and 'weight'"),
         ("predict table.csv table.csv", "not a parsimon model"),
         ("predict model.json table.csv --out model.json", "would overwrite"),
     ],

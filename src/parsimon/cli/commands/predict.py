@@ -6,111 +6,125 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from parsimon.cli.groups import JsonFlag
+from parsimon.cli.applying import ModelArgument, NewRows, model_notices, read_for
+from parsimon.cli.groups import JsonFlag, takes
+from parsimon.cli.progress import progress_bar
+from parsimon.cli.score_text import amount
 from parsimon.cli.table_options import ReadOptions, TableArgument
-from parsimon.cli.terminal import (
-    aligned,
-    announcing_compilation,
-    print_json,
-    print_lines,
-    print_notices,
-)
+from parsimon.cli.terminal import aligned, print_json, print_lines, print_notices
+from parsimon.deadline import Progress
 from parsimon.storage.atomic import check_output
 from parsimon.wording import counted, percent
 
 if TYPE_CHECKING:
-    from parsimon.estimators.xcs_tables import Predictions
-    from parsimon.models.rules import Rule
-    from parsimon.tables.table import Table
+    from parsimon.analysis.predicting import Predictions
+    from parsimon.models.model import Model
 
-_REASONS_SHOWN = 3
+_VOTERS_SHOWN = 3
+_ROWS_A_STEP = 20_000
 
 
 def predict(
-    model: Annotated[Path, typer.Argument(metavar="MODEL", help="A file from `rules --out`.")],
+    model: ModelArgument,
     table: TableArgument,
     out: Annotated[
-        Path | None,
-        typer.Option(
-            metavar="FILE", help="Write CSV, with the columns that the model does not read."
-        ),
+        Path | None, takes("FILE", "Write CSV, with the columns that the model does not read.")
     ] = None,
     explain: Annotated[
-        bool, typer.Option("--explain", help="Name the rules behind each prediction.")
+        bool, typer.Option("--explain", help="Name the rules or terms behind each prediction.")
     ] = False,
     *,
     reading: ReadOptions,
     json: JsonFlag = False,
 ) -> None:
-    """Predict the class of each row. Columns are matched by name."""
-    from parsimon.estimators.inputs import nominal_names
-    from parsimon.estimators.xcs_classifier import load_model
-    from parsimon.estimators.xcs_tables import predict_table
+    """Predict each row with a saved model. Only the columns that it reads are needed, by name."""
+    from parsimon.analysis.predicting import predict_table
+    from parsimon.models.files import read_model
 
     check_output(out, [model, table])
-    loaded = load_model(model)
-    rows = reading.read(
-        table, labelled=False, target=None, prefer_categorical=nominal_names(loaded)
-    )
-    with announcing_compilation():
-        found = predict_table(loaded, rows, reading.target or loaded.target_, explain)
-    notices = list(found.notices)
-    if not loaded.complete_:
-        notices.append("The model is partial: its learning was cut short.")
+    loaded = read_model(model).model
+    rows = read_for(loaded, table, reading)
+    with progress_bar("Predicting") as progress:
+        found = predict_table(loaded, rows.table, explain, progress)
     if out:
-        _write(out, rows, found)
+        with progress_bar("Writing") as progress:
+            _write(out, loaded, rows, found, progress)
+    notices = [*found.notices, *model_notices(loaded)]
     print_notices(notices)
     if json:
-        print_json(_keys(rows, found) | {"target": loaded.target_, "notices": notices})
+        print_json(_keys(loaded, rows, found) | {"notices": notices})
     else:
-        print_lines(_lines(rows, found, out))
+        print_lines(_lines(loaded, rows, found, out))
 
 
-def _keys(rows: "Table", found: "Predictions") -> dict[str, Any]:
-    keys = {
-        "predictions": found.labels,
-        "probabilities": found.probabilities,
-        "rows": rows.row_numbers.tolist(),
-        "accuracy": found.accuracy,
-    }
+def _keys(model: "Model", rows: NewRows, found: "Predictions") -> dict[str, Any]:
+    keys = {"predictions": found.values, "rows": rows.table.row_numbers.tolist()}
+    if found.by_class:
+        keys |= {"probabilities": found.probabilities, "class_probabilities": found.by_class}
     if found.reasons is not None:
-        keys["explanations"] = [[rule.text for rule in each] for each in found.reasons]
-    return keys
+        keys["explanations"] = [[part.text for part in each] for each in found.reasons]
+    return keys | {
+        "accuracy" if found.by_class else "mae": found.score,
+        "target": model.target.name,
+    }
 
 
-def _write(path: Path, rows: "Table", found: "Predictions") -> None:
+def _write(
+    path: Path, model: "Model", rows: NewRows, found: "Predictions", progress: Progress
+) -> None:
     from parsimon.tables.assembly import distinct_names
     from parsimon.tables.writing import write_csv
 
-    columns: list[tuple[str, Any]] = [(column.name, column.texts()) for column in found.unread]
-    columns = columns or [("row", rows.row_numbers.tolist())]
-    columns += [
-        ("prediction", found.labels),
-        ("probability", [round(p, 4) for p in found.probabilities]),
-    ]
+    learnt = {column.name for column in model.columns}
+    columns: list[tuple[str, Any]] = [each for each in rows.others if each[0] not in learnt]
+    columns = columns or [("row", rows.table.row_numbers.tolist())]
+    columns.append(("prediction", found.values))
+    if found.by_class:
+        columns.append(("probability", _rounded(found.probabilities)))
     if found.reasons is not None:
-        columns.append(("rule", map(_reason, found.reasons)))
+        columns.append((model.noun, (_reason(model, each) for each in found.reasons)))
+    columns += [(f"probability_{name}", _rounded(each)) for name, each in found.by_class.items()]
+    columns += [each for each in rows.others if each[0] in learnt]
     names, cells = zip(*columns, strict=True)
-    write_csv(path, distinct_names(list(names), []), zip(*cells, strict=True))
+
+    def lines() -> Iterator[tuple[Any, ...]]:
+        for number, line in enumerate(zip(*cells, strict=True)):
+            if number % _ROWS_A_STEP == 0:
+                progress(number / len(found.values), f"{number:,} rows")
+            yield line
+
+    write_csv(path, distinct_names(list(names), []), lines())
 
 
-def _lines(rows: "Table", found: "Predictions", out: Path | None) -> Iterator[str]:
+def _rounded(probabilities: list[float]) -> Iterator[float]:
+    return (round(each, 4) for each in probabilities)
+
+
+def _lines(model: "Model", rows: NewRows, found: "Predictions", out: Path | None) -> Iterator[str]:
     if out:
-        yield f"Wrote {counted(len(rows), 'prediction')} to {out}."
+        yield f"Wrote {counted(len(found.values), 'prediction')} to {out}."
     else:
-        columns = [
-            ["row", *map(str, rows.row_numbers)],
-            ["prediction", *map(str, found.labels)],
-            ["probability", *map(percent, found.probabilities)],
-        ]
+        columns = [(">", ["row", *map(str, rows.table.row_numbers)])]
+        if found.by_class:
+            columns.append(("<", ["prediction", *map(str, found.values)]))
+            columns.append((">", ["probability", *map(percent, found.probabilities)]))
+        else:
+            columns.append((">", ["prediction", *(f"{each:.6g}" for each in found.values)]))
         if found.reasons is not None:
-            columns.append(["rule", *map(_reason, found.reasons)])
-        yield from aligned(list(zip(*columns, strict=True)), "><><"[: len(columns)])
-    if found.accuracy is not None:
-        yield f"{percent(found.accuracy)} right on the rows whose class the table gives."
+            columns.append(("<", [model.noun, *(_reason(model, each) for each in found.reasons)]))
+        sides, cells = zip(*columns, strict=True)
+        yield from aligned(list(zip(*cells, strict=True)), "".join(sides))
+    if found.score is not None and found.by_class:
+        yield (
+            f"{percent(found.score)} right on the rows whose class the table gives. "
+            "`parsimon evaluate` shows which errors it makes."
+        )
+    elif found.score is not None:
+        yield f"Off by {amount(found.score)} on average on the rows whose target the table gives."
 
 
-def _reason(rules: tuple["Rule", ...]) -> str:
-    more = len(rules) - _REASONS_SHOWN
-    texts = [rule.text for rule in rules[:_REASONS_SHOWN]] + [f"and {more:,} more"] * (more > 0)
-    return "; ".join(texts) or "no rule matches"
+def _reason(model: "Model", parts: tuple[Any, ...]) -> str:
+    """Every term of a sum, but only the strongest of many rules."""
+    shown = parts[:_VOTERS_SHOWN] if model.noun == "rule" else parts
+    more = [f"and {len(parts) - len(shown):,} more"] * (len(parts) > len(shown))
+    return "; ".join([*(part.text for part in shown), *more]) or f"no {model.noun} matches"

@@ -6,18 +6,20 @@ Several lists are built, with different default classes and strengths of the pri
 is kept.
 """
 
-from collections.abc import Callable
+import math
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import gammaln
 
+from parsimon.deadline import Deadline
 from parsimon.jit.bits import Words, unpack
 from parsimon.jit.kernel import kernel
+from parsimon.learning.lists.drafts import Draft, count_tests
 from parsimon.learning.lists.guidance import Guide, polish
+from parsimon.learning.lists.schema import tested_features
 from parsimon.learning.row_index import estimate, rows_of_each, weigh
-from parsimon.xcs.conditions import Features, level_count, wildcards
+from parsimon.xcs.conditions import Features, drop_test, level_count, wildcards
 from parsimon.xcs.learner import Snapshot
 
 # Costs are in rows of a table without noise.
@@ -38,38 +40,50 @@ class _Entry(NamedTuple):
     cost: float
 
 
-def compact(
-    guide: Guide, population: Snapshot, noise: float, max_rules: int, hurried: Callable[[], bool]
-) -> tuple[Words, NDArray[np.int64]]:
-    """The conditions and classes of at most `max_rules` rules, the last of which has no test.
-
-    Rules cost more the more `noise` there is. Once `hurried`, no further list is begun.
-    """
-    builder = _ListBuilder(guide, population, 1 + noise / 2, max_rules)
-    commonest = np.argsort(-builder.weight(builder.classes), kind="stable")[:_DEFAULTS_TRIED]
-    lists: dict[tuple[int | None, float], list[_Entry]] = {}
-    for default in [*commonest.tolist(), None]:
-        if not (lists and hurried()):
-            lists[default, 1] = builder.build(default, guide.prior_strength)
-    default, _ = min(lists, key=lambda key: builder.cost(lists[key]))
-    for factor in _STRONGER_PRIORS:
-        if not hurried():
-            lists[default, factor] = builder.build(default, factor * guide.prior_strength)
-    best = min(lists.values(), key=builder.cost)
-    return np.array([each.condition for each in best]), np.array([each.label for each in best])
+class Style(NamedTuple):
+    default: int | None
+    """The class that gets no rule but the last; if None, any class may have rules."""
+    prior_factor: float = 1
 
 
-class _ListBuilder:
-    def __init__(self, guide: Guide, population: Snapshot, scale: float, max_rules: int) -> None:
-        self.guide, self.index, self.population = guide, guide.row_index, population
+class Compactor:
+    """Makes lists of at most `max_rules` rules. Rules cost more the more `noise` there is."""
+
+    def __init__(
+        self,
+        guide: Guide,
+        population: Snapshot,
+        noise: float,
+        max_rules: int,
+        max_tests: int | None,
+    ) -> None:
+        self.guide, self.index, self.prior_strength = guide, guide.row_index, guide.prior_strength
+        scale = 1 + noise / 2
         self.rule_cost, self.bit_cost = scale * _RULE_COST, scale * _BIT_COST
         self.test_cost = self.bit_cost * np.log2(level_count(self.index.features))
-        self.max_rules = max_rules
+        self.max_rules, self.max_tests = max_rules, max_tests or math.inf
         self.labels = np.array(population.rules["action"])
-        self.candidates = rows_of_each(self.index, population.bits)
         starts, words = self.index.class_starts, np.arange(len(self.index.everyone))
         inside = (starts[:-1, None] <= words) & (words < starts[1:, None])
         self.classes = self.index.everyone * inside
+        self.conditions = np.array(population.bits)
+        for place in np.flatnonzero(count_tests(self.conditions, self.index) > self.max_tests):
+            self._shorten(self.conditions[place], self.labels[place])
+        self.candidates = rows_of_each(self.index, self.conditions)
+
+    def best(self, deadline: Deadline) -> tuple[Style, Draft]:
+        """The cheapest of several lists. After the deadline, no further one is begun."""
+        commonest = np.argsort(-self.weight(self.classes), kind="stable")[:_DEFAULTS_TRIED]
+        styles = map(Style, [*commonest.tolist(), None])
+        lists = {style: self._build(style) for style in deadline.while_time_lasts(styles, 1)}
+        default, _ = min(lists, key=lambda style: self.cost(lists[style]))
+        for factor in deadline.while_time_lasts(_STRONGER_PRIORS):
+            lists[Style(default, factor)] = self._build(Style(default, factor))
+        style = min(lists, key=lambda style: self.cost(lists[style]))
+        return style, self._drafted(lists[style])
+
+    def draft(self, style: Style) -> Draft:
+        return self._drafted(self._build(style))
 
     def weight(self, rows: Words) -> NDArray[np.float64]:
         return (np.bitwise_count(rows) * self.index.weights).sum(axis=-1)
@@ -78,15 +92,29 @@ class _ListBuilder:
         wrong = self.index.everyone & ~self._context(entries)[1][0]
         return float(self.weight(wrong)) + sum(entry.cost for entry in entries)
 
-    def build(self, default: int | None, prior_strength: float) -> list[_Entry]:
-        """A list with no rule for the `default` class but the last; if None, with any rules."""
-        self.guide = self.guide._replace(prior_strength=float(prior_strength))
-        entries = self._cover(default)
+    def _build(self, style: Style) -> list[_Entry]:
+        self.guide = self.guide._replace(prior_strength=self.prior_strength * style.prior_factor)
+        entries = self._cover(style.default)
         self._prune(entries)
         for position in range(len(entries) - 1):
             self._refit(entries, position)
         self._prune(entries)
         return entries
+
+    def _drafted(self, entries: list[_Entry]) -> Draft:
+        conditions, labels = [each.condition for each in entries], [each.label for each in entries]
+        return Draft.of(np.array(conditions), np.array(labels), self.index)
+
+    def _shorten(self, condition: Words, label: int) -> None:
+        """Drop the test that the rule misses least, until it has few enough."""
+        features = self.index.features
+        while len(tested := np.flatnonzero(tested_features(condition, features))) > self.max_tests:
+            variants = np.tile(condition, (len(tested), 1))
+            for variant, feature in zip(variants, features[tested], strict=True):
+                drop_test(variant, feature)
+            rows, scores = rows_of_each(self.index, variants), np.empty(len(tested))
+            _score(self.guide, rows, np.full(len(tested), label), self.index.everyone, scores)
+            condition[:] = variants[scores.argmax()]
 
     def _entry(self, condition: Words, label: int) -> _Entry:
         bits = _bits_to_state(condition, self.index.features)
@@ -120,7 +148,7 @@ class _ListBuilder:
         for candidate in np.argsort(-scores, kind="stable")[:_FINALISTS]:
             if scores[candidate] > 0:
                 label = int(self.labels[candidate])
-                entry = self._polished(self.population.bits[candidate], label, left, 0.0)
+                entry = self._polished(self.conditions[candidate], label, left, 0.0)
                 weights = self.weight(self.classes & (entry.rows & left))
                 score = estimate(
                     weights[label], weights.sum() + entry.cost / 10, self.guide.prior_strength
@@ -171,7 +199,8 @@ def _bits_to_state(condition: Words, features: Features) -> float:
     first, missing = features["first"], features["missing"]
     sizes = missing - first
     chosen = np.add.reduceat(accepted, first) - accepted[missing]
-    sets = (gammaln(sizes + 1) - gammaln(chosen + 1) - gammaln(sizes - chosen + 1)) / np.log(2)
+    factorials = np.cumsum(np.log2(np.maximum(np.arange(sizes.max() + 1), 1)))  # in bits
+    sets = factorials[sizes] - factorials[chosen] - factorials[sizes - chosen]
     bounds = (2 - accepted[first] - accepted[missing - 1]) * np.log2(sizes)
     bits = np.log2(2 * len(features)) + np.where(features["ordered"], bounds, sets)
     return float((bits + accepted[missing])[~accepted[missing] | (chosen < sizes)].sum())

@@ -4,53 +4,61 @@ import math
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import compress
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from parsimon.errors import InputError
 from parsimon.jit.bits import Words, pack, unpack
-from parsimon.models.conditions import Interval, Membership
+from parsimon.learning.pooling import category_pools
+from parsimon.models.conditions import AnyTest, Condition, Interval, membership
 from parsimon.tables.table import Column, NominalColumn, Table
 from parsimon.tables.thresholds import thresholds
+from parsimon.wording import quoted
 from parsimon.xcs.conditions import Features, Levels, level_count, new_features
+
+_MOST_INDEX_BITS = 2**34
 
 
 @dataclass(frozen=True)
 class Scale:
-    """The levels of one column: its `categories`, or else the bins between its `cuts`."""
+    """The levels of one column: `pools` of its categories, or else the bins between its `cuts`."""
 
-    name: str
     has_gaps: bool
-    categories: tuple[str, ...] | None = None
+    pools: tuple[int, ...] | None = None
+    """The level of each category."""
     cuts: tuple[float, ...] = ()
 
     @property
     def size(self) -> int:
         """The number of levels, less the one for a missing value."""
-        return len(self.cuts) + 1 if self.categories is None else max(1, len(self.categories))
+        return 1 + (len(self.cuts) if self.pools is None else max(self.pools, default=0))
 
-    def codes(self, column: Column) -> NDArray[np.integer]:
-        if isinstance(column, NominalColumn):
-            return np.where(column.known, column.codes, self.size)
+    def codes(self, column: Any) -> NDArray[np.integer]:
+        if self.pools is not None:
+            return np.array([*self.pools, self.size])[column.codes]
         return np.where(column.known, np.searchsorted(self.cuts, column.values), self.size)
 
     def codes_in(self, older: "Scale") -> NDArray[np.integer]:
         """For each level, the one that it falls in on an `older` scale of the same column."""
-        if self.categories is None:
+        levels = np.full(self.size + 1, older.size)
+        if self.pools is None or older.pools is None:
             edges = np.array([-math.inf, *self.cuts, math.inf])
             inner = edges[:-1] / 2 + edges[1:] / 2 if self.cuts else [0.0]
-            return np.append(np.searchsorted(older.cuts, inner), older.size)
-        return np.append(np.minimum(np.arange(self.size), older.size), older.size)
+            levels[:-1] = np.searchsorted(older.cuts, inner)
+        else:  # new categories come last, and count as missing did
+            levels[list(self.pools[: len(older.pools)])] = older.pools
+        return levels
 
-    def describe(self, accepted: NDArray[np.bool_]) -> Interval | Membership:
+    def describe(self, accepted: NDArray[np.bool_], column: Column) -> AnyTest:
         known, missing = accepted[:-1], bool(accepted[-1])
-        if self.categories is not None:
-            inside, outside = compress(self.categories, known), compress(self.categories, ~known)
-            return Membership(self.name, tuple(inside), tuple(outside), missing)
-        if not known.any():
-            return Interval(self.name, math.inf, -math.inf, missing)
+        if isinstance(column, NominalColumn):
+            inside = known[list(self.pools or ())]
+            return membership(column, compress(column.categories, inside), missing)
         edges, bins = (-math.inf, *self.cuts, math.inf), np.flatnonzero(known)
-        return Interval(self.name, edges[bins[0]], edges[bins[-1] + 1], missing)
+        low, high = (edges[bins[0]], edges[bins[-1] + 1]) if len(bins) else (math.inf, -math.inf)
+        return Interval(column.name, low, high, missing, column.take(np.arange(0)))
 
 
 @dataclass(frozen=True)
@@ -61,27 +69,26 @@ class Schema:
     def features(self) -> Features:
         return new_features(
             [scale.size for scale in self.scales],
-            [scale.categories is None for scale in self.scales],
+            [scale.pools is None for scale in self.scales],
             [scale.has_gaps for scale in self.scales],
         )
-
-    @property
-    def names(self) -> tuple[str, ...]:
-        return tuple(scale.name for scale in self.scales)
 
     def levels(self, table: Table) -> Levels:
         """Shape (rows, features), for a table with this schema's columns, kinds and codes."""
         levels = np.empty((len(table), len(self.scales)), np.int32)
         for position, (scale, column) in enumerate(zip(self.scales, table.features, strict=True)):
-            levels[:, position] = self.features["first"][position] + scale.codes(column)
+            levels[:, position] = scale.codes(column)
+        levels += self.features["first"].astype(np.int32)
         return levels
 
-    def describe(self, condition: Words) -> tuple[Interval | Membership, ...]:
+    def describe(self, condition: Words, table: Table) -> Condition:
         """The tests of a condition, in column order."""
         accepted = unpack(condition, level_count(self.features))
         starts, stops = self.features["first"], self.features["missing"] + 1
-        tested = np.flatnonzero(~np.logical_and.reduceat(accepted, starts))
-        return tuple(self.scales[at].describe(accepted[starts[at] : stops[at]]) for at in tested)
+        return tuple(
+            self.scales[at].describe(accepted[starts[at] : stops[at]], table.features[at])
+            for at in np.flatnonzero(tested_features(condition, self.features))
+        )
 
     def translated(self, conditions: Words, older: "Schema") -> Words:
         """The nearest conditions on this schema to `conditions` on an `older` one."""
@@ -90,13 +97,27 @@ class Schema:
         return ~pack(~unpack(conditions, level_count(older.features))[:, sources])
 
 
-def schema_of(table: Table, labels: NDArray[np.int32], bins: int) -> Schema:
-    return Schema(tuple(_scale_of(column, labels, bins) for column in table.features))
+def tested_features(conditions: Words, features: Features) -> NDArray[np.bool_]:
+    """Whether a condition, or each of several, tests each feature."""
+    accepted = unpack(conditions, level_count(features))
+    return ~np.logical_and.reduceat(accepted, features["first"], axis=-1)
+
+
+def schema_of(table: Table, bins: int) -> Schema:
+    labels = table.classes.codes
+    schema = Schema(tuple(_scale_of(column, labels, bins) for column in table.features))
+    if level_count(schema.features) * len(table) > _MOST_INDEX_BITS:
+        sizes = [scale.size for scale in schema.scales]
+        raise InputError(
+            f"The table is too large: an index of its {len(table):,} rows by their categories and "
+            "bins would pass 2 GB. Learn from fewer rows or bins, or leave out columns such as "
+            f"{quoted(table.names[np.argmax(sizes)])}, which has {max(sizes):,}."
+        )
+    return schema
 
 
 def _scale_of(column: Column, labels: NDArray[np.int32], bins: int) -> Scale:
     known = column.known
     if isinstance(column, NominalColumn):
-        return Scale(column.name, not known.all(), categories=column.categories)
-    cuts = thresholds(column.values[known], labels[known], bins)
-    return Scale(column.name, not known.all(), cuts=cuts)
+        return Scale(not known.all(), pools=tuple(category_pools(column, labels).tolist()))
+    return Scale(not known.all(), cuts=thresholds(column.values[known], labels[known], bins))

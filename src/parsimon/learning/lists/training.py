@@ -1,242 +1,198 @@
-"""Learn a model from labelled rows: measure their noise, run the trials, and compact."""
+"""Learn rules from a table: measure its noise, evolve a population, and compact that to a list."""
 
-import math
-from collections.abc import Iterator
-from typing import Any, NamedTuple
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from parsimon.deadline import Progress, working_time
-from parsimon.errors import InputError
-from parsimon.jit.random import new_generator
-from parsimon.learning.lists.compaction import compact
-from parsimon.learning.lists.guidance import Guide, new_guide
-from parsimon.learning.lists.model import Model, Noise, RuleSet, class_shares, strengths
+from parsimon.deadline import Deadline, Progress, no_progress
+from parsimon.learning.interruption import Interrupted
+from parsimon.learning.lists.evolution import Evolution, Examples
+from parsimon.learning.lists.listing import ListMaker
+from parsimon.learning.lists.memory import Memory, choose_columns
+from parsimon.learning.lists.pilots import Pilot, fly_pilots, held_out_error
 from parsimon.learning.lists.plan import Plan
-from parsimon.learning.lists.schema import Schema, schema_of
-from parsimon.learning.lists.supervised import study
+from parsimon.learning.lists.schema import schema_of
+from parsimon.learning.lists.state import LearnerState, Noise
 from parsimon.learning.row_index import class_counts, new_row_index, rows_of_each
+from parsimon.learning.thresholds import with_threshold
+from parsimon.models.model import shape_of
+from parsimon.models.population import VotingRules
+from parsimon.models.rule_list import RuleList, Shrinkage, list_figures
+from parsimon.models.rules import RuleModel
+from parsimon.tables.splitting import hold_out
 from parsimon.tables.table import Table
-from parsimon.wording import quoted
-from parsimon.xcs.conditions import Levels, level_count
-from parsimon.xcs.learner import Learner, Snapshot, new_learner, no_rules, snapshot
-from parsimon.xcs.pacing import Pacer
-from parsimon.xcs.trials import explore
+from parsimon.xcs.learner import Snapshot, no_rules
 
 _ROUNDS = 20
 _ROWS_CHECKED = 500
-_TRIALS_A_BATCH = 4096
-_PILOT_SHARE = 0.3  # of the trials, and of the time
-_LEARNING_SHARE = 0.8  # of the time; the rest is for compaction
-_MOST_PILOTED = 150_000
-_MOST_INDEX_BITS = 2**34
+# Shares of the time limit by which each stage ends. The rest is for compaction.
+_PILOTS_END, _TRIALS_END = 0.3, 0.75
 
 
-class _Rows(NamedTuple):
-    inputs: Levels
-    labels: NDArray[np.int32]
+def learn_rule_list(
+    table: Table,
+    *,
+    ignore: Iterable[str] = (),
+    keep: Iterable[str] = (),
+    named: bool = True,
+    random_state: int = 0,
+    progress: Progress = no_progress,
+    **options: Any,
+) -> RuleModel:
+    """The keywords are those of `XCSClassifier`. With `compact=False` the population votes."""
+    plan = Plan.of(options)
+    chosen = choose_columns(table, ignore, keep, named=named)
+    model = Training(table.select(chosen.names), plan, random_state, None)
+    notices = (*table.notices, *chosen.notices)
+    return model.result(progress, names=table.names, named=named, notices=notices)
 
-    def take(self, indices: Any) -> "_Rows":
-        return _Rows(self.inputs[indices], self.labels[indices])
+
+def learn_more(
+    batch: Table,
+    model: RuleModel,
+    *,
+    random_state: int = 0,
+    progress: Progress = no_progress,
+    **options: Any,
+) -> RuleModel:
+    """Go on from the model's population and remembered rows. `batch` has the model's columns."""
+    plan = Plan.of({key: options[key] for key in options.keys() - {"ignore", "keep", "named"}})
+    training = Training(batch, plan, random_state, model)
+    return training.result(progress, names=model.names, named=model.named, notices=batch.notices)
 
 
 class Training:
-    """One call of `fit` or `partial_fit`. After `run`, or part of it, `model` gives the result."""
+    """One call of `fit` or `partial_fit`."""
 
-    def __init__(
-        self, table: Table, weights: NDArray[np.float64], plan: Plan, seed: int, old: Model | None
-    ) -> None:
-        """`weights` has one entry for each class. Learning goes on from the `old` model."""
-        self._started, self._plan = working_time(), plan
+    def __init__(self, batch: Table, plan: Plan, seed: int, model: RuleModel | None) -> None:
+        self._batch, self._plan, self._deadline = batch, plan, Deadline(plan.time_limit)
+        self._pilots_end, self._trials_end = map(self._deadline.share, (_PILOTS_END, _TRIALS_END))
+        old: LearnerState | None = model and model.learning  # type: ignore[assignment]
+        self._memory = old.memory if old else Memory(batch.take(slice(0)), 0)
+        self._table = table = self._memory.joined(batch)
+        self._decision, self._class_weights = plan.decision(table), plan.class_weights(table)
+        self._schema = schema_of(table, plan.bins_for(len(table)))
+        costs = self._decision.costs(table.classes.categories)
+        weights = self._class_weights * (costs if plan.compact else 1)  # a vote is weighed later
         labels = np.array(table.classes.codes, np.int32)
-        self._schema = schema_of(table, labels, plan.bins_for(len(table)))
-        _check_size(self._schema, len(table))
-        self._rows = _Rows(self._schema.levels(table), labels)
-        self._weights = weights / (weights[labels].mean() or 1)
-        sizes = self._weights * np.bincount(labels, minlength=len(weights)) + 1e-9
-        self._priors = np.asarray(sizes / sizes.sum(), np.float64)
-        self._noise, self._start = Noise(0.0, 0), no_rules(self._schema.features)
-        if old is not None:
+        features, inputs = self._schema.features, self._schema.levels(table)
+        self._examples = Examples(features, inputs, labels, weights).weighted(weights)
+        self._noise, self._start = Noise(0.0, 0), no_rules(features)
+        self._seed, self._earlier_rounds = seed, []
+        if old:
             bits = self._schema.translated(old.population.bits, old.schema)
             self._noise, self._start = old.noise, old.population._replace(bits=bits)
-        self._random = np.random.default_rng([seed, self._start.trials])
-        self._learner: Learner | None = None
-        self.history: list[dict[str, Any]] = []
-        self.complete = True
-        """False if the time limit cut the work short."""
+            self._seed, self._earlier_rounds = old.seed, old.history
+        self._shrinkage = model.shrinkage if isinstance(model, RuleList) else Shrinkage()
+        self._random = np.random.default_rng([self._seed, self._start.trials])
+        self._pilots: list[Pilot] = []
+        self._evolution: Evolution | None = None
+        self._rounds: list[dict[str, Any]] = []
+        self._complete = True
 
-    def run(self, trials: int, progress: Progress | None) -> None:
-        plan, rows, held_out = self._plan, self._rows, None
-        if len(rows.labels) >= 2 * self._noise.rows:
-            self._noise = self._measure_noise(progress)
+    def result(self, progress: Progress, **about: Any) -> RuleModel:
+        """`about` holds fields of the model."""
+        try:
+            self._measure_noise(progress)
+            self._evolve(progress)
+            return replace(self._model(self._deadline), **about)
+        except KeyboardInterrupt:
+            raise Interrupted(replace(self._model(Deadline(0)), **about)) from None
+
+    def _measure_noise(self, progress: Progress) -> None:
+        """When learning goes on, this is done again each time that the rows have doubled."""
+        rows = len(self._table)
+        if rows >= 2 * self._noise.rows or self._decision.min_recall is not None:
+            for pilot in fly_pilots(
+                self._examples, self._plan, self._random, self._pilots_end, progress
+            ):
+                self._pilots.append(pilot)
+            self._noise = Noise(held_out_error(self._pilots), rows)
+            self._complete = not self._pilots_end.passed
+
+    def _evolve(self, progress: Progress) -> None:
+        plan, examples, held_out = self._plan, self._examples, None
         if plan.early_stopping:
-            rows, held_out = self._split(plan.validation_fraction)
-        checked = rows.take(self._random.permutation(len(rows.labels))[:_ROWS_CHECKED])
-        guide = self._guide(rows)
-        start = _remeasured(self._start, guide, self._weights) if plan.supervised else self._start
-        self._learner = learner = self._new_learner(start)
-        done, order = 0, self._order(rows)
+            fold = hold_out(examples.labels, plan.validation_fraction, self._random)
+            examples, held_out = map(examples.take, fold)
+        checked = examples.take(self._random.permutation(len(examples.labels))[:_ROWS_CHECKED])
+        evolution = Evolution(examples, plan, self._noise.error, self._start, self._random)
+        self._evolution, done = evolution, 0
+        trials = plan.trials_for(len(self._batch), len(examples.weights))
         for goal in np.unique(np.linspace(0, trials, _ROUNDS + 1, dtype=np.int64))[1:].tolist():
-            for count in self._learn(learner, guide, rows, order, goal - done, _LEARNING_SHARE):
+            for count in evolution.run(goal - done, self._trials_end):
                 done += count
-                if progress:
-                    progress(done / trials, f"{done:,} trials")
-            self._record(learner, checked, held_out)
-            if done < goal or self._has_stalled():
+                progress(done / trials, f"{done:,} trials")
+            validated = held_out and evolution.accuracy(held_out)
+            figures = {"accuracy": evolution.accuracy(checked), "validation_accuracy": validated}
+            self._rounds.append(evolution.size() | figures)
+            if self._trials_end.passed and done < trials:
+                self._complete = False
+            if self._trials_end.passed or self._has_stalled():
                 break
 
-    def model(self, hurried: bool = False) -> Model:
-        plan, guide = self._plan, self._guide(self._rows)
-        population = self._start if self._learner is None else snapshot(self._learner)
-        order = np.argsort(-strengths(population.rules, plan.supervised), kind="stable")
-        population = Snapshot(population.rules[order], population.bits[order], population.trials)
-        bits, labels = population.bits, np.array(population.rules["action"])
-        if plan.compact:
-            allowed = plan.rules_allowed(len(self._weights))
-            bits, labels = compact(
-                guide, population, self._noisy_rows(), allowed, lambda: hurried or self._is_late(1)
-            )
-        rows = rows_of_each(guide.row_index, bits)
-        if plan.compact:
-            rows[1:] &= ~np.bitwise_or.accumulate(rows)[:-1]
-        counts = class_counts(guide.row_index, rows)
-        if plan.compact:  # pruning can hand a rule the rows of another class
-            weighted = counts * self._weights
-            outvoted = weighted[np.arange(len(labels)), labels] < weighted.max(axis=1)
-            labels = np.where(outvoted, weighted.argmax(axis=1), labels)
-        return Model(
-            self._schema,
-            population,
-            RuleSet(bits, labels, counts),
-            bool(plan.compact),
-            plan.supervised,
-            self._weights,
-            self._priors,
-            self._noise,
-        )
-
-    def _measure_noise(self, progress: Progress | None) -> Noise:
-        rows, held_out = self._split(0.2)
-        trials = self._plan.trials_for(len(rows.labels), len(self._weights))
-        trials = math.ceil(_PILOT_SHARE * min(trials, _MOST_PILOTED))
-        learner, done = self._new_learner(no_rules(self._schema.features)), 0
-        if not len(self._start.rules):
-            self._learner = learner  # should Ctrl-C come now, its rules are the best there are
-        guide, order = self._guide(rows), self._order(rows)
-        for count in self._learn(learner, guide, rows, order, trials, _PILOT_SHARE):
-            done += count
-            if progress:
-                progress(done / trials, "measuring the noise")
-        accuracy = self._accuracy(learner, held_out)
-        return Noise(0.0 if accuracy is None else 1 - accuracy, len(self._rows.labels))
-
-    def _noisy_rows(self) -> float:
-        """The size of a pattern that chance alone could make: it grows as √rows."""
-        return self._noise.error * math.sqrt(len(self._rows.labels))
-
-    def _guide(self, rows: _Rows) -> Guide:
-        index = new_row_index(self._schema.features, *rows, self._weights)
-        return new_guide(index, 2 + self._noisy_rows())
-
-    def _new_learner(self, start: Snapshot) -> Learner:
-        features, classes = self._schema.features, len(self._weights)
-        settings = self._plan.settings(len(features), classes)
-        generator = new_generator(int(self._random.integers(2**63)))
-        return new_learner(features, classes, settings, generator, start)
-
-    def _split(self, share: float) -> tuple[_Rows, _Rows]:
-        """Hold out `share` of each class, rounded down."""
-        labels = self._rows.labels
-        order = np.lexsort((self._random.random(len(labels)), labels))
-        rank = np.arange(len(labels)) - np.searchsorted(labels[order], labels[order])
-        held = rank + 1 <= share * np.bincount(labels)[labels[order]]
-        return self._rows.take(order[~held]), self._rows.take(order[held])
-
-    def _order(self, rows: _Rows) -> NDArray[np.float64]:
-        """The cumulative chance that each row is drawn for a trial."""
-        sizes = np.bincount(rows.labels, minlength=len(self._weights))
-        # A supervised trial weighs classes in its counts, and only needs to visit each enough.
-        by_class = np.maximum(1, 0.02 * len(rows.labels) / np.maximum(sizes, 1))
-        chances = np.cumsum(
-            (by_class if self._plan.supervised else self._weights + 1e-9)[rows.labels]
-        )
-        return chances / chances[-1]
-
-    def _learn(
-        self,
-        learner: Learner,
-        guide: Guide,
-        rows: _Rows,
-        order: NDArray[np.float64],
-        trials: int,
-        time_share: float,
-    ) -> Iterator[int]:
-        """Run `trials` trials until `time_share` of the limit, and yield their counts."""
-        pacer = Pacer()
-        for start in range(0, trials, _TRIALS_A_BATCH):
-            draws = self._random.random(min(_TRIALS_A_BATCH, trials - start))
-            batch = rows.take(np.searchsorted(order, draws, "right"))
-            for part in pacer.slices(len(draws)):
-                inputs, labels = batch.take(part)
-                if self._plan.supervised:
-                    study(learner, guide, inputs, labels, float(self._plan.covering_rate))
-                else:
-                    rewards = labels[:, None] == np.arange(len(self._weights))
-                    explore(learner, inputs, rewards.astype(np.float64))
-                yield len(labels)
-                if self._is_late(time_share):
-                    return
-
-    def _is_late(self, share: float) -> bool:
-        limit = self._plan.time_limit
-        late = limit is not None and working_time() - self._started > share * limit
-        self.complete &= not late
-        return late
-
-    def _accuracy(self, learner: Learner, rows: _Rows) -> float | None:
-        """The population's accuracy with classes weighted; None if the rows weigh nothing."""
-        weights = self._weights[rows.labels]
-        if not weights.any():
-            return None
-        shares = class_shares(
-            learner.population, learner.conditions, rows.inputs, self._plan.supervised, self._priors
-        )
-        return float(np.average(shares.argmax(axis=1) == rows.labels, weights=weights))
-
-    def _record(self, learner: Learner, checked: _Rows, held_out: _Rows | None) -> None:
-        self.history.append(
-            {
-                "trials": int(learner.population.ledger["trials"]),
-                "rules": int(np.count_nonzero(learner.population.rules["numerosity"])),
-                "accuracy": self._accuracy(learner, checked),
-                "validation_accuracy": held_out and self._accuracy(learner, held_out),
-            }
-        )
-
     def _has_stalled(self) -> bool:
-        scores = [entry["validation_accuracy"] for entry in self.history]
+        scores = [entry["validation_accuracy"] for entry in self._rounds]
         if None in scores:
             return False
         return len(scores) - 1 - int(np.argmax(scores)) >= self._plan.n_iter_no_change
 
+    def _population(self) -> Snapshot:
+        """After an early Ctrl-C, a pilot's rules may be the best that there are."""
+        if self._evolution is None and self._pilots and not len(self._start.rules):
+            return self._pilots[0].evolution.population()
+        return self._evolution.population() if self._evolution else self._start
 
-def _remeasured(start: Snapshot, guide: Guide, weights: NDArray[np.float64]) -> Snapshot:
-    """Count each rule's record anew. One that matches none of these rows keeps its old record."""
-    counts = class_counts(guide.row_index, rows_of_each(guide.row_index, start.bits)) * weights
-    rules, total = start.rules.copy(), counts.sum(axis=1)
-    right = counts[np.arange(len(rules)), rules["action"]]
-    estimates = (right + guide.prior_strength / 2) / (total + guide.prior_strength)
-    rules["prediction"] = np.where(total > 0, estimates, rules["prediction"])
-    rules["error"] = 1 - rules["prediction"]
-    return start._replace(rules=rules)
+    def _model(self, deadline: Deadline) -> RuleModel:
+        population = self._population()
+        model = self._list(population, deadline) if self._plan.compact else self._voters(population)
+        memory = self._memory.after(self._batch, self._plan.memory_size, self._seed)
+        rounds = self._earlier_rounds + self._rounds
+        state = LearnerState(self._schema, population, self._noise, memory, self._seed, rounds)
+        return replace(model, complete=self._complete and not deadline.passed, learning=state)
 
+    def _list(self, population: Snapshot, deadline: Deadline) -> RuleModel:
+        maker = ListMaker(
+            self._examples,
+            population,
+            self._pilots,
+            self._noise.error,
+            self._plan,
+            deadline,
+            self._shrinkage,
+        )
+        decision, table = self._decision, self._table
+        if decision.min_recall is None or decision.positive is None:
+            draft, shrinkage = maker.least_costly()
+        else:
+            positive = table.classes.categories.index(decision.positive)
+            draft, shrinkage = maker.finding(positive, decision.min_recall)
+        conditions = tuple(self._schema.describe(bits, table) for bits in draft.bits)
+        figures = list_figures(
+            conditions, draft.labels, draft.counts, self._class_weights, shrinkage
+        )
+        return RuleList(**shape_of(table, table.names), **figures, decision=decision)
 
-def _check_size(schema: Schema, rows: int) -> None:
-    if level_count(schema.features) * rows > _MOST_INDEX_BITS:
-        widest = max(schema.scales, key=lambda scale: scale.size)
-        raise InputError(
-            f"The table is too large: an index of its {rows:,} rows by their categories and bins "
-            "would pass 2 GB. Learn from fewer rows or bins, or leave out "
-            f"columns such as {quoted(widest.name)}, which has {widest.size:,}."
+    def _voters(self, population: Snapshot) -> RuleModel:
+        index, table, decision = new_row_index(*self._examples), self._table, self._decision
+        counts = class_counts(index, rows_of_each(index, population.bits))
+        labels = np.array(population.rules["action"])
+        if self._pilots:
+            shares = np.vstack([each.shares(rows.inputs) for each, rows in self._pilots])
+            true = np.concatenate([rows.labels for _, rows in self._pilots])
+            tested = replace(table, target=replace(table.classes, codes=true))
+            decision = with_threshold(decision, tested, shares)
+        return VotingRules(
+            **shape_of(table, table.names),
+            decision=decision,
+            conditions=tuple(self._schema.describe(bits, table) for bits in population.bits),
+            labels=labels,
+            counts=counts,
+            precisions=counts[np.arange(len(labels)), labels] / np.maximum(counts.sum(axis=1), 1),
+            fitness=np.array(population.rules["fitness"]),
+            predictions=np.array(population.rules["prediction"]),
+            supervised=self._plan.supervised,
+            priors=self._examples.priors(),
         )

@@ -1,14 +1,12 @@
-"""What `XCSClassifier` learns from: which columns, which earlier rows, and at what weights."""
+"""The earlier rows that a learner remembers."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from parsimon.errors import InputError, check_number
-from parsimon.tables.frames import cell_text
+from parsimon.errors import InputError
 from parsimon.tables.identifiers import identifier_columns
 from parsimon.tables.table import NumericColumn, Table
 from parsimon.wording import check_names, listed
@@ -72,19 +70,12 @@ def columns_in_use(
     return [name for name in table.names if name not in aside]
 
 
-def class_weights(given: Any, classes: NDArray[Any], table: Table) -> NDArray[np.float64]:
-    """One weight for each class, from the parameter `class_weight`."""
-    if isinstance(given, str) and given == "balanced":
-        return 1 / np.maximum(np.bincount(table.classes.codes, minlength=len(classes)), 1)
-    if not isinstance(given, Mapping | None):
-        raise InputError(f"class_weight must be None, 'balanced' or a dictionary; got {given!r}.")
-    weights = dict.fromkeys(map(cell_text, classes), 1.0)
-    for label, weight in (given or {}).items():
-        if cell_text(label) not in weights:
-            known = listed(classes.tolist())
-            raise InputError(f"class_weight names {label!r}, but the classes are {known}.")
-        check_number(f"class_weight[{label!r}]", weight, 0)
-        weights[cell_text(label)] = weight
-    if not any(weights.values()):
-        raise InputError("class_weight must give some class a weight above 0.")
-    return np.array(list(weights.values()), np.float64)
+class Chosen(NamedTuple):
+    names: list[str]
+    notices: list[str]
+
+
+def choose_columns(table: Table, ignore: Any, keep: Any, named: bool) -> Chosen:
+    names = columns_in_use(table, ignore, keep, named)
+    aside = [name for name in table.names if name not in names and name not in ignore]
+    return Chosen(names, [f"Set aside the identifier column {listed(aside)}."] * bool(aside))

@@ -1,0 +1,48 @@
+"""`parsimon export`: a saved model as SQL or Python."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from parsimon.cli.applying import ModelArgument, model_notices
+from parsimon.cli.groups import JsonFlag, takes
+from parsimon.cli.terminal import print_json, print_lines, print_notices
+from parsimon.errors import InputError
+from parsimon.storage.atomic import atomic_write, check_output
+from parsimon.wording import printable
+
+
+def export(
+    model: ModelArgument,
+    to: Annotated[str, takes("sql|python", "One SELECT, or one file with predict(row).")],
+    out: Annotated[Path | None, takes("FILE", "By default the code is printed.")] = None,
+    table: Annotated[
+        str | None, takes("NAME", "The table that the SQL selects from. By default data.")
+    ] = None,
+    *,
+    json: JsonFlag = False,
+) -> None:
+    """Write a saved model as one SQL query, or as one Python file that needs no library."""
+    from parsimon.models.export.exporting import export_model
+    from parsimon.models.export.inputs import input_notices
+    from parsimon.models.files import read_model
+
+    check_output(out, [model])
+    if table is not None and to.lower() != "sql":
+        raise InputError("--table names what the SQL selects from, so it goes with --to sql.")
+    loaded = read_model(model).model
+    code = export_model(loaded, to.lower(), "data" if table is None else table)
+    if out:
+        with atomic_write(out) as file:
+            file.write(code.encode())
+    notices = [*input_notices(loaded), *model_notices(loaded)]
+    print_notices(notices)
+    if json:
+        reads = [column.name for column in loaded.reads]
+        print_json({"code": code, "reads": reads, "out": out and str(out), "notices": notices})
+    elif out:
+        print_lines([f"Wrote {out}"])
+    elif sys.stdout.isatty():
+        print("\n".join(map(printable, code.split("\n"))), end="")
+    else:  # byte for byte, since it is to be run
+        sys.stdout.buffer.write(code.encode())

@@ -1,0 +1,212 @@
+"""What `rules` and `scorecard` share: learn a model, save it, cross-validate it, and print it."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from parsimon.cli.cluster_options import ClusterOptions
+from parsimon.cli.groups import takes
+from parsimon.cli.progress import progress_bar
+from parsimon.cli.score_text import amount, score_keys, score_lines
+from parsimon.cli.selection_options import TermOptions
+from parsimon.cli.terminal import INTERRUPTED, aligned, print_json, print_lines, print_notices
+from parsimon.errors import InputError, check_number
+from parsimon.storage.atomic import check_output
+from parsimon.wording import counted, percent
+
+if TYPE_CHECKING:
+    from parsimon.analysis.fitting import Procedure, Validation
+    from parsimon.models.model import Model
+    from parsimon.tables.table import Table
+
+_VOTERS_SHOWN = 20
+
+
+@dataclass(frozen=True)
+class FitOptions:
+    out: Annotated[
+        Path | None, takes("MODEL.json", "Save the model, for `predict`, `evaluate` and `export`.")
+    ] = None
+    cv: Annotated[int | None, takes("FOLDS", "Also test on held-out rows; 5 is usual.")] = None
+    select: Annotated[
+        bool, typer.Option("--select", help="First pick a few features, and learn from those.")
+    ] = False
+    max_tests: Annotated[int | None, takes("N", "The most tests in a rule.")] = None
+    ignore: Annotated[list[str] | None, takes("NAME", "Set this column aside. Repeatable.")] = None
+    keep: Annotated[
+        list[str] | None, takes("NAME", "Use this column though it looks like an identifier.")
+    ] = None
+    time_limit: Annotated[float | None, takes("SECONDS", "Then keep the model so far.")] = None
+
+    def check(self, table: str, terms: TermOptions) -> None:
+        """Refuse what cannot work, before any long work."""
+        check_output(self.out, [table, terms.costs])
+        if self.cv is not None:
+            check_number("--cv", self.cv, 2, whole=True)
+        if terms != TermOptions() and not self.select:
+            raise InputError("--costs, --require and --forbid steer --select. Add it.")
+
+    def keywords(self, seed: int) -> dict[str, Any]:
+        check_number("--seed", seed, 0, 2**32 - 1, whole=True)
+        return {
+            "max_tests": self.max_tests,
+            "ignore": tuple(self.ignore or ()),
+            "keep": tuple(self.keep or ()),
+            "time_limit": self.time_limit,
+            "random_state": seed,
+        }
+
+
+@dataclass
+class Fit:
+    """What a command learnt."""
+
+    model: "Model"
+    table: "Table"
+    selected: tuple[str, ...] | None
+    validation: "Validation | None" = None
+    interrupted: bool = False
+    keys: dict[str, Any] = field(default_factory=dict)
+    """The command's own, for JSON."""
+
+
+def fit_model(
+    learner: Callable[..., "Model"],
+    parameters: dict[str, Any],
+    table: "Table",
+    options: FitOptions,
+    terms: TermOptions,
+    cluster: ClusterOptions,
+) -> Fit:
+    """A parameter that is None keeps the learner's default."""
+    from parsimon.analysis.fitting import Procedure
+
+    given = {name: value for name, value in parameters.items() if value is not None}
+    procedure = Procedure(learner, given, _selector(given, terms) if options.select else None)
+    with cluster.connected():
+        model, interrupted = _learnt(procedure, table)
+        if options.out:
+            model.save(options.out)
+        selected = model.parameters["keep"] if options.select else None
+        fit = Fit(model, table, selected, interrupted=interrupted)
+        if options.cv and not interrupted:
+            try:
+                with progress_bar("Cross-validating") as progress:
+                    decision = getattr(model, "decision", None)
+                    fit.validation = procedure.validate(table, options.cv, decision, progress)
+            except KeyboardInterrupt:
+                fit.interrupted = True
+    return fit
+
+
+def print_fit(fit: Fit, json: bool) -> None:
+    notices = _notices(fit)
+    print_notices(notices)
+    if json:
+        print_json(_keys(fit) | {"notices": notices})
+    else:
+        print_lines(_lines(fit))
+    if fit.interrupted:
+        raise typer.Exit(INTERRUPTED)
+
+
+def _selector(parameters: dict[str, Any], terms: TermOptions) -> Any:
+    from functools import partial
+
+    columns = {name: parameters[name] for name in ("ignore", "keep")}
+    return partial(_choose, encoding=columns, seed=parameters["random_state"], **terms.keywords())
+
+
+def _choose(table: "Table", **keywords: Any) -> tuple[str, ...]:
+    from parsimon.analysis.choosing.recipe import Recipe
+    from parsimon.analysis.choosing.recommending import recommend
+
+    recipe = Recipe(**keywords)
+    return recommend(table, recipe.encode(table), recipe).chosen.features
+
+
+def _learnt(procedure: "Procedure", table: "Table") -> tuple["Model", bool]:
+    """The model, and whether Ctrl-C cut it short."""
+    from parsimon.learning.interruption import Interrupted
+
+    try:
+        with progress_bar("Learning") as progress:
+            return procedure.fit(table, progress), False
+    except Interrupted as interruption:
+        return interruption.model, True
+    except KeyboardInterrupt:
+        print_notices(["Interrupted before anything was learnt."])
+        raise typer.Exit(INTERRUPTED) from None
+
+
+def _notices(fit: Fit) -> list[str]:
+    notices = list(fit.model.notices)
+    if not fit.model.complete:
+        cause = "Ctrl-C" if fit.interrupted else "The time limit"
+        notices.append(f"{cause} cut learning short: the model is partial.")
+    elif fit.interrupted:
+        notices.append("Ctrl-C stopped the cross-validation. The model is complete.")
+    if fit.validation and not fit.validation.complete:
+        notices.append("The time limit cut learning short in the folds, too.")
+    return notices
+
+
+def _training_figure(fit: Fit) -> tuple[str, float]:
+    """The accuracy, or for a number the mean absolute error, under its JSON key."""
+    from parsimon.tables.splitting import targets_of
+
+    true, predicted = targets_of(fit.table), fit.model.predict(fit.table)
+    if true.dtype.kind == "f":
+        return "training_mae", float(abs(true - predicted).mean())
+    return "training_accuracy", float((true == predicted).mean())
+
+
+def _keys(fit: Fit) -> dict[str, Any]:
+    model, validation = fit.model, fit.validation
+    return {
+        "target": model.target.name,
+        f"{model.noun}s": model.records(),
+        **fit.keys,
+        "complete": model.complete,
+        **dict([_training_figure(fit)]),
+        "held_out": validation and {"folds": validation.folds} | score_keys(validation.scores),
+        "selected": fit.selected,
+        "reads": [column.name for column in model.reads],
+        "ignored": model.ignored,
+    }
+
+
+def _lines(fit: Fit) -> Iterator[str]:
+    if fit.selected is not None:
+        total = counted(len(fit.table.names), "column")
+        yield f"Selected {len(fit.selected):,} of {total}: {', '.join(fit.selected)}"
+    for grid in fit.model.grids():
+        shown = grid.rows if fit.keys.get("compact", True) else grid.rows[:_VOTERS_SHOWN]
+        yield from (grid.caption, "", *aligned([grid.header, *shown], grid.alignment))
+        if len(shown) < len(grid.rows):
+            yield f"  and {len(grid.rows) - len(shown):,} weaker rules, which --json lists"
+        yield ""
+    key, figure = _training_figure(fit)
+    said = (
+        f"Off by {amount(figure)} on average"
+        if key == "training_mae"
+        else f"{percent(figure)} right"
+    )
+    trained = f"{said} on the {len(fit.table):,} training rows."
+    if fit.validation is None:
+        yield f"{trained} --cv 5 measures how it does on new rows."
+        return
+    scores, folds, _ = fit.validation
+    yield from (trained, _held_out_line(scores, folds), "", *score_lines(scores))
+
+
+def _held_out_line(scores: Any, folds: int) -> str:
+    if not hasattr(scores, "accuracy"):
+        return f"Off by {amount(scores.mae.value)} on average on held-out rows, in {folds} folds."
+    return (
+        f"{percent(scores.accuracy.value)} right on held-out rows, in {folds} folds "
+        f"(the commonest class is {percent(scores.majority)})."
+    )

@@ -1,0 +1,118 @@
+"""From a population to the list that predicts: compact it, and see how far its rules hold."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from parsimon.deadline import Deadline
+from parsimon.learning.lists.compaction import Compactor
+from parsimon.learning.lists.drafts import Draft
+from parsimon.learning.lists.evolution import Examples
+from parsimon.learning.lists.pilots import Pilot, fitted_shrinkage
+from parsimon.learning.lists.plan import Plan
+from parsimon.learning.row_index import new_row_index
+from parsimon.models.rule_list import Shrinkage
+from parsimon.xcs.learner import Snapshot
+
+_EMPHASES = (1, 2, 4, 8, 16, 32, 64)
+_RECALL_TO_SPARE = 0.02
+
+
+class Listing(NamedTuple):
+    draft: Draft
+    shrinkage: Shrinkage
+
+    @property
+    def shares(self) -> NDArray[np.float64]:
+        return self.shrinkage.shares(self.draft.counts, self.draft.tests)
+
+    @property
+    def expected(self) -> NDArray[np.float64]:
+        """Shape (rules, classes); as `counts` should come out on as many new rows."""
+        return self.shares * self.draft.counts.sum(axis=1, keepdims=True)
+
+
+class ListMaker(NamedTuple):
+    examples: Examples
+    population: Snapshot
+    pilots: list[Pilot]
+    error: float
+    plan: Plan
+    deadline: Deadline
+    shrinkage: Shrinkage
+    """For when there are no pilots."""
+
+    def least_costly(self, emphasis: NDArray[np.float64] | float = 1.0) -> Listing:
+        """The list for the examples' weights, with each class's multiplied by its `emphasis`."""
+        weights = self.examples.weights * emphasis
+        style, draft = self._compactor(self.examples, self.population, weights).best(self.deadline)
+        drafts, held_out = [], []
+        for evolution, rows in self.deadline.while_time_lasts(self.pilots):
+            compactor = self._compactor(evolution.examples, evolution.population(), weights)
+            drafts.append(compactor.draft(style))
+            held_out.append(drafts[-1].counted_on(new_row_index(*rows)).counts)
+        shrinkage = fitted_shrinkage(drafts, held_out) if drafts else self.shrinkage
+        return _decided(Listing(draft, shrinkage), self.examples, weights)
+
+    def finding(self, positive: int, min_recall: float) -> Listing:
+        """Stress the `positive` class more and more. Of the lists that should find enough of it,
+        the one with the fewest errors on the other classes.
+        """
+        offers = []
+        for emphasis in self.deadline.while_time_lasts(_EMPHASES, at_least=1):
+            stressed = np.where(np.arange(len(self.examples.weights)) == positive, emphasis, 1.0)
+            listing = self.least_costly(stressed)
+            offers.append(_widened(listing, positive, min_recall))
+            if _recall(listing, positive) >= min_recall + _RECALL_TO_SPARE:
+                break
+        others = np.where(np.arange(len(stressed)) == positive, 0, self.examples.weights)
+        best = max(offers, key=lambda each: _right(each) @ others)
+        return best._replace(draft=best.draft.merged(new_row_index(*self.examples)))
+
+    def _compactor(
+        self, examples: Examples, population: Snapshot, weights: NDArray[np.float64]
+    ) -> Compactor:
+        guide, allowed = examples.weighted(weights).guide(self.error), self.plan.rules_allowed
+        noise = examples.chance_size(self.error)
+        return Compactor(guide, population, noise, allowed(len(weights)), self.plan.max_tests)
+
+
+def _decided(listing: Listing, examples: Examples, weights: NDArray[np.float64]) -> Listing:
+    """Give each rule the class that should cost least on new rows. A rule that this turns round
+    was too small to trust, and goes.
+    """
+    index = new_row_index(*examples)
+    while True:
+        draft, worth = listing.draft, listing.shares * weights
+        outvoted = worth[np.arange(len(worth)), draft.labels] * (1 + 1e-9) < worth.max(axis=1)
+        if not outvoted[:-1].any():
+            labels = np.where(outvoted, worth.argmax(axis=1), draft.labels)
+            merged = draft._replace(labels=labels).merged(index)
+            if len(merged.labels) == len(labels):
+                return listing._replace(draft=merged)
+            listing = listing._replace(draft=merged)
+        else:
+            gone = np.flatnonzero(outvoted[:-1])[-1]
+            listing = listing._replace(draft=draft.without(gone, index))
+
+
+def _right(listing: Listing) -> NDArray[np.float64]:
+    """Shape (classes,); the new rows of each class that the list should get right."""
+    expected, labels = listing.expected, listing.draft.labels
+    return (expected * (labels[:, None] == np.arange(expected.shape[1]))).sum(axis=0)
+
+
+def _recall(listing: Listing, positive: int) -> float:
+    return float(_right(listing)[positive] / listing.expected[:, positive].sum())
+
+
+def _widened(listing: Listing, positive: int, min_recall: float) -> Listing:
+    """Give the positive class to further rules, the likeliest first, until enough is found."""
+    for place in np.argsort(-listing.shares[:, positive], kind="stable"):
+        if _recall(listing, positive) < min_recall:
+            labels = np.where(
+                np.arange(len(listing.shares)) == place, positive, listing.draft.labels
+            )
+            listing = listing._replace(draft=listing.draft._replace(labels=labels))
+    return listing
