@@ -1,0 +1,81 @@
+"""A scorecard as a scikit-learn classifier."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.base import BaseEstimator, ClassifierMixin
+
+from parsimon.deadline import Progress, no_progress
+from parsimon.estimators.modelling import PARTS, ClassModelMixin
+from parsimon.learning.scorecards.training import learn_scorecard
+
+
+class ScorecardClassifier(ClassModelMixin, ClassifierMixin, BaseEstimator):
+    """Learn a short sum of whole points from a raw table, with text columns and gaps as they are.
+
+    Args:
+        max_terms: The most terms. By default 20 for two classes, and more for more classes.
+        max_tests: The most tests in one term.
+        positive: The class that is looked for. Of two, by default the costlier or the rarer.
+        error_cost: What it costs to miss a row of each class; 1 for a class that is not named.
+        min_recall: The share of new positive rows to find. It takes six fits in place of one.
+        ignore: Columns to set aside.
+        keep: Columns to use though they look like identifiers.
+        time_limit: Seconds after which learning stops, with a warning and `complete_` False.
+        random_state: Fixes the folds of `min_recall`. Nothing else is random.
+
+    Attributes:
+        terms_: Each has `tests`, or none and the `steps` of a number, and whole `points`: of two
+            classes one number, towards the positive class, and of more one for each of `classes_`.
+        base_points_: The points that every row starts from, in the same form.
+        complete_, target_, ignored_, notices_, feature_importances_: See `ModelMixin`.
+        classes_, n_features_in_, feature_names_in_: As in scikit-learn.
+    """
+
+    terms_ = PARTS
+
+    def __init__(
+        self,
+        *,
+        max_terms: int | None = None,
+        max_tests: int = 3,
+        positive: Any = None,
+        error_cost: Mapping[Any, float] | None = None,
+        min_recall: float | None = None,
+        ignore: Iterable[str] = (),
+        keep: Iterable[str] = (),
+        time_limit: float | None = None,
+        random_state: Any = None,
+    ) -> None:
+        self.max_terms = max_terms
+        self.max_tests = max_tests
+        self.positive = positive
+        self.error_cost = error_cost
+        self.min_recall = min_recall
+        self.ignore = ignore
+        self.keep = keep
+        self.time_limit = time_limit
+        self.random_state = random_state
+
+    def fit(
+        self, X: Any, y: Any = None, sample_weight: Any = None, *, progress: Progress = no_progress
+    ) -> Self:
+        """`y` may name a column of `X`. A weight counts as that many copies of its row.
+
+        After Ctrl-C, the estimator holds the model so far.
+        """
+        self._forget()
+        table, self.classes_ = self._training_table(X, y)
+        return self._learn(learn_scorecard, table, sample_weight=sample_weight, progress=progress)
+
+    @property
+    def base_points_(self) -> Any:
+        return self._current().base_points
+
+    def total_points(self, X: Any) -> NDArray[np.int64]:
+        """Each row's total: of two classes shape (rows,), and of more (rows, classes)."""
+        model = self._current()
+        totals = model.totals(self._rows(X))
+        return totals[:, model.positive] if len(self.classes_) == 2 else totals

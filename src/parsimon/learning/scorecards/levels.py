@@ -1,0 +1,75 @@
+"""The columns as small integers, over which sums for every possible test are taken at once."""
+
+import math
+from itertools import compress
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csc_array
+
+from parsimon.learning.scorecards.logistic import Floats, Indices, Outcomes
+from parsimon.models.conditions import AnyTest, Interval, membership
+from parsimon.tables.table import Column, NominalColumn
+from parsimon.tables.thresholds import thresholds
+
+_BINS = 32
+_FEW_CATEGORIES = 12
+_RARE = 5
+
+
+class Scale(NamedTuple):
+    """One column's levels: its bins or its categories, and last the gaps.
+
+    Of many categories, the rare ones share the level of the gaps, as do those that no row has.
+    """
+
+    column: Column
+    codes: Indices
+    """Each row's level."""
+    size: int
+    cuts: tuple[float, ...] = ()
+    category_levels: Indices | None = None
+
+    def describe(self, accepted: NDArray[np.bool_]) -> AnyTest:
+        """The test that these levels pass."""
+        column, missing = self.column.take(np.arange(0)), bool(accepted[-1])
+        if isinstance(column, NominalColumn):
+            inside = compress(column.categories, accepted[self.category_levels])
+            return membership(column, inside, missing)
+        edges, bins = (-math.inf, *self.cuts, math.inf), np.flatnonzero(accepted[:-1])
+        low, high = (edges[bins[0]], edges[bins[-1] + 1]) if len(bins) else (math.inf, -math.inf)
+        return Interval(column.name, low, high, missing, column)
+
+
+def scale_of(column: Column, outcomes: Outcomes) -> Scale:
+    known = column.known
+    if isinstance(column, NominalColumn):
+        sizes = np.bincount(column.codes[known], outcomes.weights[known], len(column.categories))
+        common = sizes > 0 if np.count_nonzero(sizes) <= _FEW_CATEGORIES else sizes >= _RARE
+        last = int(common.sum())
+        levels = np.where(common, np.cumsum(common) - 1, last)
+        return Scale(column, np.append(levels, last)[column.codes], last + 1, (), levels)
+    cuts = thresholds(column.values[known], outcomes.labels[known].astype(np.int32), _BINS)
+    codes = np.where(known, np.searchsorted(cuts, column.values), len(cuts) + 1)
+    return Scale(column, codes, len(cuts) + 2, cuts)
+
+
+class Levels:
+    """The levels of all columns, numbered in a row."""
+
+    def __init__(self, scales: list[Scale]) -> None:
+        self.scales = scales
+        self.starts = np.cumsum([0, *(scale.size for scale in scales)])
+        codes = np.stack([scale.codes for scale in scales], axis=1, dtype=np.int32)
+        codes += self.starts[:-1]
+        self.filled = np.bincount(codes.ravel(), minlength=self.starts[-1]) > 0
+        """Whether any row has each level."""
+        self._rows = csc_array(
+            (np.ones(codes.size), codes.ravel(), np.arange(0, codes.size + 1, len(scales))),
+            shape=(self.starts[-1], len(codes)),
+        )
+
+    def sums(self, values: Floats) -> Floats:
+        """From shape (any, rows) to shape (any, levels)."""
+        return np.ascontiguousarray((self._rows @ values.T).T)
