@@ -1,6 +1,16 @@
+from contextlib import nullcontext
+
 import pytest
 
 from parsimon import read_table
+from parsimon.wording import naming_flags
+
+
+@pytest.fixture(autouse=True)
+def flags(request):
+    """Messages name options as the command line does, but in tests that are about Python."""
+    with nullcontext() if "in_python" in request.node.name else naming_flags():
+        yield
 
 
 @pytest.fixture

@@ -65,9 +65,13 @@ class ReadOptions:
         """Read `source`. `overrides` are keywords of `read_table`, such as `labelled=False`."""
         from parsimon.tables.reading import read_table
 
+        return read_table(source, **self.keywords() | overrides)
+
+    def keywords(self) -> dict[str, Any]:
+        """The keywords of `read_table` and `read_like`."""
         if self.no_header and self.header_row is not None:
             raise InputError("--no-header and --header-row contradict each other. Choose one.")
-        keywords: dict[str, Any] = {
+        return {
             "target": self.target,
             "header": False if self.no_header else self.header_row,
             "skip_rows": self.skip_row or (),
@@ -80,7 +84,6 @@ class ReadOptions:
             "numeric": self.numeric or (),
             "merge_spellings": self.merge_spellings,
         }
-        return read_table(source, **keywords | overrides)
 
 
 @dataclass(frozen=True)
@@ -102,9 +105,12 @@ class EncodeOptions:
         list[str] | None,
         takes(
             "[NAME=]N",
-            "N quantile bins (5 by default), or cuts as in age=18,65 or age=18.0. Repeatable.",
+            "N bins (5 by default), or cuts as in age=18,65 or age=18.0. Repeatable.",
         ),
     ] = None
+    binning: Annotated[
+        str, takes("quantile|supervised", "Cut bins evenly, or where the classes part.")
+    ] = "quantile"
     tolerance: Annotated[
         list[str] | None,
         takes("[NAME=]T", "Numbers differ when over T apart. Repeatable."),
@@ -124,7 +130,7 @@ class EncodeOptions:
             "tolerance": _by_name("--tolerance", self.tolerance, float, "0.5 or age=2"),
             "ignore": tuple(self.ignore or ()),
             "keep": tuple(self.keep or ()),
-        }
+        } | ({} if self.binning == "quantile" else {"binning": self.binning})
 
 
 def table_keys(encoded: "EncodedTable") -> dict[str, Any]:

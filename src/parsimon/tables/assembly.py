@@ -7,23 +7,30 @@ from parsimon.errors import InputError
 from parsimon.tables.kinds.deciding import ColumnTyper
 from parsimon.tables.raw import RawTable, ReadSettings
 from parsimon.tables.table import NominalColumn, Table
-from parsimon.wording import check_names, counted, listed, named, quoted
+from parsimon.wording import check_names, counted, listed, named, option, quoted
 
 
 def assemble(raw: RawTable, settings: ReadSettings) -> Table:
     raw.names = distinct_names(raw.names, raw.notices)
-    known = dict.fromkeys(raw.names)
-    check_names(settings.categorical, known, raw.source, "--categorical")
-    check_names(settings.numeric, known, raw.source, "--numeric")
-    if both := sorted(set(settings.categorical) & set(settings.numeric)):
-        raise InputError(f"Both --categorical and --numeric name {listed(both)}. Choose one.")
+    check_columns(raw, settings)
     name = _target_name(raw, settings)
     # The class goes first, so that notes in rows with no label do not sway a column's kind.
     target = None if name is None else _take_target(raw, name, settings)
     typer = ColumnTyper(raw, settings)
-    features = tuple(map(typer.feature, raw.names))
+    features = typer.features()
     notices = (*raw.notices, *typer.doubts.notices())
-    return Table(features, target, raw.row_numbers, raw.source, notices)
+    return Table(features, target, raw.row_numbers, raw.source, notices, raw.named)
+
+
+def check_columns(raw: RawTable, settings: ReadSettings) -> None:
+    """Refuse options that name columns which are not there."""
+    if not settings.categorical and not settings.numeric:
+        return
+    known, categorical, numeric = dict.fromkeys(raw.names), option("categorical"), option("numeric")
+    check_names(settings.categorical, known, raw.source, categorical)
+    check_names(settings.numeric, known, raw.source, numeric)
+    if both := sorted(set(settings.categorical) & set(settings.numeric)):
+        raise InputError(f"Both {categorical} and {numeric} name {listed(both)}. Choose one.")
 
 
 def distinct_names(names: list[str], notices: list[str]) -> list[str]:
@@ -46,14 +53,14 @@ def distinct_names(names: list[str], notices: list[str]) -> list[str]:
         repeated = [name for name, count in seen.items() if name and count > 1]
         notices.append(
             f"The header repeats the {named('name', repeated)}, so later columns are called "
-            f"{listed(renamed)}. Rename them, or leave them out with --ignore."
+            f"{listed(renamed)}. Rename them, or leave them out with {option('ignore')}."
         )
     return result
 
 
 def _target_name(raw: RawTable, settings: ReadSettings) -> str | None:
     if settings.target is not None:
-        return check_names(settings.target, raw.names, raw.source, "--target")[0]
+        return check_names(settings.target, raw.names, raw.source, option("target"))[0]
     return (raw.target or raw.names[-1]) if settings.labelled else None
 
 
@@ -62,18 +69,20 @@ def _take_target(raw: RawTable, name: str, settings: ReadSettings) -> NominalCol
     cells = raw.columns.pop(raw.names.index(name))
     raw.names.remove(name)
     typer = ColumnTyper(replace(raw, names=[name], columns=[cells]), settings)
-    target = typer.target(name)
+    target = typer.target(0)
     raw.notices += typer.doubts.notices()
     if not settings.labelled or target.known.all():
         return target
     if not target.known.any():
         raise InputError(
-            f"The class column {quoted(name)} of {raw.source} is empty. Name another with --target."
+            f"The class column {quoted(name)} of {raw.source} is empty. "
+            f"Name another with {option('target')}."
         )
     unlabelled = raw.row_numbers[~target.known]
     raw.notices.append(
         f"Left out {counted(len(unlabelled), 'row')} with no label in {quoted(name)}: "
-        f"{named('row', unlabelled)}. If the class is another column, name it with --target."
+        f"{named('row', unlabelled)}. If the class is another column, "
+        f"name it with {option('target')}."
     )
     raw.keep_rows(target.known)
     return target.take(target.known)

@@ -4,95 +4,108 @@ A column's kind is judged from its cells, so a few new rows can look different: 
 cars are categories when "5more" is among them, and numbers when it is not.
 """
 
-import math
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
-import pyarrow as pa
 
 from parsimon.errors import InputError, suggestion
-from parsimon.tables.missing import MissingMarkers
+from parsimon.tables.learnt.numbers import numbers_like
+from parsimon.tables.spelling.texts import (
+    MISSING_AMONG_NUMBERS,
+    find_among,
+    find_categories,
+    loose_name,
+)
+from parsimon.tables.spelling.texts import number_in as number_in
 from parsimon.tables.table import MISSING, Column, NominalColumn, NumericColumn, Table
-from parsimon.wording import listed, named, number_text, quoted
+from parsimon.wording import listed, named, quoted
 
 
-def conform(table: Table, like: tuple[Column, ...], *, extend: bool = False) -> Table:
+def conform(table: Table, like: Sequence[Column], *, extend: bool = False) -> Table:
     """`table` with the columns of `like`, found by name.
 
     An unseen category becomes missing or, with `extend`, gets the next code.
     """
-    by_name = {column.name: column for column in table.features}
-    if absent := [column.name for column in like if column.name not in by_name]:
-        spare = by_name.keys() - {column.name for column in like}
-        raise InputError(
-            f"The model needs the {named('column', absent)}, which {table.source} lacks."
-            f"{suggestion(absent[0], spare)}"
-        )
     notices = list(table.notices)
+    positions = find_columns(like, table.names, table.source, notices)
     features = tuple(
-        as_numbers(by_name[model.name], table)
-        if isinstance(model, NumericColumn)
-        else _recoded(as_categories(by_name[model.name]), model, notices, extend)
-        for model in like
+        conform_column(table.features[at], model, table, notices, extend=extend)
+        for at, model in zip(positions, like, strict=True)
     )
     return replace(table, features=features, notices=tuple(notices))
 
 
-def as_numbers(column: Column, table: Table) -> NumericColumn:
-    """Refuses a column of `table` that holds other text than a mark for a missing number."""
-    if isinstance(column, NumericColumn):
-        return column
-    numbers = [number_in(text) for text in column.categories]
-    marks = MissingMarkers(None).in_texts(pa.array(column.categories, pa.string()))
-    for code, text in enumerate(column.categories):
-        if numbers[code] is None and not marks.missing_among_numbers[code]:
-            rows = table.row_numbers[column.codes == code]
-            if len(rows):
-                raise InputError(
-                    f"The model learnt {quoted(column.name)} as numbers, but row {rows[0]} of "
-                    f"{table.source} holds {quoted(text)}. Mend the cell, or leave it empty."
-                )
-    return NumericColumn(column.name, np.array([*numbers, None], float)[column.codes])
+def conform_column(
+    column: Column, model: Column, table: Table, notices: list[str], *, extend: bool = False
+) -> Column:
+    """A feature or the labels of `table`, with the name, the kind and the codes of `model`."""
+    if isinstance(model, NumericColumn):
+        return numbers_like(column, model, table, notices)
+    return _recoded(column.as_categories(), model, notices, extend)
 
 
-def as_categories(column: Column) -> NominalColumn:
-    if isinstance(column, NominalColumn):
-        return column
-    values = np.unique(column.values[column.known])
-    codes = np.where(column.known, np.searchsorted(values, column.values), MISSING)
-    return NominalColumn(column.name, codes.astype(np.int32), tuple(map(number_text, values)))
-
-
-def number_in(text: str) -> float | None:
-    """The finite number that `text` spells, if any."""
-    try:
-        number = float(text)
-    except ValueError:
-        return None
-    return number if math.isfinite(number) else None
+def find_columns(
+    like: Sequence[Column], names: Sequence[str], source: str, notices: list[str]
+) -> list[int]:
+    """Where each column of `like` is among `names`, whatever their case and punctuation."""
+    wanted = [column.name for column in like]
+    found = find_among(wanted, names, [loose_name])
+    exact = set(wanted).intersection(names)
+    positions, absent = [], []
+    for name, at in zip(wanted, found, strict=True):
+        if at is None or (name not in exact and (names[at] in exact or found.count(at) > 1)):
+            absent.append(name)
+        else:
+            positions.append(at)
+    if absent:
+        raise InputError(
+            f"The model needs the {named('column', absent)}, which {source} lacks."
+            f"{suggestion(absent[0], set(names) - exact)}"
+        )
+    pairs = zip(wanted, positions, strict=True)
+    if renamed := {names[at]: name for name, at in pairs if name not in exact}:
+        notices.append(
+            f"Took the {named('column', list(renamed))} for the model's "
+            f"{listed(list(renamed.values()))}."
+        )
+    return positions
 
 
 def _recoded(
     column: NominalColumn, model: NominalColumn, notices: list[str], extend: bool
 ) -> NominalColumn:
     if column.categories == model.categories:
-        return column
-    by_text = {text: code for code, text in enumerate(model.categories)}
-    by_number = {number_in(text): code for text, code in by_text.items()} | {None: MISSING}
-    codes = [
-        by_text[text] if text in by_text else by_number.get(number_in(text), MISSING)
-        for text in column.categories
-    ]
-    used = np.unique(column.codes[column.known])
-    new = [code for code in used if codes[code] == MISSING]
-    unseen = [column.categories[code] for code in new]
+        return replace(model, codes=column.codes)
+    used = np.unique(column.codes[column.known]).tolist()
+    texts = [column.categories[code] for code in used]
+    gaps = {*(model.spelling.na or ()), *(() if extend else MISSING_AMONG_NUMBERS)}
+    codes = np.full(len(column.categories) + 1, MISSING, np.int32)
+    unseen: list[str] = []
+    for code, text, at in zip(used, texts, find_categories(texts, model.categories), strict=True):
+        if at is not None:
+            codes[code] = at
+        elif text not in gaps:
+            codes[code] = len(model.categories) + len(unseen) if extend else MISSING
+            unseen.append(text)
     if extend:
-        for fresh, code in enumerate(new, len(model.categories)):
-            codes[code] = fresh
         model = replace(model, categories=(*model.categories, *unseen))
     elif unseen:
         notices.append(
-            f"The model never saw {listed(unseen)} in {quoted(column.name)}, and takes "
+            f"The model never saw {listed(unseen)} in {quoted(model.name)}, and takes "
             f"{'it' if len(unseen) == 1 else 'them'} as missing."
         )
-    return replace(model, codes=np.array([*codes, MISSING], np.int32)[column.codes])
+    recoded = replace(model, codes=codes[column.codes])
+    return recoded if extend else _noting_lost_marker(recoded, len(unseen), notices)
+
+
+def _noting_lost_marker(column: NominalColumn, unseen: int, notices: list[str]) -> NominalColumn:
+    """Other programs turn a category such as NA or None into an empty cell."""
+    if not unseen and not column.known.all():
+        for code, text in enumerate(column.categories):
+            if text in MISSING_AMONG_NUMBERS and code not in column.codes:
+                notices.append(
+                    f"The model learnt {quoted(text)} as a category of {quoted(column.name)}, "
+                    f"which a missing cell is not. If that is what one means, write {quoted(text)}."
+                )
+    return column

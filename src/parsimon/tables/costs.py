@@ -8,9 +8,9 @@ import pyarrow as pa
 from parsimon.errors import InputError
 from parsimon.storage.atomic import PathLike
 from parsimon.tables.kinds.decimal_marks import DecimalMarks
-from parsimon.tables.numerals import Numerals, numbers_in
 from parsimon.tables.raw import Cells, RawTable, ReadSettings, TextCells
 from parsimon.tables.reading import read_raw
+from parsimon.tables.spelling.numerals import Numerals, numbers_in
 from parsimon.wording import number_text, quoted
 
 _COST_HEADING = re.compile("cost|price", re.IGNORECASE)
@@ -71,7 +71,7 @@ def _amounts(texts: list[str], raw: RawTable) -> list[float]:
     numerals = Numerals.of(pa.array(texts))
     if raw.delimiter == ",":  # where a quoted 1,200 is a thousand and more
         return numbers_in(texts).tolist()
-    values, guess = DecimalMarks({"cost": numerals}, raw.delimiter, None).values("cost")
+    values, _, guess = DecimalMarks(tuple, raw.delimiter, None).numbers(numerals)
     if guess:
         raise InputError(
             f"The cost column of {raw.source} is ambiguous: it {guess} Write the costs with one "

@@ -1,14 +1,16 @@
 """How each feature is compared: by equality, in bins, within a tolerance, or by a function."""
 
 from collections.abc import Callable, Iterable, Mapping
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from parsimon.errors import InputError, check_number
-from parsimon.tables.binning import MANY_VALUES, quantile_cuts
+from parsimon.tables.binning import MANY_VALUES, fit_cuts
+from parsimon.tables.columns import feature_names as feature_names
 from parsimon.tables.table import Column, NominalColumn, NumericColumn, Table
-from parsimon.wording import as_names, check_names, quoted
+from parsimon.wording import option, quoted
 
 DEFAULT_BINS = 5
 
@@ -29,11 +31,12 @@ class Criteria:
     """The user's choices, checked against a table. One made by name beats one made for all."""
 
     def __init__(
-        self, table: Table, strict: bool, bins: Any, tolerance: Any, functions: Any
+        self, table: Table, strict: bool, bins: Any, tolerance: Any, functions: Any, binning: Any
     ) -> None:
+        self._fit = partial(fit_cuts, method=binning, targets=table.classes.codes)
         self._strict = strict
-        self._bins, self._bins_of = _split(bins, table, "--bins")
-        self._tolerance, self._tolerance_of = _split(tolerance, table, "--tolerance")
+        self._bins, self._bins_of = _split(bins, table, option("bins"))
+        self._tolerance, self._tolerance_of = _split(tolerance, table, option("tolerance"))
         for_all, self._function_of = _split(functions, table, "criteria")
         if for_all is not None or not all(map(callable, self._function_of.values())):
             raise InputError("criteria must map names to functions of two values.")
@@ -43,8 +46,8 @@ class Criteria:
             check_number("tolerance", self._tolerance, 0)
         if self._bins is not None and self._tolerance is not None:
             raise InputError(
-                "--bins and --tolerance cannot both hold for every column. Give one of them by "
-                "name, as NAME=VALUE."
+                f"{option('bins')} and {option('tolerance')} cannot both hold for every column. "
+                "Give one of them by name."
             )
         self.names: set[str] = set()
         for name in (*self._bins_of, *self._tolerance_of, *self._function_of):
@@ -60,11 +63,11 @@ class Criteria:
             if name in self.names:
                 raise InputError(
                     f"Column {quoted(name)} holds categories, so it takes no bins or tolerance. "
-                    "If it should hold numbers, say so with --numeric."
+                    f"If it should hold numbers, say so with {option('numeric')}."
                 )
             return Criterion()
         if name in self._bins_of:
-            return Criterion(cuts=_cuts(column, self._bins_of[name]))
+            return Criterion(cuts=_cuts(column, self._bins_of[name], self._fit))
         if name in self._tolerance_of or self._tolerance is not None:
             tolerance = self._tolerance_of.get(name, self._tolerance)
             check_number(f"The tolerance of {quoted(name)}", tolerance, 0)
@@ -73,32 +76,24 @@ class Criteria:
             return Criterion()
         if len(np.unique(column.values[column.known])) <= MANY_VALUES:
             return Criterion()
-        return Criterion(_cuts(column, self._bins or DEFAULT_BINS), by_default=self._bins is None)
-
-
-def feature_names(names: Iterable[str], table: Table, option: str) -> tuple[str, ...]:
-    names = as_names(names)
-    if table.target is not None and table.target.name in names:
-        raise InputError(
-            f"{quoted(table.target.name)} (given to {option}) is the class of {table.source}. "
-            "Name another class with --target."
+        return Criterion(
+            _cuts(column, self._bins or DEFAULT_BINS, self._fit), by_default=self._bins is None
         )
-    return check_names(names, dict.fromkeys(table.names), table.source, option)
 
 
-def _split(choice: Any, table: Table, option: str) -> tuple[Any, dict[str, Any]]:
+def _split(choice: Any, table: Table, given_to: str) -> tuple[Any, dict[str, Any]]:
     """What `choice` says for every column, and what it says by name."""
     if not isinstance(choice, Mapping):
         return choice, {}
     by_name = {str(name): value for name, value in choice.items() if name is not EVERY_COLUMN}
-    feature_names(by_name, table, option)
+    feature_names(by_name, table, given_to)
     return choice.get(EVERY_COLUMN), by_name
 
 
-def _cuts(column: NumericColumn, bins: Any) -> list[float]:
+def _cuts(column: NumericColumn, bins: Any, fit: Any) -> list[float]:
     if isinstance(bins, str) or not isinstance(bins, Iterable):
         check_number(f"The number of bins of {quoted(column.name)}", bins, 2, whole=True)
-        return quantile_cuts(column.values, int(bins)).tolist()
+        return list(fit(column.values, int(bins)))
     cuts = list(bins)
     if not cuts:
         raise InputError(f"The bins of {quoted(column.name)} need at least one cut.")

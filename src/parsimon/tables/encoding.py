@@ -7,19 +7,16 @@ from typing import Any, get_args
 import numpy as np
 
 from parsimon.errors import InputError, check_choice
-from parsimon.tables.binning import MANY_VALUES, bin_labels
-from parsimon.tables.criteria import DEFAULT_BINS, Criteria, Criterion, feature_names
+from parsimon.tables.binning import BINNINGS, MANY_VALUES, bin_labels
+from parsimon.tables.columns import NothingToSeparateError as NothingToSeparateError
+from parsimon.tables.columns import choose_columns
+from parsimon.tables.criteria import DEFAULT_BINS, Criteria, Criterion
 from parsimon.tables.encoded import EncodedFeature, EncodedTable, MissingRule
-from parsimon.tables.identifiers import is_identifier
 from parsimon.tables.table import MISSING, Column, NominalColumn, Table
-from parsimon.wording import counted, listed, named, number_text, quoted
+from parsimon.wording import as_names, counted, named, number_text, option, quoted
 
 _MANY_CLASSES = 20
 _CUTS_SHOWN = 3
-
-
-class NothingToSeparateError(InputError):
-    """The table was read, but has one class or no feature in use."""
 
 
 def encode_table(
@@ -32,6 +29,7 @@ def encode_table(
     criteria: Mapping[str, Callable[[Any, Any], bool]] | None = None,
     ignore: Iterable[str] = (),
     keep: Iterable[str] = (),
+    binning: str = "quantile",
 ) -> EncodedTable:
     """Encode `table` for the search. Any other keyword overrides `strict`.
 
@@ -39,30 +37,29 @@ def encode_table(
         strict: Use every column, exact equality, and missing as a value.
         missing: A missing cell separates nothing ("ignore"), is one more "value", or "differs"
             from every cell.
-        bins: How many quantile bins each numeric column with many values gets; or, by name, a
+        bins: How many bins each numeric column with many values gets; or, by name, a
             count or the cuts.
         tolerance: How far apart two numbers may be and not differ, for all or by name.
         criteria: By name, a function that tells whether two known values differ.
         ignore: Columns to set aside.
         keep: Columns to use though they look like identifiers.
+        binning: Whether a number of bins is cut at the quantiles, or where the classes part
+            ("supervised").
     """
     if missing is not None:
         check_choice("missing", missing, get_args(MissingRule))
+    check_choice(option("binning"), binning, BINNINGS)
     notices = list(table.notices)
     target = _classes(table, notices)
-    chosen = Criteria(table, strict, bins, tolerance, criteria)
-    ignore = feature_names(ignore, table, "--ignore")
-    keep = feature_names(keep, table, "--keep")
-    if both := [name for name in ignore if name in keep]:
-        raise InputError(f"Both --ignore and --keep name {listed(both)}. Choose one.")
-    identifiers = [] if strict else _identifiers(table, {*ignore, *keep, *chosen.names}, notices)
-    aside = {*ignore, *identifiers}
-    columns = [column for column in table.features if column.name not in aside]
-    if not columns:
-        raise NothingToSeparateError(_no_features(table, identifiers))
+    chosen = Criteria(table, strict, bins, tolerance, criteria, binning)
+    ignore = as_names(ignore)
+    keep = (*as_names(keep), *chosen.names.difference(ignore))
+    choice = choose_columns(table, ignore, keep, strict=strict)
+    notices += choice.notices
+    columns = table.select(choice.names).features
     by_name = {column.name: chosen.of(column) for column in columns}
     features = tuple(_encoded(column, by_name[column.name]) for column in columns)
-    notices += _binning_notices(by_name)
+    notices += _binning_notices(by_name, binning)
     if missing is None and not strict:
         notices += _missing_notices(features)
     return EncodedTable(
@@ -72,7 +69,7 @@ def encode_table(
         target=target.name,
         row_numbers=table.row_numbers,
         missing=missing or ("value" if strict else "ignore"),
-        ignored=tuple(name for name in table.names if name in aside),
+        ignored=choice.ignored,
         bins={name: each.cuts for name, each in by_name.items() if each.cuts is not None},
         notices=tuple(notices),
     )
@@ -90,40 +87,14 @@ def _classes(table: Table, notices: list[str]) -> NominalColumn:
     if len(classes) < 2:
         raise NothingToSeparateError(
             f"There is only one class in {table.source}: {name} is always {quoted(classes[0])}. "
-            "Two are needed; if the class is another column, name it with --target."
+            f"Two are needed; if the class is another column, name it with {option('target')}."
         )
     if len(classes) > max(_MANY_CLASSES, len(table) // 5):
         notices.append(
             f"The class {name} has {len(classes):,} values in {len(table):,} rows, like a "
-            "measurement or a name. If the class is another column, name it with --target."
+            f"measurement or a name. If it is another column, name it with {option('target')}."
         )
     return NominalColumn(table.target.name, labels.astype(np.int32), classes)
-
-
-def _identifiers(table: Table, spoken_for: set[str], notices: list[str]) -> list[str]:
-    names = [
-        column.name
-        for column in table.features
-        if column.name not in spoken_for and is_identifier(column)
-    ]
-    if names:
-        notices.append(
-            f"Set aside the identifier {named('column', names)}: nearly every row has its own "
-            "value. --keep NAME brings one back."
-        )
-    return names
-
-
-def _no_features(table: Table, identifiers: list[str]) -> str:
-    if not table.features:
-        return (
-            f"There is only one column in {table.source}, so no feature is left beside the class. "
-            "If its cells were not split, give the --delimiter."
-        )
-    hint = (
-        f" Use --keep for {listed(identifiers)}, set aside as identifiers." if identifiers else ""
-    )
-    return f"No feature of {table.source} is left: every column is set aside.{hint}"
 
 
 def _encoded(column: Column, criterion: Criterion) -> EncodedFeature:
@@ -136,12 +107,12 @@ def _encoded(column: Column, criterion: Criterion) -> EncodedFeature:
         levels = np.unique(column.values[known])
         codes[known] = np.searchsorted(levels, column.values[known])
     else:
-        levels = np.array(bin_labels(criterion.cuts), object)
+        levels = np.array(bin_labels(criterion.cuts, column.show), object)
         codes[known] = np.searchsorted(criterion.cuts, column.values[known])
     return EncodedFeature(column.name, codes, levels, criterion.tolerance, criterion.differ)
 
 
-def _binning_notices(by_name: dict[str, Criterion]) -> list[str]:
+def _binning_notices(by_name: dict[str, Criterion], binning: str) -> list[str]:
     cuts = {name: each.cuts for name, each in by_name.items() if each.by_default and each.cuts}
     if not cuts:
         return []
@@ -153,8 +124,10 @@ def _binning_notices(by_name: dict[str, Criterion]) -> list[str]:
         shown.append("`parsimon inspect` shows the rest")
     return [
         f"Cut {counted(len(cuts), 'numeric column')} with more than {MANY_VALUES} values into at "
-        f"most {DEFAULT_BINS} quantile bins: {'; '.join(shown)}. --bins or --tolerance changes "
-        "this, and --categorical NAME marks numbers that are codes."
+        f"most {DEFAULT_BINS} {binning} bins: {'; '.join(shown)}. {option('bins')} or "
+        f"{option('tolerance')} changes this, and "
+        f"{option('categorical', flag='--categorical NAME')} "
+        "marks numbers that are codes."
     ]
 
 
@@ -165,5 +138,6 @@ def _missing_notices(features: tuple[EncodedFeature, ...]) -> list[str]:
         return []
     return [
         f"A missing cell separates nothing ({counted(int(sum(counts.values())), 'cell')}, in "
-        f"{named('column', names)}). --missing value or --missing differs changes this."
+        f"{named('column', names)}). {option('missing', 'value')} or "
+        f"{option('missing', 'differs')} changes this."
     ]

@@ -1,6 +1,5 @@
 """Data frames, arrays, sparse matrices and lists, typed as the same data in a file would be."""
 
-import datetime
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -13,10 +12,11 @@ from parsimon.errors import InputError
 from parsimon.tables.assembly import assemble
 from parsimon.tables.layout.grid import trimmed
 from parsimon.tables.limits import check_shape
-from parsimon.tables.numerals import EXACT_INTEGERS
 from parsimon.tables.raw import Cells, RawTable, ReadSettings, TextCells
+from parsimon.tables.spelling.numerals import EXACT_INTEGERS
+from parsimon.tables.spelling.texts import cell_text as cell_text
 from parsimon.tables.table import Table
-from parsimon.wording import as_names, counted, number_text, quoted
+from parsimon.wording import as_names, counted, quoted
 
 
 def as_table(
@@ -59,22 +59,7 @@ def frame_columns(data: Any, source: str) -> RawTable:
         names, columns = [""] * data.shape[1], [_array_cells(column) for column in data.T]
     if not len(data) or not names:
         raise InputError(f"There are no {'columns' if len(data) else 'rows'} in {source}.")
-    return RawTable(names, columns, np.arange(len(data)), source)
-
-
-def cell_text(cell: Any) -> str:
-    """Any value as a file would hold it."""
-    if isinstance(cell, str):
-        return cell
-    if cell is None or cell is pd.NA or cell is pd.NaT:
-        return ""
-    if isinstance(cell, float | np.floating):
-        return number_text(float(str(cell)))
-    if isinstance(cell, bytes):
-        return cell.decode(errors="backslashreplace")
-    if isinstance(cell, datetime.datetime):
-        return str(cell).removesuffix(" 00:00:00")
-    return str(cell)
+    return RawTable(names, columns, np.arange(len(data)), source, named=any(names))
 
 
 def _text_cells(values: Iterable[Any], nominal: bool = False) -> TextCells:

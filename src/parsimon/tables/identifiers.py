@@ -24,6 +24,8 @@ def is_identifier(column: Column) -> bool:
         return len(column.codes) >= _FEWEST_ROWS and _nearly_distinct(
             np.count_nonzero(np.bincount(codes)), len(codes)
         )
+    if column.spelling.date:
+        return False
     values = column.values[column.known]
     if len(column.values) < _FEWEST_ROWS or (values != np.floor(values)).any():
         return False

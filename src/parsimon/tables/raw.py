@@ -9,6 +9,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from parsimon.errors import InputError, check_number
+from parsimon.wording import as_names, number_text, option
+
 _LONG = 20_000
 _SAMPLE = 5_000
 
@@ -30,6 +33,23 @@ class ReadSettings:
     numeric: tuple[str, ...] = ()
     merge_spellings: bool = False
     prefer_categorical: tuple[str, ...] = ()
+    wanted: tuple[str, ...] = ()
+    """The columns that a model needs, which tell a workbook's sheet as the target does."""
+
+    def __post_init__(self) -> None:
+        for field_name in ("categorical", "numeric", "prefer_categorical"):
+            object.__setattr__(self, field_name, as_names(getattr(self, field_name)))
+        object.__setattr__(self, "skip_rows", tuple(self.skip_rows))
+        if self.na is not None:
+            object.__setattr__(self, "na", tuple(text.strip() for text in as_names(self.na)))
+        if self.decimal not in (None, ".", ","):
+            raise InputError(
+                f"{option('decimal')} must be a point or a comma; got {self.decimal!r}."
+            )
+        if not isinstance(self.header, bool | None):
+            check_number("The header's row", self.header, 1, whole=True)
+        for row in self.skip_rows:
+            check_number("A row to skip", row, 1, whole=True)
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +76,12 @@ class TextCells:
     def text_at(self, row: int) -> str:
         return self.texts[self.codes[row]].as_py()
 
+    def chosen(self, flags: NDArray[np.bool_], most: int | None = None) -> list[str]:
+        """The distinct texts that have their flag set, or the first few of them."""
+        if not flags.any():
+            return []
+        return list(dict.fromkeys(self.texts.filter(flags)[:most].to_pylist()))
+
     @cached_property
     def counts(self) -> NDArray[np.intp]:
         """How many rows hold each text."""
@@ -74,6 +100,12 @@ Cells = TextCells | NDArray[np.float64]
 """Numbers that the format holds as such skip the text."""
 
 
+def cell_texts(cells: Cells) -> list[str]:
+    if isinstance(cells, TextCells):
+        return np.array(cells.texts.to_pylist(), object)[cells.codes].tolist()
+    return list(map(number_text, cells.tolist()))
+
+
 @dataclass(eq=False)
 class RawTable:
     """Named columns whose kinds, missing cells and class are still to be decided."""
@@ -87,6 +119,7 @@ class RawTable:
     """The class, where the format names it."""
     delimiter: str | None = None
     """That of a text file, which hints at its decimal mark."""
+    named: bool = True
 
     def keep_rows(self, kept: NDArray[np.bool_]) -> None:
         if not kept.all():

@@ -4,8 +4,7 @@ import os
 from collections.abc import Iterable
 from typing import Any
 
-from parsimon.errors import InputError, check_choice, check_number
-from parsimon.storage.atomic import PathLike
+from parsimon.errors import InputError, check_choice
 from parsimon.tables.assembly import assemble
 from parsimon.tables.formats.arff_files import is_arff, read_arff
 from parsimon.tables.formats.delimited import split_cells
@@ -76,14 +75,13 @@ def read_table(
         merge_spellings=merge_spellings,
         prefer_categorical=as_names(prefer_categorical),
     )
-    _check(settings)
-    if isinstance(source, str | os.PathLike):
-        return assemble(read_raw(source, settings), settings)
-    return assemble(_without_rows(frame_columns(source, "the table"), settings), settings)
+    return assemble(read_raw(source, settings), settings)
 
 
-def read_raw(path: PathLike, settings: ReadSettings) -> RawTable:
-    """The columns of a file in any format, which its content tells and not its name."""
+def read_raw(path: Any, settings: ReadSettings) -> RawTable:
+    """The columns of a frame, or of a file in any format, which its content tells."""
+    if not isinstance(path, str | os.PathLike):
+        return _without_rows(frame_columns(path, "the table"), settings)
     source = source_name(path)
     if source.startswith("sklearn:"):
         return _without_rows(_sample(source), settings)
@@ -102,15 +100,6 @@ def read_raw(path: PathLike, settings: ReadSettings) -> RawTable:
     grid = split_cells(text, source, settings.delimiter, notices)
     del text
     return find_table(grid, settings, notices)
-
-
-def _check(settings: ReadSettings) -> None:
-    if settings.decimal is not None and settings.decimal not in (".", ","):
-        raise InputError(f"--decimal must be a point or a comma; got {settings.decimal!r}.")
-    if not isinstance(settings.header, bool | None):
-        check_number("The header's row", settings.header, 1, whole=True)
-    for row in settings.skip_rows:
-        check_number("A row to skip", row, 1, whole=True)
 
 
 def _without_rows(raw: RawTable, settings: ReadSettings) -> RawTable:

@@ -2,15 +2,36 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from math import isfinite
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
+from parsimon.tables.spelling.dates import date_text
 from parsimon.wording import check_names, number_text
 
 MISSING = -1
 """The code of a missing cell."""
+
+
+@dataclass(frozen=True)
+class Spelling:
+    """How a column's cells were written. A model keeps it, to read new rows in the same way."""
+
+    unit: str = ""
+    decimal_comma: bool = False
+    date: bool = False
+    """Whether the cells are dates. As numbers they are days since 1970-01-01."""
+    day_first: bool | None = None
+    """How a date such as 03/04/2021 was read, if there was one."""
+    na: tuple[str, ...] | None = None
+    """The user's own marks of a missing cell."""
+    strays: tuple[str, ...] = ()
+    """Words among the numbers, which were read as missing."""
+
+
+PLAIN = Spelling()
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,6 +39,7 @@ class NumericColumn:
     name: str
     values: NDArray[np.float64]
     """Shape (objects,); NaN where the cell is missing, and otherwise finite."""
+    spelling: Spelling = PLAIN
 
     @property
     def known(self) -> NDArray[np.bool_]:
@@ -28,7 +50,17 @@ class NumericColumn:
 
     def texts(self) -> list[str]:
         """Each cell as text; empty where it is missing."""
-        return [number_text(value) for value in self.values.tolist()]
+        return [self.show(value) for value in self.values.tolist()]
+
+    def show(self, value: float) -> str:
+        """A cell or a threshold as text: a date in ISO form, a number without its unit."""
+        return date_text(value) if self.spelling.date and isfinite(value) else number_text(value)
+
+    def as_categories(self) -> "NominalColumn":
+        levels, codes = ranked(self.values)
+        return NominalColumn(
+            self.name, codes, tuple(map(self.show, levels.tolist())), self.spelling
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +69,7 @@ class NominalColumn:
     codes: NDArray[np.int32]
     """Shape (objects,); an index into `categories`, or `MISSING`."""
     categories: tuple[str, ...]
+    spelling: Spelling = PLAIN
 
     @property
     def known(self) -> NDArray[np.bool_]:
@@ -49,8 +82,18 @@ class NominalColumn:
         """Each cell as text; empty where it is missing."""
         return np.array([*self.categories, ""], object)[self.codes].tolist()
 
+    def as_categories(self) -> Self:
+        return self
+
 
 Column = NumericColumn | NominalColumn
+
+
+def ranked(values: NDArray[np.float64]) -> tuple[NDArray[np.float64], NDArray[np.int32]]:
+    """The distinct known values in order, and each cell's index among them, or `MISSING`."""
+    known = ~np.isnan(values)
+    levels = np.unique(values[known])
+    return levels, np.where(known, np.searchsorted(levels, values), MISSING).astype(np.int32)
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,6 +108,8 @@ class Table:
     source: str
     """What messages call the table."""
     notices: tuple[str, ...] = ()
+    named: bool = True
+    """False for an array, whose columns are only called x0, x1, ..."""
 
     def __len__(self) -> int:
         return len(self.row_numbers)

@@ -14,7 +14,7 @@ from pyarrow import csv as arrow_csv
 from parsimon.errors import InputError
 from parsimon.tables.layout.grid import Block, Grid, in_blocks, make_grid
 from parsimon.tables.limits import LIMITS, check_limit
-from parsimon.tables.numerals import matching
+from parsimon.tables.spelling.numerals import matching
 from parsimon.wording import named
 
 _DELIMITERS = ",;\t|"

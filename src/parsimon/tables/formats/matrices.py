@@ -10,8 +10,8 @@ from parsimon.tables.assembly import distinct_names
 from parsimon.tables.formats.delimited import find_delimiter, split_cells
 from parsimon.tables.layout.grid import Grid
 from parsimon.tables.layout.headers import Rows, count_titles, counts_up
-from parsimon.tables.numerals import numbers_in
 from parsimon.tables.raw import TextCells
+from parsimon.tables.spelling.numerals import numbers_in
 from parsimon.wording import counted, named, quoted
 
 _SHAPE = re.compile(r"\s*+([0-9]{1,9})[\s,;x]++([0-9]{1,9})[ \t,;]*+(?=\n)")

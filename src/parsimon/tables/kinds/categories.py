@@ -10,31 +10,23 @@ from numpy.typing import NDArray
 
 from parsimon.tables.kinds.doubts import Doubts
 from parsimon.tables.raw import TextCells
-from parsimon.tables.table import MISSING, NominalColumn
-from parsimon.wording import listed, number_text
+from parsimon.tables.spelling.texts import loose_spelling
+from parsimon.tables.table import MISSING
+from parsimon.wording import listed, option
 
 _WHOLE_FLOAT = re.compile(r"-?(0|[1-9][0-9]*)\.0")
-_UNSEEN = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x1f\xad\u200b-\u200f\ufeff]")  # colour codes too
-_TYPED = str.maketrans("‘’“”‐–—−", "''\"\"----")
 _PLAIN_NUMBER = re.compile(r"-?[0-9]+(\.[0-9]+)?")
-
-
-def categories_of_numbers(name: str, values: NDArray[np.float64]) -> NominalColumn:
-    known = ~np.isnan(values)
-    levels = np.unique(values[known])
-    codes = np.where(known, np.searchsorted(levels, values), MISSING).astype(np.int32)
-    return NominalColumn(name, codes, tuple(map(number_text, levels.tolist())))
 
 
 def categories_of_text(
     name: str, cells: TextCells, missing: NDArray[np.bool_], merge_spellings: bool, doubts: Doubts
-) -> NominalColumn:
-    """`missing` tells, for each distinct text, whether it marks a missing cell."""
+) -> tuple[NDArray[np.int32], tuple[str, ...]]:
+    """The codes and the categories. `missing` tells, for each distinct text, if it marks a gap."""
     texts = [
         "" if absent else _without_point_zero(text)
         for text, absent in zip(cells.texts.to_pylist(), missing.tolist(), strict=True)
     ]
-    for variants in _groups(texts, range(len(texts)), _loose_spelling):
+    for variants in _groups(texts, range(len(texts)), loose_spelling):
         for same in [variants] if merge_spellings else _groups(texts, variants, _composed):
             _merge(texts, same, cells)
         if len(spellings := sorted({texts[at] for at in variants})) > 1:
@@ -42,12 +34,13 @@ def categories_of_text(
                 "spellings",
                 name,
                 f"holds {listed(spellings)}, which differ only in letter case, spaces or "
-                "punctuation. They are kept apart; --merge-spellings makes them one.",
+                "punctuation. They are kept apart; "
+                f"{option('merge_spellings', True)} makes them one.",
             )
     categories = _in_order([text for text in dict.fromkeys(texts) if text])
     code_of = {text: code for code, text in enumerate(categories)} | {"": MISSING}
     recoded = np.fromiter(map(code_of.__getitem__, texts), np.int32)
-    return NominalColumn(name, recoded[cells.codes], tuple(categories))
+    return recoded[cells.codes], tuple(categories)
 
 
 def _without_point_zero(text: str) -> str:
@@ -58,14 +51,6 @@ def _without_point_zero(text: str) -> str:
 def _composed(text: str) -> str:
     """The same for texts that Unicode holds to be equal, such as é as one character or two."""
     return unicodedata.normalize("NFC", text)
-
-
-def _loose_spelling(text: str) -> str:
-    """The same for texts that a reader would take for one word."""
-    plain = text
-    if not (text.isascii() and text.isprintable()):
-        plain = _UNSEEN.sub("", unicodedata.normalize("NFKC", text)).translate(_TYPED)
-    return plain.casefold().replace(" ", "").rstrip(".") or text
 
 
 def _groups(

@@ -13,6 +13,12 @@ class Doubts:
         """`predicate` continues "Column 'name' ...". `kind` completes "The note on ..."."""
         self._by_kind.setdefault(kind, {})[column] = f"Column {quoted(column)} {predicate}"
 
+    def drop(self, column: str, kind: str | None = None) -> None:
+        """Take back what was said of a column, or only that of one kind."""
+        for each, by_column in self._by_kind.items():
+            if kind in (None, each):
+                by_column.pop(column, None)
+
     def notices(self) -> list[str]:
         notices = []
         for kind, by_column in self._by_kind.items():

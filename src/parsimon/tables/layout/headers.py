@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from parsimon.tables.layout.grid import Grid
-from parsimon.tables.numerals import numbers_in
+from parsimon.tables.spelling.numerals import numbers_in
 
 JUDGED_COLUMNS = 50
 """Rows are judged by this many cells, so that a wide table takes no longer."""

@@ -10,9 +10,9 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from parsimon.tables.layout.headers import JUDGED_COLUMNS
-from parsimon.tables.missing import MissingMarkers
-from parsimon.tables.numerals import numbers_in
 from parsimon.tables.raw import TextCells
+from parsimon.tables.spelling.missing import MissingMarkers
+from parsimon.tables.spelling.numerals import numbers_in
 
 _TOTAL = re.compile(
     r"((grand |sub-?)?totals?|totale|totaal|sum|summe|suma|gesamt|合計|合计|итого)\W*(\(.*\))?",

@@ -7,14 +7,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from parsimon.tables.numerals import numbers_in
-
-_ALWAYS = ("", "?")
-_WORDS = ("NA", "N/A", "N.A.", "#N/A", "<NA>", "NaN", "Null")
-_AMONG_NUMBERS = (
-    *(spell(word) for word in _WORDS for spell in (str, str.lower, str.upper, str.title)),
-    *("None", "-", "--", "–", "—", ".", "\\N"),
-)
+from parsimon.tables.spelling.numerals import numbers_in
+from parsimon.tables.spelling.texts import ALWAYS_MISSING, MISSING_AMONG_NUMBERS
 
 
 class Marks(NamedTuple):
@@ -30,8 +24,10 @@ class MissingMarkers:
 
     def __init__(self, na: tuple[str, ...] | None) -> None:
         own = [text.strip() for text in na or ()]
-        self._certain = len(_ALWAYS) + len(own)
-        self._texts = pa.array([*_ALWAYS, *own, *(_AMONG_NUMBERS if na is None else ())])
+        self._certain = len(ALWAYS_MISSING) + len(own)
+        self._texts = pa.array(
+            [*ALWAYS_MISSING, *own, *(MISSING_AMONG_NUMBERS if na is None else ())]
+        )
         self._numbers = numbers_in(own)
 
     def in_texts(self, texts: pa.StringArray) -> Marks:

@@ -51,7 +51,8 @@ class Numerals(NamedTuple):
     unit: str = ""
 
     @classmethod
-    def of(cls, texts: pa.StringArray) -> Self:
+    def of(cls, texts: pa.StringArray, unit: str = "") -> Self:
+        """`unit` is one that the column is known to have, though few of its cells may show it."""
         try:
             if len(texts) > _SAMPLE:  # a cast that fails is slow, so try a few first
                 texts[:20].cast(pa.float64())
@@ -60,7 +61,7 @@ class Numerals(NamedTuple):
             texts = pc.fill_null(texts, "")
         if not matching(texts, r"\d").any():
             return cls(texts, np.full(len(texts), np.nan))
-        texts, unit = _without_unit(_with_plain_signs(texts))
+        texts, unit = _without_unit(_with_plain_signs(texts), unit)
         return cls(texts, None, unit)
 
     def decimal_mark(self) -> tuple[str | None, str]:
@@ -123,7 +124,7 @@ def _with_plain_signs(texts: pa.StringArray) -> pa.StringArray:
     return texts
 
 
-def _without_unit(texts: pa.StringArray) -> tuple[pa.StringArray, str]:
+def _without_unit(texts: pa.StringArray, known: str) -> tuple[pa.StringArray, str]:
     """Take off a unit that half of the numbers or more have, if none has another."""
     sample = texts[:_SAMPLE]
     forms = [
@@ -131,6 +132,8 @@ def _without_unit(texts: pa.StringArray) -> tuple[pa.StringArray, str]:
     ]
     units = [form["before"] or form["after"] or "" for form in forms if form]
     distinct = {unit.strip() for unit in units} - {""}
+    if known in distinct:
+        return _stripped(texts, known), known
     if len(units) < len(forms) or len(distinct) != 1 or 2 * units.count("") > len(units):
         return texts, ""
     unit = distinct.pop()
@@ -138,5 +141,9 @@ def _without_unit(texts: pa.StringArray) -> tuple[pa.StringArray, str]:
     bare = [form[0] for form, each in zip(forms, units, strict=True) if form and not each]
     if set(bare) - {"0"} and unit not in _CURRENCIES and (unit == "%" or unit in units):
         return texts, ""
+    return _stripped(texts, unit), unit
+
+
+def _stripped(texts: pa.StringArray, unit: str) -> pa.StringArray:
     spelled = "".join(rf"\x{{{ord(letter):x}}}" for letter in unit)
-    return pc.replace_substring_regex(texts, f"[{_SPACES}]?{spelled}[{_SPACES}]?", ""), unit
+    return pc.replace_substring_regex(texts, f"[{_SPACES}]?{spelled}[{_SPACES}]?", "")
