@@ -15,6 +15,10 @@ class TermOptions:
             metavar="FILE", help="A table of features and their costs. By default each costs 1."
         ),
     ] = None
+    default_cost: Annotated[
+        float | None,
+        typer.Option(metavar="COST", help="The cost of each feature that --costs does not list."),
+    ] = None
     require: Annotated[
         list[str] | None,
         typer.Option(metavar="NAME", help="Every set holds this feature. Repeatable."),
@@ -29,6 +33,7 @@ class TermOptions:
 
         return {
             "costs": None if self.costs is None else read_costs(self.costs),
+            "default_cost": self.default_cost,
             "require": tuple(self.require or ()),
             "forbid": tuple(self.forbid or ()),
         }

@@ -1,55 +1,64 @@
-"""A scikit-learn feature selector built on approximate testors."""
+"""A scikit-learn feature selector, thin over `analysis.choosing`."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
+from numbers import Number
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from sklearn.base import BaseEstimator
+from sklearn.base import BaseEstimator, is_classifier, is_regressor
 from sklearn.feature_selection import SelectorMixin
+from sklearn.model_selection import check_cv
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from parsimon.analysis.choosing.recipe import Recipe, encoding_of, seed_from
-from parsimon.analysis.choosing.recommending import recommend
-from parsimon.analysis.folds import group_codes
-from parsimon.errors import InputError, check_number
+from parsimon.analysis.choosing.recipe import Recipe, encoding_of
+from parsimon.analysis.choosing.recommending import choose_features
+from parsimon.errors import InputError, check_choice, check_number
 from parsimon.estimators.inputs import TableInputMixin, has_names
+from parsimon.estimators.modelling import seed_of
 from parsimon.tables.assembly import distinct_names
+from parsimon.tables.frames import as_table
+from parsimon.tables.splitting import Fold, group_codes, targets_of
 from parsimon.tables.table import Table
-from parsimon.testors.selection.separation import FeatureSet, Separation
+from parsimon.tables.targets import TASKS, is_continuous
+from parsimon.testors.selection.separation import FeatureSet
+from parsimon.testors.selection.terms import Costs
 from parsimon.wording import check_names
+
+_MOST_CLASSES = 20
 
 
 class TypicalTestorSelector(TableInputMixin, SelectorMixin, BaseEstimator):
-    """Keep a few features that together separate the classes.
+    """Keep the few features that predict a class or a number about as well as all of them do.
 
-    For each size, or step in cost, it finds the set that separates the most pairs of objects of
-    different classes. By default it then cross-validates that whole search, and takes the first
-    set whose score is within one standard error of the best. Searches are bounded by work and not
-    by time, so a seed fixes the result.
+    A stepwise search and testors propose the best set of each size, or each step in cost. By
+    default that whole search is cross-validated, and the first set that is about as good as the
+    best is taken. Searches are bounded by work and not by time, so a seed fixes the result.
 
     Args:
-        n_features_to_select: "auto", or a size to take with no cross-validation. Fewer are taken
-            if fewer separate every pair.
+        n_features_to_select: "auto", or the size of the set to find.
         separate: Take instead the cheapest set that separates this share of the pairs.
         max_features: The largest size that "auto" tries.
-        pool: Whether values of a feature that say the same about the class count as equal, which
-            keeps noise with many values from looking useful. "auto" cross-validates both curves,
-            and takes the pooled one if it scores two standard errors higher, or about
-            as high with a cheaper set.
-        costs, require, forbid: As for `select_features`.
-        estimator: The classifier that judges a set, on imputed, scaled, one-hot columns. By
-            default logistic regression.
-        scoring: A scikit-learn scorer, or its name.
-        cv: The number of folds.
+        max_loss: How much of the score "auto" may give up, such as 0.02 for two points of accuracy.
+        pool: Whether values of a feature that say the same about the class count as equal, where
+            pairs are counted. "auto" means no.
+        costs, default_cost, require, forbid: As for `select_features`. A tuple of names in `costs`
+            is a panel, whose price is paid once for any of them.
+        estimator: What judges a set, on imputed, scaled, one-hot columns. By default logistic or
+            linear regression, which is also given any interaction that is found.
+        scoring: "accuracy" (which is R² for a number), "balanced_accuracy", "auc", "log_loss", or
+            any scikit-learn scorer or its name.
+        cv: The number of folds, a splitter, or pairs of training and test rows.
+        task: "classification" or "regression". By default the estimator or the target decides.
         effort: Multiplies the work of each search, and the samples taken of a tall table.
         strict, missing, bins, tolerance, ignore, keep: As for `typical_testors`.
         n_jobs: How many folds run at once.
 
     Attributes:
         features_: The names of the chosen features.
+        judge_: In words, what scored the sets; None under `separate`.
         separated_: The share of the pairs that they separate.
         feature_importances_: Each chosen feature's part of those pairs; 0 for the others.
         curve_: A `CurvePoint` for each size or cost that was tried.
@@ -64,13 +73,16 @@ class TypicalTestorSelector(TableInputMixin, SelectorMixin, BaseEstimator):
         *,
         separate: float | None = None,
         max_features: int = 30,
+        max_loss: float | None = None,
         pool: bool | str = "auto",
-        costs: Mapping[str, float] | None = None,
+        costs: Costs | None = None,
+        default_cost: float | None = None,
         require: Iterable[str] = (),
         forbid: Iterable[str] = (),
         estimator: Any = None,
         scoring: Any = "accuracy",
-        cv: int = 5,
+        cv: Any = 5,
+        task: str | None = None,
         effort: float = 1.0,
         strict: bool = False,
         missing: str | None = None,
@@ -84,13 +96,16 @@ class TypicalTestorSelector(TableInputMixin, SelectorMixin, BaseEstimator):
         self.n_features_to_select = n_features_to_select
         self.separate = separate
         self.max_features = max_features
+        self.max_loss = max_loss
         self.pool = pool
         self.costs = costs
+        self.default_cost = default_cost
         self.require = require
         self.forbid = forbid
         self.estimator = estimator
         self.scoring = scoring
         self.cv = cv
+        self.task = task
         self.effort = effort
         self.strict = strict
         self.missing = missing
@@ -103,22 +118,26 @@ class TypicalTestorSelector(TableInputMixin, SelectorMixin, BaseEstimator):
 
     def fit(self, X: Any, y: Any = None, groups: Any = None) -> Self:
         """`groups` gives each row's subject; a subject's rows stay in one fold."""
-        recipe = self._recipe()
-        table, _ = self._training_table(X, y)
+        table, labels = self._labelled(X, y)
+        recipe = self._recipe(labels, self._folds(table, labels, groups))
         encoded = recipe.encode(table)
-        self.notices_ = list(encoded.notices)
-        self.curve_, self.cv_scores_ = [], np.empty((0, 0))
+        separation = recipe.separation(encoded, recipe.terms(table, encoded))
+        self.notices_ = [*encoded.notices, *separation.notices]
+        self.curve_, self.cv_scores_, self.judge_ = [], np.empty((0, 0)), None
         chosen: FeatureSet
-        if self.separate is None and self.n_features_to_select == "auto":
+        if self.separate is None:
             codes = group_codes(groups, len(table))
-            found = recommend(table, encoded, recipe, groups=codes, n_jobs=self.n_jobs)
-            recipe, separation, chosen = found.recipe, found.separation, found.chosen
-            self.curve_, self.cv_scores_ = found.curve, found.scores
-            self.notices_ += found.notices
+            found = choose_features(table, recipe, groups=codes, n_jobs=self.n_jobs)
+            self.curve_, self.judge_ = found.curve(separation), found.judge
+            self.cv_scores_ = found.scores if recipe.size is None else self.cv_scores_
+            self.notices_ += [*found.remarks, *found.notices]
+            chosen = self.curve_[found.sets.index(found.chosen)]
         else:
-            separation = recipe.separation(table, encoded)
-            self.notices_ += separation.notices
-            chosen = self._without_validation(separation, recipe)
+            [chosen], proven = recipe.best_sets(separation, self.separate, top=1)
+            if not proven:
+                self.notices_ += [
+                    "The set is the best found, and is not proven to be the cheapest."
+                ]
         self.pooled_ = recipe.pools
         self.features_, self.separated_ = chosen.features, chosen.separated
         self.feature_importances_ = np.zeros(self.n_features_in_)
@@ -148,33 +167,67 @@ class TypicalTestorSelector(TableInputMixin, SelectorMixin, BaseEstimator):
         check_is_fitted(self, "features_")
         return np.array([column.name in self.features_ for column in self._columns])
 
-    def _recipe(self) -> Recipe:
-        size = self.n_features_to_select
-        if size != "auto":
+    def _labelled(self, X: Any, y: Any) -> tuple[Table, NDArray[Any] | None]:
+        """The table, and its classes as the user gave them; None if the target is a number."""
+        task = self._task()
+        if task == "regression" or (task is None and _is_number(X, y)):
+            return self._numeric_table(X, y), None
+        return self._training_table(X, y)
+
+    def _task(self) -> str | None:
+        if self.task is not None:
+            check_choice("task", self.task, TASKS)
+            return self.task
+        if isinstance(self.estimator, BaseEstimator) and is_regressor(self.estimator):
+            return "regression"
+        classifies = isinstance(self.estimator, BaseEstimator) and is_classifier(self.estimator)
+        return "classification" if classifies or self.separate is not None else None
+
+    def _folds(self, table: Table, labels: NDArray[Any] | None, groups: Any) -> Any:
+        """A count, or the folds of the user's splitter."""
+        if isinstance(self.cv, Number | str):
+            return self.cv
+        y = targets_of(table) if labels is None else labels[targets_of(table)]
+        try:
+            splitter = check_cv(self.cv, y, classifier=labels is not None)
+            return [Fold(*fold) for fold in splitter.split(np.zeros((len(y), 1)), y, groups)]
+        except ValueError as error:
+            raise InputError(f"cv cannot split the rows: {error}") from error
+
+    def _recipe(self, labels: NDArray[Any] | None, folds: Any) -> Recipe:
+        size = None if self.n_features_to_select == "auto" else self.n_features_to_select
+        if self.n_features_to_select != "auto":
             check_number('n_features_to_select, unless it is "auto",', size, 1, whole=True)
         if self.separate is not None:
             check_number("separate", self.separate, 0, 1, above=True)
-            if size != "auto":
-                raise InputError("Give n_features_to_select or separate, not both.")
+        given = {"n_features_to_select": size, "separate": self.separate, "max_loss": self.max_loss}
+        if len(rivals := [name for name, value in given.items() if value is not None]) > 1:
+            raise InputError(f"Give {rivals[0]} or {rivals[1]}, not both.")
         return Recipe(
             encoding=encoding_of(self),
             costs=self.costs,
+            default_cost=self.default_cost,
             require=self.require,
             forbid=self.forbid,
             pool=self.pool,
-            classifier=self.estimator,
+            estimator=self.estimator,
             scoring=self.scoring,
-            folds=self.cv,
-            max_size=self.max_features if size == "auto" else int(size),
+            labels=labels,
+            folds=folds,
+            size=None if size is None else int(size),
+            max_size=self.max_features,
+            max_loss=self.max_loss,
             effort=self.effort,
-            seed=seed_from(self.random_state),
+            seed=seed_of(self.random_state),
         )
 
-    def _without_validation(self, separation: Separation, recipe: Recipe) -> FeatureSet:
-        if self.separate is None:
-            self.curve_ = recipe.curve(separation, None)
-            return self.curve_[-1]
-        [chosen], proven = recipe.best_sets(separation, self.separate, top=1)
-        if not proven:
-            self.notices_.append("The set is the best found, and is not proven to be the cheapest.")
-        return chosen
+
+def _is_number(X: Any, y: Any) -> bool:
+    """Whether the target has fractions, or is many whole numbers that hardly repeat."""
+    if isinstance(y, str) or (isinstance(X, Table) and y is None):
+        return is_continuous(as_table(X, y))
+    values = np.asarray(y).ravel()
+    if values.dtype.kind not in "iuf":
+        return False
+    distinct = np.unique(values[np.isfinite(values)])
+    return bool((distinct % 1).any()) or len(distinct) > max(_MOST_CLASSES, len(values) / 2)

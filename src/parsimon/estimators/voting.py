@@ -7,9 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
 
-from parsimon.analysis.choosing.recipe import Recipe, encoding_of, seed_from
+from parsimon.analysis.choosing.recipe import Recipe, encoding_of
 from parsimon.errors import check_number
 from parsimon.estimators.inputs import TableInputMixin
+from parsimon.estimators.modelling import seed_of
 from parsimon.jit.bits import Words, pack, words_for
 from parsimon.tables.encoded import EncodedTable
 from parsimon.tables.table import Column, NominalColumn, Table
@@ -76,11 +77,11 @@ class VotingTestorClassifier(TableInputMixin, ClassifierMixin, BaseEstimator):
         check_number("mismatches", self.mismatches, 0, whole=True)
         check_number("separate", self.separate, 0, 1, above=True)
         recipe = Recipe(
-            encoding=encoding_of(self), effort=self.effort, seed=seed_from(self.random_state)
+            encoding=encoding_of(self), effort=self.effort, seed=seed_of(self.random_state)
         )
         table, self.classes_ = self._training_table(X, y)
         encoded = recipe.encode(table)
-        separation = recipe.separation(table, encoded)
+        separation = recipe.separation(encoded, recipe.terms(table, encoded))
         sets, proven = recipe.best_sets(separation, self.separate, self.n_testors)
         self.testors_ = [each.features for each in sets]
         self.notices_ = [*encoded.notices, *separation.notices]

@@ -1,6 +1,7 @@
 """A file of what each feature costs."""
 
 import re
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -15,31 +16,54 @@ from parsimon.wording import number_text, quoted
 
 _COST_HEADING = re.compile("cost|price", re.IGNORECASE)
 _NAME_HEADING = re.compile("feature|name|column|attribute|variable", re.IGNORECASE)
+_PANEL_HEADING = re.compile("panel([ _]name)?", re.IGNORECASE)
 
 
-def read_costs(path: PathLike, *, encoding: str | None = None) -> dict[str, float]:
+def read_costs(path: PathLike, *, encoding: str | None = None) -> dict[Any, float]:
     """Read a table, in any format, of features and their costs. Its header is optional.
 
-    It has no notices, so whatever is in doubt is refused.
+    Features with the same entry in a column headed "panel" share one price, which stands on one
+    of their rows or on each. Their key is the tuple of their names. The result has no notices, so
+    whatever is in doubt is refused.
     """
     raw = read_raw(path, ReadSettings(header=False, encoding=encoding))
     columns = [_texts(cells) for cells in raw.columns]
-    headings, start = (raw.names, 0) if any(raw.names) else _headings(columns)
+    headings, start = (list(raw.names), 0) if any(raw.names) else _headings(columns)
+    panels = _take_panels(headings, columns)[start:]
     names, texts = (columns[at][start:] for at in _name_and_cost(headings, columns, raw.source))
     if not names:
         raise InputError(f"There are no costs in {raw.source}, only a header.")
-    costs: dict[str, float] = {}
-    values = _amounts(texts, raw)
-    for row, name, text, cost in zip(raw.row_numbers[start:], names, texts, values, strict=True):
-        place = f"Row {row} of {raw.source}"
+    priced_panels = {panel for panel, text in zip(panels, texts, strict=True) if panel and text}
+    costs: dict[tuple[str, str], float] = {}
+    bought_as: dict[str, tuple[str, str]] = {}
+    rows = zip(raw.row_numbers[start:], names, panels, texts, _amounts(texts, raw), strict=True)
+    for row, name, panel, text, cost in rows:
+        place, item = f"Row {row} of {raw.source}", ("panel", panel) if panel else ("feature", name)
         if not name:
             raise InputError(f"{place} has a cost but names no feature.")
+        if bought_as.setdefault(name, item) != item:
+            raise InputError(f"{place} gives {quoted(name)} a second cost. Keep one.")
+        if not text and panel in priced_panels:
+            continue
         if not np.isfinite(cost) or cost < 0:
             what = f"{'negative' if cost < 0 else 'not a number'} ({text})" if text else "empty"
             raise InputError(f"{place}: the cost of {quoted(name)} is {what}. Give 0 or more.")
-        if costs.setdefault(name, cost) != cost:
-            raise InputError(f"{place} gives {quoted(name)} a second cost. Keep one.")
-    return costs
+        if costs.setdefault(item, cost) != cost:
+            whose = f"the panel {quoted(panel)}" if panel else quoted(name)
+            raise InputError(f"{place} gives {whose} a second cost. Keep one.")
+    members: dict[tuple[str, str], list[str]] = {item: [] for item in costs}
+    for name, item in bought_as.items():
+        members[item].append(name)
+    return {tuple(each) if each[1:] else each[0]: costs[item] for item, each in members.items()}
+
+
+def _take_panels(headings: list[str], columns: list[list[str]]) -> list[str]:
+    """Remove the column of panels, and give its cells. They are empty if there is none."""
+    for at, heading in enumerate(headings):
+        if len(columns) > 2 and _PANEL_HEADING.fullmatch(heading):
+            del headings[at]
+            return columns.pop(at)
+    return [""] * len(columns[0])
 
 
 def _texts(cells: Cells) -> list[str]:

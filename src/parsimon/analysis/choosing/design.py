@@ -1,70 +1,121 @@
-"""Judge sets of features by a classifier that sees them imputed, scaled and one-hot encoded."""
+"""A table as the numbers that a judge sees: imputed, scaled and one-hot encoded."""
 
-import warnings
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Iterable, Sequence
+from copy import copy
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.base import clone
-from sklearn.dummy import DummyClassifier
-from sklearn.exceptions import ConvergenceWarning
-from sklearn.linear_model import LogisticRegression
 
-from parsimon.analysis.folds import Fold, Labels, Rows
-from parsimon.tables.table import Column, NumericColumn, Table
+from parsimon.tables.binning import quantile_cuts
+from parsimon.tables.splitting import Rows
+from parsimon.tables.table import Column, NominalColumn, NumericColumn
 
 Matrix = NDArray[np.float64]
+Places = NDArray[np.intp]
+Features = tuple[int, ...]
+"""Ascending places among the features in use."""
 
-_MOST_CATEGORIES = 100
+_MOST_CATEGORIES, _FEWEST_CATEGORIES = 100, 10
+_MOST_CELLS = 30_000_000
 
 
-def default_classifier() -> LogisticRegression:
-    return LogisticRegression(max_iter=300)
+class Interaction(NamedTuple):
+    """Features whose combinations of values count as the categories of one more feature."""
 
-
-def labels_of(table: Table) -> Labels:
-    return table.classes.codes
+    features: Features
+    bins: int
+    """Into how many quantile bins each numeric one is cut."""
 
 
 class Design:
-    """One fold of a table as numbers. Its training rows give the medians, scales and categories."""
+    """Columns of numbers, in one block for each feature and then one for each interaction.
 
-    def __init__(self, table: Table, fold: Fold, classifier: Any) -> None:
-        self._columns = {column.name: column for column in table.features}
-        self._blocks: dict[str, Matrix] = {}
-        self._fold, self._labels = fold, labels_of(table)
-        self._classifier = default_classifier() if classifier is None else classifier
+    The training rows alone give the medians, scales, cuts and categories.
+    """
 
-    def fit(self, names: Sequence[str]) -> tuple[Any, Matrix]:
-        """A classifier trained on these features, and the test rows as it takes them."""
-        matrix = np.hstack([np.empty((len(self._labels), 0)), *map(self._block, names)])
-        model = clone(self._classifier) if matrix.size else DummyClassifier()
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore", ConvergenceWarning)
-            warnings.filterwarnings("ignore", "The number of unique classes")
-            model.fit(matrix[self._fold.train], self._labels[self._fold.train])
-        return model, matrix[self._fold.test]
+    def __init__(self, features: Sequence[Column], train: Rows) -> None:
+        self.features, self.train = features, train
+        self.interactions: list[Interaction] = []
+        rows = len(features[0].known)
+        nominal = [each for each in features if isinstance(each, NominalColumn)]
+        room = _MOST_CELLS // (rows * max(1, len(nominal)))
+        most = np.clip(room, _FEWEST_CATEGORIES, _MOST_CATEGORIES)
+        numeric = [each.values for each in features if isinstance(each, NumericColumn)]
+        scaled = iter(_scaled(np.reshape(numeric, (-1, rows)), train)[:, None])
+        blocks = [
+            _one_hot(each.codes, train, most) if isinstance(each, NominalColumn) else next(scaled)
+            for each in features
+        ]
+        self.numbers = np.concatenate(blocks)
+        """Shape (columns, objects)."""
+        self.starts = np.cumsum([0, *map(len, blocks)])
+        """Block `b` has the columns from `starts[b]` up to `starts[b + 1]`."""
 
-    def predict(self, names: Sequence[str]) -> Labels:
-        """The classes of the test rows. With no feature, the most common class."""
-        model, test = self.fit(names)
-        return model.predict(test)
+    def with_interactions(self, interactions: Sequence[Interaction]) -> "Design":
+        blocks = [
+            _one_hot(self.cells(each), self.train, 4 * _MOST_CATEGORIES) for each in interactions
+        ]
+        design = copy(self)
+        design.interactions = [*self.interactions, *interactions]
+        design.numbers = np.concatenate([self.numbers, *blocks])
+        design.starts = np.append(self.starts, self.starts[-1] + np.cumsum([*map(len, blocks)]))
+        return design
 
-    def _block(self, name: str) -> Matrix:
-        if name not in self._blocks:
-            self._blocks[name] = _as_numbers(self._columns[name], self._fold.train)
-        return self._blocks[name]
+    def columns(self, features: Features) -> Places:
+        """The columns of `features`, and of the interactions among them, ascending."""
+        within = (
+            len(self.features) + at
+            for at, interaction in enumerate(self.interactions)
+            if set(interaction.features).issubset(features)
+        )
+        return self._columns_of([*features, *within])
+
+    def plain(self, features: Features) -> Matrix:
+        """Shape (objects, columns), without interactions: what the user's estimator takes."""
+        return self.numbers[self._columns_of(features)].T
+
+    def cells(self, interaction: Interaction) -> Places:
+        """Shape (objects,); equal for the rows that none of the features tells apart."""
+        cells = np.zeros(self.numbers.shape[1], np.intp)
+        for feature in interaction.features:
+            codes = self._levels(feature, interaction.bins)
+            cells = np.unique(cells * (codes.max() + 1) + codes, return_inverse=True)[1]
+        return cells
+
+    def _levels(self, feature: int, bins: int) -> Places:
+        """A gap is level 0."""
+        column = self.features[feature]
+        if isinstance(column, NominalColumn):
+            return column.codes.astype(np.intp) + 1
+        seen = np.unique(column.values[self.train][column.known[self.train]])
+        cuts = seen[:-1] if len(seen) <= bins else quantile_cuts(column.values[self.train], bins)
+        return np.where(column.known, np.searchsorted(cuts, column.values) + 1, 0)
+
+    def _columns_of(self, blocks: Iterable[int]) -> Places:
+        starts = self.starts
+        return np.array(
+            [at for each in blocks for at in range(starts[each], starts[each + 1])], int
+        )
 
 
-def _as_numbers(column: Column, train: Rows) -> Matrix:
-    if isinstance(column, NumericColumn):
-        seen = column.values[train][column.known[train]]
-        if not len(seen) or seen.min() == seen.max():
-            return np.zeros((len(column.values), 1))
-        unit = np.abs(seen).max()  # so that squares neither overflow nor vanish
-        filled = np.where(column.known, column.values / unit, np.median(seen / unit))
-        return ((filled - filled[train].mean()) / filled[train].std())[:, None]
-    codes, counts = np.unique(column.codes[train], return_counts=True)  # missing is one of them
-    common = codes[np.argsort(-counts, kind="stable")[:_MOST_CATEGORIES]]
-    return (column.codes[:, None] == common).astype(np.float64)
+def _scaled(values: Matrix, train: Rows) -> Matrix:
+    """Each row of `values` with the median in its gaps, and with mean 0 and variance 1."""
+    for row in np.flatnonzero(np.isnan(values).any(axis=1)):
+        seen = values[row, train][~np.isnan(values[row, train])]
+        values[row, np.isnan(values[row])] = 2 * np.median(seen / 2) if len(seen) else 0
+    unit = np.abs(values).max(axis=1, keepdims=True)  # so that squares neither overflow nor vanish
+    values /= np.where(unit > 0, unit, 1)
+    seen = values[:, train]
+    spread = np.where(np.ptp(seen, axis=1) > 0, seen.std(axis=1), 0)
+    return (values - seen.mean(axis=1)[:, None]) / np.where(spread > 0, spread, np.inf)[:, None]
+
+
+def _one_hot(codes: NDArray[np.integer], train: Rows, most: int) -> Matrix:
+    """A column for each of the commonest codes, of which a gap is one."""
+    seen, counts = np.unique(codes[train], return_counts=True)
+    common = seen[np.argsort(-counts, kind="stable")[:most], None]
+    if len(common) > 2:
+        return (codes == common).astype(np.float64)
+    # Under a ridge penalty this one column does the work of the two.
+    return np.sqrt(2) * (codes == common[-1:]) * (len(common) - 1)

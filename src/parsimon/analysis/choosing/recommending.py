@@ -1,143 +1,214 @@
-"""Pick a point on the curve of size against separation, by cross-validation."""
+"""Let held-out prediction decide among the proposed sets: which method's, and of what size."""
 
-import warnings
 from dataclasses import dataclass, replace
-from functools import cache
+from typing import Any, NamedTuple
 
 import numpy as np
-from joblib import Parallel, delayed
-from numpy.typing import NDArray
-from sklearn.metrics import get_scorer
 
-from parsimon.analysis.choosing.design import Design, labels_of
+from parsimon.analysis.choosing.design import Features, Matrix
+from parsimon.analysis.choosing.judges import is_linear
+from parsimon.analysis.choosing.proposals import STEPWISE, Proposals, Question
 from parsimon.analysis.choosing.recipe import Recipe
-from parsimon.analysis.folds import Fold, Groups, groups_of, make_folds, while_time_lasts
-from parsimon.tables.encoded import EncodedTable
-from parsimon.tables.table import Table
-from parsimon.testors.selection.budget import Budget
+from parsimon.analysis.choosing.trials import FIXED, TriedCurve, try_curves
+from parsimon.deadline import NEVER, Deadline
+from parsimon.tables.splitting import Fold, Groups, groups_of, make_folds, targets_of
+from parsimon.tables.table import NumericColumn, Table
 from parsimon.testors.selection.separation import CurvePoint, Separation
-from parsimon.wording import counted
+from parsimon.wording import counted, listed
 
-_ERRORS_FOR_POOLING = 2
+_SHARE_GIVEN_UP = 0.005
+"""Of the loss without any feature: what a smaller set may add, beyond half a standard error."""
+_FINALISTS = 6
+
+
+class Step(NamedTuple):
+    """The best set at one size or cost."""
+
+    features: tuple[str, ...]
+    cost: float
+    score: float
+    """The mean over the folds of what each fold's own set scored; NaN if there were none."""
+    error: float
+    """The standard error of that mean."""
 
 
 @dataclass(frozen=True, eq=False)
 class Recommendation:
-    recipe: Recipe
-    """With `pool` decided."""
-    separation: Separation
-    curve: list[CurvePoint]
-    scores: NDArray[np.float64]
-    """Shape (folds, points); each fold's own set of that size or cost, scored on its test rows."""
+    question: Question
+    sets: list[Features]
+    """The curve: by rising size or cost."""
+    chosen: Features
+    scores: Matrix
+    """Shape (folds, sets); each fold's own set of that size or cost, scored on its test rows."""
+    together: list[Features]
+    """The interactions among the chosen features that the judge was given."""
+    cut_short: bool
     notices: tuple[str, ...] = ()
     """What was sampled or cut short."""
 
     @property
-    def validated(self) -> bool:
-        return len(self.scores) >= 2
+    def features(self) -> tuple[str, ...]:
+        return self.question.terms.names_of(self.chosen)
 
     @property
-    def means(self) -> NDArray[np.float64]:
-        return self.scores.mean(axis=0)
+    def cost(self) -> float:
+        return self.question.terms.cost(self.chosen)
 
     @property
-    def errors(self) -> NDArray[np.float64]:
-        return self.scores.std(axis=0, ddof=1) / np.sqrt(len(self.scores))
+    def complete(self) -> bool:
+        return not self.cut_short
 
     @property
-    def peak(self) -> tuple[float, float]:
-        """The best mean score, and its standard error."""
-        return self.means.max(), self.errors[self.means.argmax()]
+    def steps(self) -> list[Step]:
+        terms, scores = self.question.terms, self.scores
+        means = errors = np.full(len(self.sets), np.nan)
+        if len(scores):
+            means, errors = scores.mean(axis=0), scores.std(axis=0, ddof=1) / np.sqrt(len(scores))
+        return [
+            Step(terms.names_of(features), terms.cost(features), float(mean), float(error))
+            for features, mean, error in zip(self.sets, means, errors, strict=True)
+        ]
 
     @property
-    def chosen(self) -> CurvePoint:
-        """The first point within one standard error of the best; the last if none was scored."""
-        if not self.validated:
-            return self.curve[-1]
-        best, error = self.peak
-        return self.curve[np.argmax(self.means >= best - error - 1e-12)]
+    def judge(self) -> str:
+        """In words, what scored the sets."""
+        question = self.question
+        if question.recipe.estimator is not None:
+            return type(question.recipe.estimator).__name__
+        numeric = isinstance(question.table.target, NumericColumn)
+        names = question.terms.names_of(sorted(set().union(*self.together)))
+        cells = f" with the combinations of values of {listed(names)}" if names else ""
+        return f"{'linear' if numeric else 'logistic'} regression{cells}"
+
+    @property
+    def remarks(self) -> list[str]:
+        """What a user of the chosen features must know."""
+        if not self.together:
+            return []
+        return [
+            f"Some chosen features matter only together, or not in a straight line. That was seen "
+            f"by {self.judge}, and a plain linear model will miss it."
+        ]
+
+    def curve(self, separation: Separation) -> list[CurvePoint]:
+        """Each set with the share of the pairs that it separates."""
+        terms, points = self.question.terms, []
+        for features in self.sets:
+            missed = separation.missed(features)
+            about = terms.names_of(features), terms.cost(features), separation.share(missed)
+            points.append(CurvePoint(*about, optimal=not missed and not separation.sampled))
+        return points
 
 
-def recommend(
+def choose_features(
     table: Table,
-    encoded: EncodedTable,
     recipe: Recipe,
     *,
     groups: Groups = None,
-    seconds: float | None = None,
+    deadline: Deadline = NEVER,
     n_jobs: int | None = None,
 ) -> Recommendation:
-    """`encoded` is `table` as `recipe` encodes it."""
-    budget, recipe = Budget(seconds), recipe.settled(encoded)
-    recipes = [
-        replace(recipe, pool=pool) for pool in (False, True) if recipe.pool in (pool, "auto")
-    ]
-    separations = [each.separation(table, encoded) for each in recipes]
-    curves = [recipe.curve(separation, budget.seconds) for separation in separations]
-
+    """The target of `table` is a class or a number. `groups` keeps a subject's rows in one fold."""
+    recipe = recipe.settled(table)
+    terms = recipe.terms(table, recipe.columns(table))
     rows = recipe.sample(table)
-    sample = table.take(rows)
-    folds = make_folds(labels_of(sample), groups_of(groups, rows), recipe.folds, recipe.seed)
-    by_fold = Parallel(n_jobs, pre_dispatch="n_jobs")(
-        delayed(_score_fold)(sample, fold, recipes, curves, budget.seconds)
-        for fold in while_time_lasts(folds, budget, at_least=2)
-    )
-    scored = [each for each in by_fold if np.isfinite(np.concatenate(each)).all()]
-    rivals = []
-    for place, curve in enumerate(curves):
-        scores = np.array([each[place] for each in scored]).reshape(-1, len(curve))
-        rivals.append(Recommendation(recipes[place], separations[place], curve, scores))
-    found = rivals[-1] if _is_better(rivals[-1], rivals[0]) else rivals[0]
+    sample = table.select(terms.names)
+    sample = sample if len(rows) == len(table) else sample.take(rows)
+    question = Question(sample, terms, recipe, groups_of(groups, rows))
+    proposals = Proposals(question, np.arange(len(rows)), search_deadline := deadline.share(0.4))
+    cut_short = search_deadline.passed
+    decide = _by_prediction if recipe.size is None else _of_fixed_size
+    curve, chosen = decide(question, proposals, _folds(question, rows), deadline, n_jobs)
+    interactions = proposals.model.design.interactions if is_linear(question) else []
+    together = [each.features for each in interactions if set(each.features) <= set(chosen)]
+    cut_short = cut_short or deadline.passed or proposals.hurried
+    found = Recommendation(question, curve.sets, chosen, curve.scores, together, cut_short)
+    return replace(found, notices=tuple(_notices(found, len(table))))
 
-    notices = _notices(found)
-    if len(sample) < len(table):
-        notices.append(f"The size was chosen on {len(sample):,} of the {len(table):,} rows.")
-    if budget.seconds <= 0:
+
+def _folds(question: Question, rows: Any) -> list[Fold]:
+    """Of the sampled `rows`."""
+    recipe = question.recipe
+    if not isinstance(recipe.folds, list):
+        return make_folds(targets_of(question.table), question.groups, recipe.folds, recipe.seed)
+    folds = (Fold(*(np.flatnonzero(np.isin(rows, part)) for part in fold)) for fold in recipe.folds)
+    return [fold for fold in folds if len(fold.train) and len(fold.test)]
+
+
+def _by_prediction(
+    question: Question, proposals: Proposals, folds: list[Fold], deadline: Deadline, n_jobs: Any
+) -> tuple[TriedCurve, Features]:
+    everything = question.allowed
+    curves = {**proposals.curves, FIXED: [(), everything]}
+    tried = try_curves(question, curves, proposals.methods, folds, deadline, n_jobs)
+    if not tried:
+        return _untried(curves[STEPWISE]), curves[STEPWISE][-1]
+    fixed, curve = tried.pop(FIXED), tried[_best_method(tried)]
+    nothing, all_losses = fixed.losses.T
+    best = min(curve.best_losses, all_losses, key=np.mean)
+    given_up = _SHARE_GIVEN_UP * max(abs(nothing.mean()), abs(best.mean()))
+    good = _excess(curve.losses, best[:, None], errors=0.5) <= given_up
+    chosen = good.argmax() if good.any() else curve.losses.mean(axis=0).argmin()
+    if len(curve.sets[-1]) < len(everything) <= question.recipe.most:
+        if _excess(curve.best_losses, all_losses, errors=1) > given_up:
+            chosen = len(curve.sets)
+        scores, losses = np.c_[curve.scores, fixed.scores[:, 1]], np.c_[curve.losses, all_losses]
+        curve = TriedCurve([*curve.sets, everything], scores, losses)
+    if (max_loss := question.recipe.max_loss) is not None:
+        means = curve.scores.mean(axis=0)
+        enough = max(means.max(), fixed.scores[:, 1].mean()) - max_loss
+        chosen = np.argmax(means >= min(enough, means.max()) - 1e-12)
+    return curve, curve.sets[chosen]
+
+
+def _of_fixed_size(
+    question: Question, proposals: Proposals, folds: list[Fold], deadline: Deadline, n_jobs: Any
+) -> tuple[TriedCurve, Features]:
+    size, method = len(proposals.curves[STEPWISE][-1]), STEPWISE
+    last = {name: sets[-1:] for name, sets in proposals.curves.items() if len(sets[-1]) == size}
+    if len(last) > 1:
+        tried = try_curves(
+            question, {**last, FIXED: []}, proposals.methods, folds, deadline, n_jobs
+        )
+        method = _best_method(tried) if tried else STEPWISE
+    *smaller, chosen = proposals.curves[method]
+    if not is_linear(question) or question.recipe.scoring == "roc_auc":
+        others = proposals.search.of_size(size)[:_FINALISTS] if method == STEPWISE else []
+        finalists = list(dict.fromkeys([chosen, *(fit.features for fit in others)]))
+        if tried := try_curves(question, {FIXED: finalists}, set(), folds, deadline, n_jobs):
+            chosen = finalists[tried[FIXED].scores.mean(axis=0).argmax()]
+    return _untried([*smaller, chosen]), chosen
+
+
+def _untried(sets: list[Features]) -> TriedCurve:
+    return TriedCurve(sets, np.empty((0, len(sets))), np.empty((0, len(sets))))
+
+
+def _best_method(tried: dict[str, TriedCurve]) -> str:
+    """The stepwise search, unless another method beats it by a standard error."""
+    leads = {
+        method: _excess(tried[STEPWISE].best_losses, curve.best_losses, errors=1)
+        for method, curve in tried.items()
+    }
+    return max(leads, key=leads.__getitem__)
+
+
+def _excess(losses: Matrix, others: Matrix, errors: float) -> Any:
+    """By how much the mean of `losses` is higher, less so many standard errors of the difference."""
+    differences = losses - others
+    error = differences.std(axis=0, ddof=1) / np.sqrt(len(differences))
+    return differences.mean(axis=0) - errors * error
+
+
+def _notices(found: Recommendation, rows: int) -> list[str]:
+    question, notices = found.question, []
+    recipe, sampled = question.recipe, len(question.table)
+    if found.cut_short:
         notices.append("Time ran out while the features were being chosen.")
-    return replace(found, notices=tuple(notices))
-
-
-def best_within(curve: list[CurvePoint], limit: CurvePoint) -> CurvePoint:
-    """The last point that is no dearer than `limit`; failing that, the first."""
-    most = (limit.cost, len(limit.features))
-    return ([each for each in curve if (each.cost, len(each.features)) <= most] or curve[:1])[-1]
-
-
-def _score_fold(
-    table: Table, fold: Fold, recipes: list[Recipe], curves: list[list[CurvePoint]], seconds: float
-) -> list[list[float]]:
-    """For each point of each recipe's curve, the score of what this fold gets at that cost."""
-    budget, train = Budget(seconds), table.take(fold.train)
-    encoded, design = recipes[0].encode(train), Design(table, fold, recipes[0].classifier)
-
-    @cache
-    def score(features: tuple[str, ...]) -> float:
-        model, test = design.fit(features)
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore", UserWarning)  # that a rare class is not in this fold
-            return get_scorer(recipes[0].scoring)(model, test, labels_of(table)[fold.test])
-
-    scores = []
-    for recipe, points in zip(recipes, curves, strict=True):
-        own = recipe.curve(recipe.separation(train, encoded), budget.seconds)
-        scores.append([score(best_within(own, point).features) for point in points])
-    return scores
-
-
-def _is_better(one: Recommendation, other: Recommendation) -> bool:
-    """Whether `one` scores clearly higher, or about as high with a cheaper set."""
-    if not one.validated or not one.chosen.features:
-        return False
-    (best, error), (other_best, other_error) = one.peak, other.peak
-    higher = best - other_best > _ERRORS_FOR_POOLING * np.hypot(error, other_error)
-    as_high = one.means[one.curve.index(one.chosen)] >= other_best - other_error
-    return bool(higher or (as_high and one.chosen.cost < other.chosen.cost))
-
-
-def _notices(found: Recommendation) -> list[str]:
-    notices, last, most = list(found.separation.notices), found.curve[-1], found.recipe.max_size
-    if not found.validated:
+    elif recipe.size is None and not len(found.scores):
         notices.append("There are too few rows to cross-validate, so the largest size was taken.")
-    if len(last.features) >= most and last.separated < 1:
-        notices.append(f"No set of more than {counted(most, 'feature')} was tried.")
+    if recipe.size is None and recipe.most <= len(found.chosen) < len(question.allowed):
+        notices.append(f"No set of more than {counted(recipe.most, 'feature')} was tried.")
+    if sampled < rows:
+        notices.append(f"The features were chosen on {sampled:,} of the {rows:,} rows.")
     return notices

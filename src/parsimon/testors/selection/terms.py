@@ -4,16 +4,20 @@ import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from parsimon.errors import InputError, check_number
 from parsimon.jit.bits import Words
-from parsimon.tables.criteria import feature_names
+from parsimon.tables.columns import ColumnChoice, feature_names
 from parsimon.tables.encoded import EncodedTable
 from parsimon.tables.table import Table
 from parsimon.testors.selection.problem import Columns, Covering, Integers, hits, make_problem
-from parsimon.wording import listed, named, quoted
+from parsimon.wording import as_names, listed, named, option, quoted
+
+Costs = Mapping[Any, float]
+"""By the name of a feature; or by a tuple of names, for a panel that is paid for once."""
 
 _PRICE_DIGITS = 18
 
@@ -27,6 +31,8 @@ class Terms:
     """Decimal, so that 0.1 + 0.2 ties with 0.3."""
     required: Columns
     forbidden: Columns
+    panels: Columns
+    """For each feature, the first of those that share its price: itself, if it is bought alone."""
 
     @property
     def free(self) -> list[int]:
@@ -35,6 +41,11 @@ class Terms:
 
     def problem(self, rows: Words, pairs: Integers) -> Covering:
         """What is left to cover once the required features are in."""
+        if shared := [at for at, panel in enumerate(self.panels) if panel != at]:
+            raise InputError(
+                f"{quoted(self.names[shared[0]])} shares the price of a panel, which the exact "
+                "search cannot take. Give each feature its own cost, or use the report."
+            )
         if self.required:
             unhit = hits(rows, self.required) == 0
             rows, pairs = rows[unhit], pairs[unhit]
@@ -48,7 +59,7 @@ class Terms:
         return tuple(sorted([*self.required, *problem.features[list(columns)].tolist()]))
 
     def cost(self, features: Iterable[int]) -> float:
-        return float(sum(self.costs[feature] for feature in features))
+        return float(sum(self.costs[panel] for panel in {self.panels[at] for at in features}))
 
     def cost_at(self, price: int) -> float:
         """The cost of a set whose free features come to `price`."""
@@ -68,43 +79,64 @@ class Terms:
 
 def check_terms(
     table: Table,
-    encoded: EncodedTable,
-    costs: Mapping[str, float] | None = None,
+    columns: ColumnChoice | EncodedTable,
+    costs: Costs | None = None,
     require: Iterable[str] = (),
     forbid: Iterable[str] = (),
+    default_cost: float | None = None,
 ) -> Terms:
-    require = feature_names(require, table, "--require")
-    forbid = feature_names(forbid, table, "--forbid")
+    require = feature_names(require, table, option("require"))
+    forbid = feature_names(forbid, table, option("forbid"))
     if both := [name for name in require if name in forbid]:
-        raise InputError(f"Both --require and --forbid name {listed(both)}. Choose one.")
-    if aside := [name for name in require if name in encoded.ignored]:
         raise InputError(
-            f"--require names {listed(aside)}, set aside by --ignore or as an identifier. "
-            "--keep NAME brings an identifier back."
+            f"Both {option('require')} and {option('forbid')} name {listed(both)}. Choose one."
         )
-    names = encoded.names
+    if aside := [name for name in require if name in columns.ignored]:
+        raise InputError(
+            f"{option('require')} names {listed(aside)}, set aside by {option('ignore')} or as an "
+            f"identifier. {option('keep')} brings an identifier back."
+        )
+    if default_cost is not None:
+        check_number(option("default_cost"), default_cost, 0)
+    elif costs is None:
+        default_cost = 1
+    names, forbidden = columns.names, set(forbid)
+    prices = _prices({} if costs is None else costs, table)
+    lacking = [name for name in names if name not in prices and name not in forbidden]
+    if lacking and default_cost is None:
+        raise InputError(
+            f"There is no cost for the {named('feature', lacking)}. Give each a cost, set "
+            f"{option('default_cost')}, or leave it out with {option('forbid')} or "
+            f"{option('ignore')}."
+        )
+    priced = [prices.get(name) or _Price((name,), default_cost or 0) for name in names]
+    if math.isinf(sum(float(price.cost) for price in priced)):
+        raise InputError("The costs are too large to add up. Give them in a larger unit.")
+    first: dict[tuple[str, ...], int] = {}
     return Terms(
         names,
-        (Decimal(1),) * len(names) if costs is None else _costs(costs, table, names, set(forbid)),
+        tuple(Decimal(str(float(price.cost))) for price in priced),
         required=tuple(sorted(map(names.index, require))),
-        forbidden=tuple(place for place, name in enumerate(names) if name in forbid),
+        forbidden=tuple(place for place, name in enumerate(names) if name in forbidden),
+        panels=tuple(first.setdefault(price.panel, at) for at, price in enumerate(priced)),
     )
 
 
-def _costs(
-    costs: Mapping[str, float], table: Table, names: tuple[str, ...], forbid: set[str]
-) -> tuple[Decimal, ...]:
+class _Price(NamedTuple):
+    panel: tuple[str, ...]
+    cost: float
+
+
+def _prices(costs: Costs, table: Table) -> dict[str, _Price]:
     if not hasattr(costs, "items"):
         raise InputError(f"costs must map the name of each feature to a number; got {costs!r}.")
-    by_name = {str(name): cost for name, cost in costs.items()}
-    feature_names(by_name, table, "--costs")
-    for name, cost in by_name.items():
-        check_number(f"The cost of {quoted(name)}", cost, 0)
-    if lacking := [name for name in names if name not in by_name and name not in forbid]:
-        raise InputError(
-            f"There is no cost for the {named('feature', lacking)}. Give each a cost, or leave it "
-            "out with --forbid or --ignore."
-        )
-    if math.isinf(sum(map(float, by_name.values()))):
-        raise InputError("The costs are too large to add up. Give them in a larger unit.")
-    return tuple(Decimal(str(float(by_name.get(name, 0)))) for name in names)
+    prices = {}
+    for key, cost in costs.items():
+        panel = as_names(key)
+        check_number(f"The cost of {listed(panel)}", cost, 0)
+        for name in panel:
+            if name in prices:
+                raise InputError(f"{option('costs')} gives {quoted(name)} two prices. Keep one.")
+            prices[name] = _Price(panel, cost)
+    feature_names(prices, table, option("costs"))
+    return prices
