@@ -1,0 +1,208 @@
+"""Rules that predict a number: the mean of the formulas of those that match."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from parsimon.errors import InputError
+from parsimon.models.conditions import Mask, Matcher
+from parsimon.models.display import Grid
+from parsimon.models.export.dialect import Dialect
+from parsimon.models.formulas import Numbers, Range, Variable, feature_of, values_of
+from parsimon.models.model import Model
+from parsimon.models.plain import Plain, require, stored_array
+from parsimon.models.regression_rule import RegressionRule, checked_rule, short_text
+from parsimon.tables.table import Column, NumericColumn, Table
+from parsimon.wording import counted, number_text, quoted
+
+_ROWS_SHUFFLED = 1000
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class RegressionRules(Model):
+    """The last rule, and no other, has no test. It predicts where no other rule matches."""
+
+    kind = "regression rules"
+
+    rules: tuple[RegressionRule, ...]
+    ranges: Mapping[str, Range]
+    """Of each numeric column."""
+    limits: tuple[float, float]
+    """The least and the greatest prediction: the range of the training target."""
+    worth: Mapping[str, float] = field(default_factory=dict)
+    """How much predictions vary when a feature's training values are shuffled."""
+
+    @property
+    def parts(self) -> tuple[RegressionRule, ...]:
+        return self.rules
+
+    def features_read(self) -> Iterable[str]:
+        yield from (test.feature for rule in self.rules for test in rule.tests)
+        yield from map(feature_of, self._variables)
+
+    def predict(self, rows: Table) -> Numbers:
+        total, weight = np.zeros((2, len(rows)))
+        for rule, (covered, values) in zip(self.rules, self._opinions(rows), strict=True):
+            total[covered] += rule.weight * values
+            weight[covered] += rule.weight
+        return np.clip(total / weight, *self.limits)
+
+    def acting_on(self, rows: Table) -> Iterator[Mask]:
+        passes, unmatched = Matcher(rows), np.ones(len(rows), np.bool_)
+        for rule in self.rules[:-1]:
+            matched = passes(rule.tests)
+            unmatched &= ~matched
+            yield matched
+        yield unmatched
+
+    def importances(self) -> dict[str, float]:
+        worth = {name: self.worth.get(name, 0.0) + 1e-12 for name in self.features_read()}
+        whole = sum(worth.values())
+        return {name: each / whole for name, each in worth.items()}
+
+    def measured(self, rows: Table) -> Self:
+        """The model with each rule's coverage and error, and the importances, taken from `rows`."""
+        assert isinstance(rows.target, NumericColumn)
+        rules = []
+        for rule, (covered, values) in zip(self.rules, self._opinions(rows), strict=True):
+            errors = abs(np.clip(values, *self.limits) - rows.target.values[covered])
+            error = float(errors.mean()) if len(covered) else None
+            rules.append(replace(rule, coverage=len(covered), error=error))
+        return replace(self, rules=tuple(rules), worth=self._worth_on(rows))
+
+    def records(self) -> list[Plain]:
+        return [
+            {
+                "text": rule.text,
+                "tests": list(map(str, rule.tests)),
+                "intercept": rule.intercept,
+                "coefficients": rule.coefficients,
+                "weight": rule.weight,
+                "coverage": rule.coverage,
+                "error": rule.error,
+            }
+            for rule in self.rules
+        ]
+
+    def grids(self) -> list[Grid]:
+        header, weighted = ["coverage", "typical error", "rule"], self._is_weighted
+        rows = [
+            [f"{rule.coverage:,}", "" if rule.error is None else short_text(rule.error), rule.text]
+            for rule in self.rules
+        ]
+        if weighted:
+            header.insert(0, "weight")
+            rows = [[short_text(r.weight), *row] for r, row in zip(self.rules, rows, strict=True)]
+        return [Grid(" ".join(self._sentences()), header, rows, ">>><"[-len(header) :])]
+
+    def program(self, code: Dialect) -> str:
+        def value(variable: Variable) -> str:
+            if not isinstance(variable, str):
+                return code.case([(code.passes((variable,)), "1")], "0")
+            low, high, fill = self.ranges[variable]
+            return code.number(variable, fill, low, high)
+
+        def formula(rule: RegressionRule) -> str:
+            terms = [f"{code.literal(size)} * {named[each]}" for size, each in rule.formula.terms]
+            return code.total([code.literal(rule.intercept), *terms])
+
+        def if_matched(rule: RegressionRule, result: str) -> str:
+            return code.case([(code.passes(rule.tests), result)], "0")
+
+        inputs = {f"x{at}": value(variable) for at, variable in enumerate(self._variables, 1)}
+        named = dict(zip(self._variables, code.define(inputs), strict=True))
+        *rules, default = self.rules
+        mean = formula(default)
+        if rules:
+            factors = ["" if r.weight == 1 else f"{code.literal(r.weight)} * " for r in rules]
+            sums = {
+                "total": [
+                    if_matched(r, f + formula(r)) for r, f in zip(rules, factors, strict=True)
+                ],
+                "weight": [if_matched(rule, code.literal(rule.weight)) for rule in rules],
+            }
+            total, weight = code.define({name: code.total(each) for name, each in sums.items()})
+            mean = code.case([(f"{weight} > 0", f"{total} / {weight}")], mean)
+        [mean], (low, high) = code.define({"mean": mean}), map(code.literal, self.limits)
+        return code.case([(f"{mean} < {low}", low), (f"{mean} > {high}", high)], mean)
+
+    def edited(self, parts: Sequence[Any], rows: Table) -> Self:
+        """Formulas stay as they are given. Without an ELSE rule, the model keeps its old one."""
+        rules = [checked_rule(part, self) for part in parts]
+        defaults = [rule for rule in rules if not rule.tests] or [self.rules[-1]]
+        if len(defaults) > 1:
+            raise InputError(f"Only one rule may have no test, but {len(defaults)} have none.")
+        return replace(self, rules=(*(r for r in rules if r.tests), *defaults)).measured(rows)
+
+    @cached_property
+    def _variables(self) -> tuple[Variable, ...]:
+        return tuple(dict.fromkeys(each for rule in self.rules for _, each in rule.formula.terms))
+
+    @property
+    def _is_weighted(self) -> bool:
+        return any(rule.weight != 1 for rule in self.rules)
+
+    def _opinions(self, rows: Table) -> Iterator[tuple[NDArray[np.intp], Numbers]]:
+        """For each rule, the rows on which it has a say, and its formula's value on them."""
+        columns = {column.name: column for column in rows.features}
+        values = {v: values_of(v, columns[feature_of(v)], self.ranges) for v in self._variables}
+        for rule, acting in zip(self.rules, self.acting_on(rows), strict=True):
+            covered = np.flatnonzero(acting)
+            yield covered, rule.formula(values, covered)
+
+    def _worth_on(self, rows: Table) -> dict[str, float]:
+        random, spread = np.random.default_rng(0), self.limits[1] - self.limits[0] or 1.0
+        rows = rows.take(random.permutation(len(rows))[:_ROWS_SHUFFLED])
+        usual, order, worth = self.predict(rows), random.permutation(len(rows)), {}
+        for name in dict.fromkeys(self.features_read()):
+            features = tuple(
+                each.take(order) if each.name == name else each for each in rows.features
+            )
+            changes = (self.predict(replace(rows, features=features)) - usual) / spread
+            worth[name] = float(np.mean(changes**2))
+        return worth
+
+    def _sentences(self) -> Iterator[str]:
+        size = counted(len(self.rules), "rule") + ("" if self.complete else " (partial)")
+        yield f"{size} for {quoted(self.target.name)}."
+        if len(self.rules) > 2:
+            mean = "weighted mean" if self._is_weighted else "mean"
+            yield f"Where several match, the prediction is their {mean}."
+        if not all(isinstance(variable, str) for variable in self._variables):
+            yield "A test in square brackets counts 1 if it passes, and otherwise 0."
+        for column in self.reads:
+            if column.name in self._variables and getattr(column, "is_date", False):
+                yield f"In a formula, {quoted(column.name)} is in days since 1970."
+        low, high = map(number_text, self.limits)
+        yield f"Inputs are kept within their training range, and the result from {low} to {high}."
+
+    def _own_to_plain(self) -> Plain:
+        return {
+            "rules": [rule.to_plain() for rule in self.rules],
+            "ranges": {name: each._asdict() for name, each in self.ranges.items()},
+            "limits": self.limits,
+            "worth": self.worth,
+        }
+
+    @classmethod
+    def _own_from_plain(cls, stored: Plain, columns: dict[str, Column], target: Any) -> Plain:
+        rules = [RegressionRule.from_plain(each, columns, target.name) for each in stored["rules"]]
+        require(not rules[-1].tests and all(rule.tests for rule in rules[:-1]), "rules")
+        ranges = {
+            name: Range(
+                *(float(stored_array(stored["ranges"][name], key)) for key in Range._fields)
+            )
+            for name, column in columns.items()
+            if isinstance(column, NumericColumn)
+        }
+        require(all(each.low <= each.fill <= each.high for each in ranges.values()), "ranges")
+        low, high = stored_array(stored, "limits", (2,)).tolist()
+        require(low <= high and isinstance(target, NumericColumn), "limits")
+        worth = {
+            name: float(stored_array(stored["worth"], name, (), 0)) for name in stored["worth"]
+        }
+        return {"rules": tuple(rules), "ranges": ranges, "limits": (low, high), "worth": worth}
