@@ -1,0 +1,1 @@
+"""A table with a numeric target to regression rules: XCSF, then compaction."""

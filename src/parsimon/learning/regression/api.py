@@ -1,0 +1,56 @@
+"""Learn regression rules from a table."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from parsimon.deadline import Progress, no_progress
+from parsimon.errors import InputError, check_number
+from parsimon.learning.interruption import Interrupted
+from parsimon.learning.regression.training import Plan, Training
+from parsimon.models.model import shape_of
+from parsimon.models.regression import RegressionRules
+from parsimon.tables.columns import choose_columns
+from parsimon.tables.learnt.dates import with_ordered_dates
+from parsimon.tables.table import NumericColumn, Table
+from parsimon.tables.targets import for_task
+from parsimon.wording import option
+
+
+def learn_regression_rules(
+    table: Table,
+    *,
+    ignore: Iterable[str] = (),
+    keep: Iterable[str] = (),
+    named: bool = True,
+    random_state: int | None = None,
+    progress: Progress = no_progress,
+    **options: Any,
+) -> RegressionRules:
+    """`options` are the fields of `Plan`. Ctrl-C raises `Interrupted`, with the model so far."""
+    plan = Plan(**options)
+    if random_state is not None:
+        check_number(option("random_state"), random_state, 0, whole=True)
+    table = for_task(with_ordered_dates(table), "regression")
+    if not isinstance(table.target, NumericColumn):
+        raise InputError(f"{table.source} has no target. Name one with {option('target')}.")
+    limits = float(table.target.values.min()), float(table.target.values.max())
+    chosen = choose_columns(table, ignore, keep)
+    rows = table.select(chosen.names)
+    training = Training(rows, plan, random_state)
+
+    def model() -> RegressionRules:
+        return RegressionRules(
+            **shape_of(table, chosen.names),
+            named=named,
+            complete=training.complete,
+            notices=(*table.notices, *chosen.notices),
+            rules=training.rules(),
+            ranges=training.ranges,
+            limits=limits,
+        ).measured(rows)
+
+    try:
+        training.run(progress)
+    except KeyboardInterrupt:
+        raise Interrupted(model()) from None
+    return model()
