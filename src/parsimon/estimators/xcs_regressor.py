@@ -1,0 +1,74 @@
+"""XCSF as a scikit-learn regressor that answers with a few rules."""
+
+from collections.abc import Iterable
+from typing import Any, Self
+
+from sklearn.base import BaseEstimator, RegressorMixin
+
+from parsimon.deadline import Progress, no_progress
+from parsimon.estimators.modelling import PARTS, ModelMixin
+
+
+class XCSRegressor(ModelMixin, RegressorMixin, BaseEstimator):
+    """Learn rules such as `IF rooms > 6.9 THEN price = -21.4 + 8.9 × rooms` from a raw table.
+
+    XCSF evolves a population of such rules. Compaction then picks a few conditions, from the
+    population or grown test by test, refines them and fits their formulas together. A prediction
+    is the mean of the rules that match, or the ELSE rule's if none does.
+
+    Args:
+        compact: If False, the whole population predicts. It is more accurate, but unreadable.
+        max_rules: The most rules after compaction, the ELSE rule included.
+        max_tests: The most columns that one of those rules tests.
+        max_terms: The most terms in its formula, beside the constant.
+        population_size: N, the most micro-classifiers.
+        trials: The trials of XCSF, each on one row.
+        ignore: Columns to set aside.
+        keep: Columns to use though they look like identifiers.
+        time_limit: Seconds after which learning stops, with a warning and `complete_` False.
+        random_state: Fixes the result.
+
+    Attributes:
+        rules_: The rules, each with `tests`, `intercept`, `coefficients`, `coverage` and `error`.
+        feature_importances_: How much predictions change when a column is shuffled, as shares.
+        complete_, target_, ignored_, notices_: As in `XCSClassifier`.
+        n_features_in_, feature_names_in_: As in scikit-learn.
+    """
+
+    rules_ = PARTS
+
+    def __init__(
+        self,
+        *,
+        compact: bool = True,
+        max_rules: int = 20,
+        max_tests: int = 4,
+        max_terms: int = 8,
+        population_size: int = 400,
+        trials: int = 8000,
+        ignore: Iterable[str] = (),
+        keep: Iterable[str] = (),
+        time_limit: float | None = None,
+        random_state: Any = None,
+    ) -> None:
+        self.compact = compact
+        self.max_rules = max_rules
+        self.max_tests = max_tests
+        self.max_terms = max_terms
+        self.population_size = population_size
+        self.trials = trials
+        self.ignore = ignore
+        self.keep = keep
+        self.time_limit = time_limit
+        self.random_state = random_state
+
+    def fit(self, X: Any, y: Any = None, *, progress: Progress = no_progress) -> Self:
+        """Learn afresh. `y` may name a column of `X`, and a `Table` needs none.
+
+        `progress` is called with the share done and a few words. After Ctrl-C, the estimator
+        holds the model so far.
+        """
+        from parsimon.learning.regression.api import learn_regression_rules  # it loads Numba
+
+        self._forget()
+        return self._learn(learn_regression_rules, self._numeric_table(X, y), progress=progress)
