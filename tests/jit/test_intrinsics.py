@@ -1,17 +1,14 @@
 import os
 import subprocess
 import sys
-from time import perf_counter
 
 import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 from numba import njit
 
-from parsimon.deadline import working_time
 from parsimon.jit import lanes
 from parsimon.jit.bits import pack, popcount, trailing_zeros, unpack
-from parsimon.jit.compiling import on_first_compilation
 from parsimon.jit.gather import deposit_bits, extract_bits
 from parsimon.jit.loops import each_bit, short_range
 
@@ -84,11 +81,3 @@ def test_packing(flags):
     packed = pack(np.array(flags))
     assert list(each_bit(packed)) == np.flatnonzero(flags).tolist()
     assert unpack(packed, len(flags)).tolist() == flags
-
-
-def test_compilation_is_announced_once_and_not_timed():
-    announced, wall, working = [], perf_counter(), working_time()
-    with on_first_compilation(lambda: announced.append(True)):
-        assert njit(lambda: 1)() + njit(lambda: 2)() == 3
-    assert announced == [True]
-    assert working_time() - working < perf_counter() - wall

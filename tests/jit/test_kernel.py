@@ -1,23 +1,45 @@
-import os
-import subprocess
-import sys
+import pickle
+from time import perf_counter
 
-PROGRAM = """
+import numpy as np
+import pytest
+
+from parsimon.deadline import working_time
+from parsimon.jit.bits import bit
 from parsimon.jit.kernel import kernel
 
+
 @kernel
-def double(number):
-    return 2 * number
+def checked(number):
+    if number < 0:
+        raise ValueError("negative")
+    return number
 
-print(double(21), double.stats.cache_path)
-"""
+
+@kernel
+def factorial(number):
+    return checked(number) * factorial(number - 1) if number else checked(1)
 
 
-def test_a_kernel_compiles_where_no_cache_can_be_written(tmp_path):
-    (tmp_path / "program.py").write_text(PROGRAM)
-    blocked = tmp_path / "__pycache__"
-    blocked.touch()  # a file where each folder would go stops even root
-    nowhere = {name: str(blocked) for name in ("NUMBA_CACHE_DIR", "XDG_CACHE_HOME", "HOME")}
-    command = [sys.executable, tmp_path / "program.py"]
-    done = subprocess.run(command, env=os.environ | nowhere, capture_output=True, text=True)
-    assert done.stdout == "42 None\n"
+def test_a_kernel_may_call_itself_and_pass_on_an_error():
+    assert factorial(5) == 120
+    with pytest.raises(ValueError, match="negative"):
+        factorial(-1)
+
+
+def test_closures_of_one_function_stay_apart():
+    def times(factor):
+        return kernel(lambda number: factor * number)
+
+    assert [times(factor)(7) for factor in (2, 3, 2)] == [14, 21, 14]
+
+
+def test_a_kernel_is_sent_to_another_process_by_name():
+    assert pickle.loads(pickle.dumps(bit)) is bit
+
+
+def test_compilation_is_not_timed():
+    uncached = kernel(eval("lambda numbers: numbers[0]"))
+    wall, working = perf_counter(), working_time()
+    assert uncached(np.ones(1)) == 1
+    assert working_time() - working < (perf_counter() - wall) / 2

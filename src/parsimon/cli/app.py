@@ -15,8 +15,10 @@ from typing import Annotated, NoReturn
 import typer
 
 from parsimon import __version__
+from parsimon.cli.compiling import announce_compilation
 from parsimon.cli.groups import CommandFiles
 from parsimon.errors import InputError
+from parsimon.jit.compiler.ahead import compiling_for
 from parsimon.wording import naming_flags, printable
 
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
@@ -38,11 +40,13 @@ def _print_version(asked: bool) -> None:
 
 @app.callback()
 def _program(
+    context: typer.Context,
     version: Annotated[
         bool, typer.Option("--version", callback=_print_version, help="Print the version.")
     ] = False,
 ) -> None:
     """Find the fewest features and the fewest rules that explain a labelled table."""
+    context.with_resource(compiling_for(str(context.invoked_subcommand), announce_compilation))
 
 
 def main(arguments: list[str] | None = None) -> None:

@@ -2,8 +2,8 @@
 
 import json
 import sys
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Sequence
+from contextlib import nullcontext
 from typing import Any
 
 from parsimon.wording import printable
@@ -40,11 +40,4 @@ def aligned(rows: Sequence[Sequence[str]], alignment: str) -> list[str]:
     return ["  " + "  ".join(map(padded, row, widths, alignment)).rstrip() for row in cells]
 
 
-@contextmanager
-def announcing_compilation() -> Iterator[None]:
-    """Say so if the block has to compile its kernels."""
-    from parsimon.jit.compiling import on_first_compilation
-
-    message = "Compiling for this machine. Later runs use the cache."
-    with on_first_compilation(lambda: print_notices([message])):
-        yield
+announcing_compilation = nullcontext

@@ -4,10 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from numba import njit
-
-from parsimon.jit import compiling  # noqa: F401 (it stops the clock while a kernel compiles)
-from parsimon.jit.cache import KernelCache
+from parsimon.jit.compiler.dispatchers import Kernel
 
 
 def kernel(
@@ -17,19 +14,19 @@ def kernel(
 
     Python allocates and kernels fill, so reference counting is off: it would cost two atomic
     operations for each array of each call. A kernel that makes arrays, or returns a view of one,
-    asks for it with `allocates`. `inline` copies a small function into each kernel that calls
-    it. If it is private too, Python must not call it: its entrance is not compiled, to save time.
+    asks for it with `allocates`. `inline` copies a small function into each kernel that calls it.
+    A closure may capture integers only.
     """
     if function is None:
         return partial(kernel, inline=inline, allocates=allocates)
+    for cell in function.__closure__ or ():  # code is linked and cached under this name
+        function.__qualname__ += f"_{cell.cell_contents:d}"
     options = {
+        "nopython": True,
         "nogil": True,
         "error_model": "numpy",
         "forceinline": inline,
         "no_cfunc_wrapper": True,
-        "no_cpython_wrapper": inline and function.__name__.startswith("_"),
         "_nrt": allocates,
     }
-    dispatcher = njit(**options)(function)
-    dispatcher._cache = KernelCache(function)
-    return dispatcher
+    return Kernel(function, options)

@@ -1,0 +1,159 @@
+"""A kernel has two forms: machine code for Python to call, and LLVM code for other kernels.
+
+Left to itself, Numba gives each function an entrance from Python, optimises it with all that it
+calls, and makes machine code of it. A function five calls deep goes through that six times. Here
+it happens once, as part of the kernel that Python calls.
+"""
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from llvmlite import binding as llvm
+from numba import typeof, types
+from numba.core import event
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler, CompileResult, compile_result
+from numba.core.registry import CPUDispatcher
+from numba.core.runtime import rtsys
+
+from parsimon.deadline import clock
+from parsimon.jit.compiler.cache import KernelCache
+
+
+class Kernel(CPUDispatcher):
+    """A kernel as Python calls it."""
+
+    def __init__(self, function: Callable[..., Any], options: dict[str, Any]) -> None:
+        super().__init__(function, {}, options, _KernelCompiler)
+        self._cache = _MachineCodeCache(function)
+
+    @cached_property
+    def _callee(self) -> "_Callee":
+        return _Callee(self.py_func, self.targetoptions)
+
+    @property
+    def _numba_type_(self) -> Any:
+        return types.Dispatcher(self if self.is_compiling else self._callee)  # it may call itself
+
+    def _compilation_chain_init_hook(self) -> None:
+        """Skip Numba's search of all packages for extensions, which it repeats if it compiles."""
+
+    def __reduce__(self) -> str:
+        """Another process finds the kernel by its name."""
+        return self.__qualname__
+
+
+class _Callee(CPUDispatcher):
+    """A kernel as other kernels call it."""
+
+    def __init__(self, function: Callable[..., Any], options: dict[str, Any]) -> None:
+        super().__init__(function, {}, options | {"no_cpython_wrapper": True}, _CalleeCompiler)
+        self._cache = _BitcodeCache(function)
+
+    def get_call_template(self, args: Any, kws: Any) -> Any:
+        """Numba would compile the function again for each constant that it is passed."""
+        return super().get_call_template(tuple(map(types.unliteral, args)), kws)
+
+    def add_overload(self, result: CompileResult) -> None:
+        self.overloads[tuple(result.signature.args)] = result
+
+
+class _KernelLibrary(JITCodeLibrary):
+    def _optimize_functions(self, module: Any) -> None:
+        """The passes over the whole kernel repeat those over single functions."""
+        module.data_layout = self._codegen._data_layout
+
+    def _optimize_final_module(self) -> None:
+        """Nothing else will link to the callees, so LLVM is free to change or drop them."""
+        for function in self._final_module.functions:
+            if function.linkage == llvm.Linkage.linkonce_odr:
+                function.linkage = llvm.Linkage.internal
+        super()._optimize_final_module()
+
+
+class _CalleeLibrary(_KernelLibrary):
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalize_dynamic_globals()
+        self._finalized = True
+
+
+class _KernelCompiler(Compiler):
+    def __init__(self, typing: Any, target: Any, _library: None, *others: Any) -> None:
+        super().__init__(typing, target, _KernelLibrary(target.codegen(), "kernel"), *others)
+        self.state.library.enable_object_caching()
+
+
+class _CalleeCompiler(Compiler):
+    def __init__(self, typing: Any, target: Any, _library: None, *others: Any) -> None:
+        super().__init__(typing, target, _CalleeLibrary(target.codegen(), "callee"), *others)
+        self.state.flags.no_compile = True
+
+    def compile_extra(self, function: Callable[..., Any]) -> CompileResult:
+        result = super().compile_extra(function)
+        result.library._ensure_finalized()
+        # Numba knows a function by its entry point. The descriptor stands in for that.
+        result.target_context.insert_user_function(result.fndesc, result.fndesc, [result.library])
+        return result._replace(entry_point=result.fndesc)
+
+
+class _MachineCodeCache(KernelCache):
+    suffix = "kernel"
+
+    def load_overload(self, sig: Any, target: Any) -> CompileResult | None:
+        result = super().load_overload(sig, target)
+        if result is None:
+            from parsimon.jit.compiler.ahead import before_compiling
+
+            before_compiling(self.function.__module__)
+        return result or super().load_overload(sig, target)
+
+    def reduce(self, result: CompileResult) -> tuple[Any, ...]:
+        return result._reduce()
+
+    def rebuild(self, target: Any, *reduced: Any) -> CompileResult:
+        # Numba's own cache first readies the whole compiler, which takes longer than most runs.
+        # Machine code needs at most the routines that count references.
+        _name, _kind, (machine_code, _bitcode) = reduced[0]
+        if b"NRT_" in machine_code:
+            rtsys.initialize(target)
+        return CompileResult._rebuild(target, *reduced)
+
+
+class _BitcodeCache(KernelCache):
+    suffix = "callee"
+
+    def reduce(self, result: CompileResult) -> tuple[Any, ...]:
+        result.fndesc.typemap = result.fndesc.calltypes = None  # large, and needed no more
+        return result.library._final_module.as_bitcode(), result.fndesc, result.signature
+
+    def rebuild(self, target: Any, *reduced: Any) -> CompileResult:
+        bitcode, descriptor, signature = reduced
+        library = _CalleeLibrary(target.codegen(), "callee")
+        library._final_module, library._finalized = llvm.parse_bitcode(bitcode), True
+        return compile_result(
+            typing_context=target.typing_context,
+            target_context=target,
+            entry_point=descriptor,
+            fndesc=descriptor,
+            library=library,
+            signature=signature,
+        )
+
+
+class _ClockStopper(event.Listener):
+    """Pauses the clock while some thread compiles a kernel or loads one from the cache."""
+
+    def on_start(self, _event: event.Event) -> None:
+        clock.pause()
+
+    def on_end(self, _event: event.Event) -> None:
+        clock.resume()
+
+
+event.register("numba:compiler_lock", _ClockStopper())
+typeof(np.empty(0))  # Numba imports more at its first array, and before it takes that lock

@@ -1,0 +1,62 @@
+import sys
+
+import pytest
+from joblib import cpu_count
+
+from parsimon.jit.compiler.cache import cache_folder
+from tests.jit.small_package import SmallPackage
+
+ALL = ["add_sets", "search", "width"]
+
+
+@pytest.fixture
+def package(tmp_path):
+    return SmallPackage(tmp_path)
+
+
+def test_a_second_process_compiles_nothing_and_an_upgrade_what_it_changes(package):
+    assert package.run() == ALL
+    assert package.readied_compiler
+    assert package.run() == []
+    assert not package.readied_compiler
+
+    stale = package.entries("add_sets*") + package.entries("search*")
+    package.edit("toy/places.py", "BUNDLES, SETS", "SETS, BUNDLES")  # two imports from `search`
+    package.edit("toy/records.py", "low high", "high low")  # which `width` does not import
+    assert package.run() == ALL
+    assert len(stale) == 2
+    assert not any(entry.parent.exists() for entry in stale)
+
+
+def test_damaged_entries_are_compiled_again_and_those_of_a_deleted_package_go(package):
+    package.run()
+    (emptied,), (cut,), (changed,) = (package.entries(f"{name}*") for name in ALL)
+    emptied.write_bytes(b"")
+    cut.write_bytes(cut.read_bytes()[:-100])
+    changed.write_bytes(changed.read_bytes().replace(b"width", b"wodth"))
+    assert package.run() == ALL
+
+    package.edit("toy/outer.py", "433", "430 + 3")
+    (package.source / "toy/other.py").rename(package.source / "toy/moved.py")
+    package.edit("toy/warm_up.py", "toy.other", "toy.moved")
+    assert package.run() == ["search", "width"]  # `add_sets` is linked from its mended entry
+    assert not changed.parent.parent.exists()
+
+
+def test_kernels_compile_where_no_cache_can_be_written(package):
+    package.cache.touch()  # a file where the folder would go stops even root
+    assert package.run(cores=2) == ALL
+
+
+@pytest.mark.skipif(cpu_count() < 2, reason="needs two cores")
+def test_other_processes_compile_and_a_failed_one_is_no_loss(package):
+    failing = "def measure():\n    assert __import__('sys').argv == ['-c']"
+    package.edit("toy/warm_up.py", "def measure():", failing)
+    assert package.run(cores=2) == ["width"]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems have other folders")
+def test_the_cache_is_in_the_users_folder_by_default(monkeypatch, tmp_path):
+    monkeypatch.delenv("NUMBA_CACHE_DIR", raising=False)
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    assert cache_folder() == tmp_path / "parsimon"
