@@ -37,6 +37,12 @@ class EvolutionOptions:
         """The fields of `Settings` that were given, checked."""
         from parsimon.xcs.settings import Settings
 
+        given = self.given()
+        Settings().changed(**given)
+        return given
+
+    def given(self) -> dict[str, Any]:
+        """The settings that were given, for a learner that has more of them to check."""
         if self.tournament_size is not None and self.selection == "roulette":
             raise InputError("--tournament-size cannot go with --selection roulette.")
         given = {
@@ -45,7 +51,6 @@ class EvolutionOptions:
             "tournament_size": self.tournament_size,
             **dict(map(_setting, self.changes or ())),
         }
-        Settings().changed(**given)
         return {name: value for name, value in given.items() if value is not None}
 
 

@@ -4,7 +4,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter, StrMethodFormatter
 
 from parsimon.report.figures import COLORS, GREY, new_figure
-from parsimon.xcs.solving import Solution
+from parsimon.xcs.single_step.solver import Solution
 
 
 def learning_curve(solution: Solution) -> Figure:

@@ -1,15 +1,19 @@
 """The one table of XCS's parameters: their names, usual values and ranges."""
 
+from collections.abc import Collection, Iterable
 from dataclasses import asdict, dataclass, fields
 from typing import Any
 
 import numpy as np
 
 from parsimon.errors import InputError, check_choice, check_flag, check_number, suggestion
+from parsimon.wording import option
 from parsimon.xcs.votes import Record
 
 MAX_POPULATION = 10_000_000
 MAX_TRIALS = 10**12
+
+_WITH_FLAGS = ("population_size", "selection", "tournament_size")
 
 
 @dataclass(frozen=True)
@@ -50,27 +54,26 @@ class Settings:
     action_set_subsumption: bool = False
 
     def __post_init__(self) -> None:
-        check_number("population_size", self.population_size, 1, MAX_POPULATION, whole=True)
-        check_number("accuracy_power", self.accuracy_power, 1, 30, whole=True)
-        for name in ("learning_rate", "error_threshold", "accuracy_falloff", "tournament_share"):
-            check_number(name, getattr(self, name), 0, 1, above=True)
-        for name in ("wildcard_rate", "crossover_rate", "mutation_rate", "weak_fitness"):
-            check_number(name, getattr(self, name), 0, 1)
+        whole = {"population_size": (1, MAX_POPULATION), "accuracy_power": (1, 30)}
         for name in ("ga_interval", "deletion_experience", "subsumption_experience"):
-            check_number(name, getattr(self, name), 0, MAX_TRIALS, whole=True)
+            whole[name] = (0, MAX_TRIALS)
         if self.tournament_size is not None:
-            check_number("tournament_size", self.tournament_size, 1, MAX_TRIALS, whole=True)
-        check_choice("selection", self.selection, ("tournament", "roulette"))
-        check_choice("deletion", self.deletion, ("vote", "uniform"))
+            whole["tournament_size"] = (1, MAX_TRIALS)
+        for name, bounds in whole.items():
+            check_number(setting_option(name), getattr(self, name), *bounds, whole=True)
+        for name in ("learning_rate", "error_threshold", "accuracy_falloff", "tournament_share"):
+            check_number(setting_option(name), getattr(self, name), 0, 1, above=True)
+        for name in ("wildcard_rate", "crossover_rate", "mutation_rate", "weak_fitness"):
+            check_number(setting_option(name), getattr(self, name), 0, 1)
+        check_choice(setting_option("selection"), self.selection, ("tournament", "roulette"))
+        check_choice(setting_option("deletion"), self.deletion, ("vote", "uniform"))
         for name in ("early_averaging", "ga_subsumption", "action_set_subsumption"):
-            check_flag(name, getattr(self, name))
+            check_flag(setting_option(name), getattr(self, name))
 
     def changed(self, **changes: Any) -> "Settings":
         """These settings with each of `changes` that is not `None`."""
         values = asdict(self)
-        for name in changes:
-            if name not in values:
-                raise InputError(f"XCS has no setting {name!r}.{suggestion(name, values)}")
+        check_setting_names(changes, values)
         return Settings(**values | {k: v for k, v in changes.items() if v is not None})
 
     def record(self) -> Record:
@@ -79,6 +82,17 @@ class Settings:
         values["roulette"] = self.selection == "roulette"
         values["tournament_size"] = self.tournament_size or 0
         return np.array([tuple(values[name] for name, _ in _RECORD)], _RECORD)[0]
+
+
+def setting_option(name: str) -> str:
+    """A setting as its user writes it. On the command line, most are given through --set."""
+    return option(name) if name in _WITH_FLAGS else option(name, flag=f"--set {name}")
+
+
+def check_setting_names(names: Iterable[str], known: Collection[str]) -> None:
+    for name in names:
+        if name not in known:
+            raise InputError(f"XCS has no setting {name!r}.{suggestion(name, known)}")
 
 
 _RECORD = [("roulette", np.int64)] + [

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from parsimon.xcs.solving import Solver
+from parsimon.xcs.single_step.solver import Solver
 
 
 def test_solve_reports_when_it_stopped_erring(cli):
@@ -36,7 +36,7 @@ def test_ctrl_c_keeps_the_run_and_its_plot(cli, tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ("maze:4", "no problem 'maze:4'"),
+        ("mace:4", "no problem 'mace:4'"),
         ("parity:3 --plot curve.doc", "must end in"),
         ("parity:3 --set 5", "NAME=VALUE"),
         ("parity:3 --selection roulette --tournament-size 3", "cannot go with"),

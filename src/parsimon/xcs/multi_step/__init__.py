@@ -1,0 +1,1 @@
+"""Problems in which a reward comes only after several actions."""
