@@ -50,7 +50,7 @@ def test_rows_without_names_are_matched_by_position():
 @pytest.mark.parametrize(
     ("X", "message"),
     [
-        (FRAME.rename(columns={"weight": "Weight"}), "needs the column 'weight'.*mean 'Weight'"),
+        (FRAME.rename(columns={"weight": "weigth"}), "needs the column 'weight'.*mean 'weigth'"),
         (FRAME.assign(weight=["1", "heavy", "big", "big"]), "'weight' as numbers, but row"),
         (np.zeros((2, 3)), "X has 3 features, but Reader is expecting 2"),
         (np.zeros(2), "Reshape your data"),

@@ -2,15 +2,12 @@
 
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from parsimon.jit.bits import pack
 from parsimon.learning.lists.schema import Scale, Schema
 from parsimon.models.conditions import Interval, Membership
 from parsimon.models.rules import Rule
 from parsimon.tables.frames import as_table
-from parsimon.tables.thresholds import thresholds
 
 LETTERS = tuple("abcdefgh")
 
@@ -50,23 +47,3 @@ def test_a_condition_keeps_its_meaning_on_a_finer_schema():
     conditions = ~pack(~np.array([[0, 1, 0, 1, 0, 0], [1, 0, 0, 1, 1, 1]], bool))
     texts = [list(map(str, new.describe(each, table))) for each in new.translated(conditions, old)]
     assert texts == [["x > 2", "c = a"], ["x <= 2"]]
-
-
-@given(st.lists(st.floats(allow_nan=False, allow_infinity=False), max_size=60), st.integers(2, 12))
-def test_thresholds_lie_within_the_data_and_leave_no_bin_empty(numbers, bins):
-    values = np.array(numbers)
-    cuts = thresholds(values, np.arange(len(values), dtype=np.int32) % 3, bins)
-    used = np.unique(np.searchsorted(cuts, values))
-    assert min(bins // 2, len(np.unique(values))) <= len(used) <= bins
-    assert not cuts or used.tolist() == list(range(len(cuts) + 1))
-
-
-def test_a_threshold_falls_where_the_classes_change_and_is_round():
-    values = np.random.default_rng(0).uniform(0, 100, 1000)
-    values = values[np.abs(values - 37) > 0.5]
-    assert 37 in thresholds(values, (values > 37).astype(np.int32), 8)
-
-
-def test_a_column_of_mostly_zeros_keeps_its_detail():
-    values = np.concatenate([np.zeros(10_000), np.arange(1, 101)])
-    assert len(thresholds(values, np.zeros(len(values), np.int32), 16)) == 15

@@ -8,11 +8,11 @@ import numpy as np
 from parsimon.analysis.intervals import Estimate, mean_of, share_of
 from parsimon.analysis.scores import NumberScores, Scores, score, score_numbers
 from parsimon.errors import InputError
-from parsimon.models.columns import cell_text
 from parsimon.models.conditions import Mask
 from parsimon.models.decisions import Decision
 from parsimon.models.model import ClassModel, Model, Part
 from parsimon.tables.conforming import conform
+from parsimon.tables.spelling.texts import cell_text
 from parsimon.tables.table import Column, NominalColumn, NumericColumn, Table
 from parsimon.wording import counted, listed, option, quoted
 

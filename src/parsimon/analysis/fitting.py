@@ -63,5 +63,6 @@ class Procedure:
 
     def _predictions(self, train: Table, test: Table, _deadline: Deadline) -> tuple[Any, Any, bool]:
         model = self.fit(train)
+        test = model.conformed(test)
         shares = model.probabilities(test) if isinstance(model, ClassModel) else None
         return model.predict(test), shares, model.complete

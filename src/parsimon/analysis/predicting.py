@@ -27,8 +27,9 @@ class Predictions(NamedTuple):
     notices: tuple[str, ...]
 
 
-def predict_table(model: Model, table: Table, explain: bool, progress: Progress) -> Predictions:
-    rows, predicted, shares, reasons = model.conformed(table), [], [], []
+def predict_table(model: Model, rows: Table, explain: bool, progress: Progress) -> Predictions:
+    """`rows` have the columns that the model reads, as `read_like` gives them."""
+    predicted, shares, reasons = [], [], []
     for start in range(0, len(rows), _ROWS_A_STEP):
         progress(start / len(rows), f"{start:,} rows")
         part = rows.take(slice(start, start + _ROWS_A_STEP))
@@ -36,7 +37,7 @@ def predict_table(model: Model, table: Table, explain: bool, progress: Progress)
         shares += [model.probabilities(part)] if isinstance(model, ClassModel) else []
         reasons += model.reasons(part) if explain else []
     values = np.concatenate(predicted)
-    score, notices = _score(model, table, values)
+    score, notices = _score(model, rows, values)
     about = (reasons if explain else None, score, (*rows.notices, *notices))
     if not isinstance(model, ClassModel):
         return Predictions(values.tolist(), [], {}, *about)

@@ -158,7 +158,7 @@ def _training_figure(fit: Fit) -> tuple[str, float]:
     """The accuracy, or for a number the mean absolute error, under its JSON key."""
     from parsimon.tables.splitting import targets_of
 
-    true, predicted = targets_of(fit.table), fit.model.predict(fit.table)
+    true, predicted = targets_of(fit.table), fit.model.predict(fit.model.conformed(fit.table))
     if true.dtype.kind == "f":
         return "training_mae", float(abs(true - predicted).mean())
     return "training_accuracy", float((true == predicted).mean())

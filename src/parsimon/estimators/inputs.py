@@ -10,6 +10,7 @@ class Classifier(TableInputMixin, ClassifierMixin, BaseEstimator):
 
 from collections.abc import Collection, Mapping
 from dataclasses import replace
+from os import PathLike
 from typing import Any
 
 import numpy as np
@@ -19,10 +20,9 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, column_or_1d
 
 from parsimon.errors import InputError
-from parsimon.tables.assembly import assemble, distinct_names
-from parsimon.tables.conforming import conform
-from parsimon.tables.frames import as_table, cell_text, frame_columns
-from parsimon.tables.raw import ReadSettings
+from parsimon.tables.frames import as_table
+from parsimon.tables.learnt.new_rows import read_like
+from parsimon.tables.spelling.texts import cell_text
 from parsimon.tables.table import Column, NominalColumn, NumericColumn, Table
 from parsimon.tables.targets import for_task, is_continuous
 from parsimon.wording import counted, listed, option, quoted
@@ -104,30 +104,20 @@ class TableInputMixin:
         """
         check_is_fitted(self)
         like = tuple(each for each in self._columns if needed is None or each.name in needed)
+        if not isinstance(X, Table):
+            _check_form(X)
         by_name = has_names(X) and hasattr(self, "feature_names_in_")
-        if isinstance(X, Table):
-            if not by_name:
-                pairs = zip(X.features, self._names_for(len(X.features)), strict=True)
-                X = replace(X, features=tuple(replace(each, name=name) for each, name in pairs))
-            return conform(X, like, extend=extend)
-        _check_form(X)
-        raw = frame_columns(X, "X")
-        raw.names = distinct_names(raw.names, []) if by_name else self._names_for(len(raw.names))
-        settings = ReadSettings(labelled=False, prefer_categorical=nominal_names(self))
-        return conform(assemble(raw, settings), like, extend=extend)
+        names = None if by_name else self._names_for(X)
+        return read_like(X, like, by_position=names, extend=extend).table
 
-    def _names_for(self, columns: int) -> list[str]:
-        if columns != self.n_features_in_:
+    def _names_for(self, X: Any) -> list[str]:
+        shape = (len(X), len(X.features)) if isinstance(X, Table) else getattr(X, "shape", ())
+        if len(shape) == 2 and shape[1] != self.n_features_in_:
             raise InputError(
-                f"X has {columns} features, but {type(self).__name__} is expecting "
+                f"X has {shape[1]} features, but {type(self).__name__} is expecting "
                 f"{self.n_features_in_} features as input."
             )
         return [column.name for column in self._columns]
-
-
-def nominal_names(estimator: TableInputMixin) -> tuple[str, ...]:
-    """The columns that were categories in training, though a few new rows may not look it."""
-    return tuple(each.name for each in estimator._columns if isinstance(each, NominalColumn))
 
 
 def has_names(X: Any) -> bool:
@@ -158,6 +148,8 @@ def with_labels(table: Table, labels: NDArray[Any], classes: NDArray[Any], name:
 
 def _check_form(X: Any) -> None:
     """Refuse, in scikit-learn's words, what is not a matrix of real values or text."""
+    if isinstance(X, str | PathLike):
+        raise InputError("X must be a table, not a name. To read a file, use read_table.")
     if isinstance(X, list | tuple):
         X = np.array(X, object)
     shape = getattr(X, "shape", None)

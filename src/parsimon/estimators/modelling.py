@@ -125,11 +125,12 @@ class ModelMixin(TableInputMixin):
         vars(self).pop("_model", None)
 
     def _learn(self, learner: Callable[..., Model], table: Table, **more: Any) -> Self:
-        """Call `learner(table, named=..., **parameters, **more)`, and hold the model.
+        """Call `learner(table, **parameters, **more)`, and hold the model.
 
         `random_state` reaches it as a whole number.
         """
-        keywords = self.get_params() | {"named": hasattr(self, "feature_names_in_")} | more  # type: ignore[attr-defined]
+        keywords = self.get_params() | more  # type: ignore[attr-defined]
+        table = replace(table, named=hasattr(self, "feature_names_in_"))
         if "random_state" in keywords:
             keywords["random_state"] = seed_of(keywords["random_state"])
         try:
@@ -194,7 +195,10 @@ class ModelMixin(TableInputMixin):
         return replace(model.edited(list(parts), rows), is_edited=True)
 
     def _rows(self, X: Any) -> Table:
-        return self._new_table(X, {column.name for column in self._current().reads})
+        rows = self._new_table(X, {column.name for column in self._current().reads})
+        for notice in rows.notices[len(X.notices) if isinstance(X, Table) else 0 :]:
+            warnings.warn(notice, stacklevel=3)
+        return rows
 
     def _labelled(self, X: Any, y: Any) -> Table:
         """Rows with every column that the model learnt from, and with their target."""

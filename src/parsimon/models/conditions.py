@@ -33,7 +33,7 @@ class Interval:
     """Without its rows. It knows how a bound is written, as a date for one."""
 
     def __str__(self) -> str:
-        show = getattr(self.column, "show", number_text)
+        show = self.column.show if self.column else number_text
         if self.low >= self.high:
             return _with_missing(self, None)
         if self.low == -math.inf:

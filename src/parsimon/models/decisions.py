@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 
 from parsimon.errors import InputError, check_number, suggestion
 from parsimon.models.plain import Plain
-from parsimon.wording import cost_text, listed, number_text, option, percent, quoted
+from parsimon.tables.spelling.texts import find_categories
+from parsimon.wording import cost_text, listed, option, percent, quoted
 
 Probabilities = NDArray[np.float64]
 """Shape (rows, classes)."""
@@ -100,19 +101,10 @@ class Decision:
 
 
 def class_named(label: Any, classes: Sequence[str], given_to: str) -> str:
-    """The class that `label` stands for, in any letter case or spelling of a number."""
+    """The class that `label` stands for, however it is spelt."""
     text = str(label).strip()
-    if text in classes:
-        return text
-    alike = [name for name in classes if _folded(name) == _folded(text)]
-    if len(alike) == 1:
-        return alike[0]
-    hint = suggestion(text, classes) or f" The classes are {listed(classes)}."
-    raise InputError(f"There is no class {quoted(text)} (given to {given_to}).{hint}")
-
-
-def _folded(text: str) -> str:
-    try:
-        return number_text(float(text)) or text.casefold()
-    except ValueError:
-        return text.casefold()
+    [code] = find_categories([text], classes)
+    if code is None:
+        hint = suggestion(text, classes) or f" The classes are {listed(classes)}."
+        raise InputError(f"There is no class {quoted(text)} (given to {given_to}).{hint}")
+    return classes[code]

@@ -7,10 +7,11 @@ from dataclasses import replace
 from typing import Any
 
 from parsimon.errors import InputError, suggestion
-from parsimon.models.columns import cell_text, value_in
 from parsimon.models.conditions import AnyTest, Condition, Interval, Membership, membership
 from parsimon.models.decisions import class_named
 from parsimon.models.model import ClassModel, Model
+from parsimon.tables.learnt.stored import value_in
+from parsimon.tables.spelling.texts import cell_text
 from parsimon.tables.table import Column, NominalColumn, NumericColumn
 from parsimon.wording import quoted
 

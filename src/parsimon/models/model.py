@@ -10,13 +10,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from parsimon.errors import InputError
-from parsimon.models.columns import column_from_plain, column_to_plain
 from parsimon.models.conditions import Condition, Mask
 from parsimon.models.decisions import Decision, Probabilities
 from parsimon.models.display import Grid, grids_html
 from parsimon.models.plain import Plain, plain, require
 from parsimon.storage.atomic import PathLike
 from parsimon.tables.conforming import conform
+from parsimon.tables.learnt.stored import column_from_plain, column_to_plain
 from parsimon.tables.table import Column, NominalColumn, Table
 
 if TYPE_CHECKING:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from parsimon.cli.applying import ModelArgument, NewRows, model_notices, read_for
+from parsimon.cli.applying import ModelArgument, model_notices, read_for
 from parsimon.cli.groups import JsonFlag, takes
 from parsimon.cli.progress import progress_bar
 from parsimon.cli.score_text import amount
@@ -19,6 +19,7 @@ from parsimon.wording import counted, percent
 if TYPE_CHECKING:
     from parsimon.analysis.predicting import Predictions
     from parsimon.models.model import Model
+    from parsimon.tables.learnt.new_rows import NewRows
 
 _VOTERS_SHOWN = 3
 _ROWS_A_STEP = 20_000
@@ -57,7 +58,7 @@ def predict(
         print_lines(_lines(loaded, rows, found, out))
 
 
-def _keys(model: "Model", rows: NewRows, found: "Predictions") -> dict[str, Any]:
+def _keys(model: "Model", rows: "NewRows", found: "Predictions") -> dict[str, Any]:
     keys = {"predictions": found.values, "rows": rows.table.row_numbers.tolist()}
     if found.by_class:
         keys |= {"probabilities": found.probabilities, "class_probabilities": found.by_class}
@@ -70,13 +71,14 @@ def _keys(model: "Model", rows: NewRows, found: "Predictions") -> dict[str, Any]
 
 
 def _write(
-    path: Path, model: "Model", rows: NewRows, found: "Predictions", progress: Progress
+    path: Path, model: "Model", rows: "NewRows", found: "Predictions", progress: Progress
 ) -> None:
     from parsimon.tables.assembly import distinct_names
     from parsimon.tables.writing import write_csv
 
+    others = [(name, rows.written(name)) for name in rows.unread]
     learnt = {column.name for column in model.columns}
-    columns: list[tuple[str, Any]] = [each for each in rows.others if each[0] not in learnt]
+    columns: list[tuple[str, Any]] = [each for each in others if each[0] not in learnt]
     columns = columns or [("row", rows.table.row_numbers.tolist())]
     columns.append(("prediction", found.values))
     if found.by_class:
@@ -84,7 +86,7 @@ def _write(
     if found.reasons is not None:
         columns.append((model.noun, (_reason(model, each) for each in found.reasons)))
     columns += [(f"probability_{name}", _rounded(each)) for name, each in found.by_class.items()]
-    columns += [each for each in rows.others if each[0] in learnt]
+    columns += [each for each in others if each[0] in learnt]
     names, cells = zip(*columns, strict=True)
 
     def lines() -> Iterator[tuple[Any, ...]]:
@@ -100,7 +102,9 @@ def _rounded(probabilities: list[float]) -> Iterator[float]:
     return (round(each, 4) for each in probabilities)
 
 
-def _lines(model: "Model", rows: NewRows, found: "Predictions", out: Path | None) -> Iterator[str]:
+def _lines(
+    model: "Model", rows: "NewRows", found: "Predictions", out: Path | None
+) -> Iterator[str]:
     if out:
         yield f"Wrote {counted(len(found.values), 'prediction')} to {out}."
     else:

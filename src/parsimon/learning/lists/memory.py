@@ -1,15 +1,11 @@
 """The earlier rows that a learner remembers."""
 
-from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from parsimon.errors import InputError
-from parsimon.tables.identifiers import identifier_columns
 from parsimon.tables.table import NumericColumn, Table
-from parsimon.wording import check_names, listed
 
 
 class Memory(NamedTuple):
@@ -45,37 +41,3 @@ def _stacked(first: Any, second: Any) -> Any:
     if isinstance(second, NumericColumn):
         return replace(second, values=np.concatenate([first.values, second.values]))
     return replace(second, codes=np.concatenate([first.codes, second.codes]))
-
-
-def columns_in_use(
-    table: Table, ignore: Iterable[str], keep: Iterable[str], named: bool
-) -> list[str]:
-    """The features less those to `ignore`, and less the identifiers not named in `keep`.
-
-    A running number is taken for a measurement if it has no name, or nothing else is left.
-    """
-    ignore = check_names(ignore, table.names, table.source, "--ignore")
-    keep = check_names(keep, table.names, table.source, "--keep")
-    if both := [name for name in ignore if name in keep]:
-        raise InputError(f"Both --ignore and --keep name {listed(both)}. Choose one.")
-    identifiers = set(identifier_columns(table)) - set(keep)
-    if not named or identifiers.union(ignore) == set(table.names):
-        identifiers -= {each.name for each in table.features if isinstance(each, NumericColumn)}
-    aside = identifiers.union(ignore)
-    if len(aside) == len(table.names):
-        raise InputError(
-            f"No feature of {table.source} is left: each is ignored or looks like an identifier. "
-            "--keep NAME brings an identifier back."
-        )
-    return [name for name in table.names if name not in aside]
-
-
-class Chosen(NamedTuple):
-    names: list[str]
-    notices: list[str]
-
-
-def choose_columns(table: Table, ignore: Any, keep: Any, named: bool) -> Chosen:
-    names = columns_in_use(table, ignore, keep, named)
-    aside = [name for name in table.names if name not in names and name not in ignore]
-    return Chosen(names, [f"Set aside the identifier column {listed(aside)}."] * bool(aside))

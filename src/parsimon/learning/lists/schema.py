@@ -13,8 +13,8 @@ from parsimon.errors import InputError
 from parsimon.jit.bits import Words, pack, unpack
 from parsimon.learning.pooling import category_pools
 from parsimon.models.conditions import AnyTest, Condition, Interval, membership
+from parsimon.tables.binning import fit_cuts
 from parsimon.tables.table import Column, NominalColumn, Table
-from parsimon.tables.thresholds import thresholds
 from parsimon.wording import quoted
 from parsimon.xcs.conditions import Features, Levels, level_count, new_features
 
@@ -120,4 +120,4 @@ def _scale_of(column: Column, labels: NDArray[np.int32], bins: int) -> Scale:
     known = column.known
     if isinstance(column, NominalColumn):
         return Scale(not known.all(), pools=tuple(category_pools(column, labels).tolist()))
-    return Scale(not known.all(), cuts=thresholds(column.values[known], labels[known], bins))
+    return Scale(not known.all(), cuts=fit_cuts(column.values, bins, "mixed", labels))

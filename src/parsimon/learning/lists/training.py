@@ -10,7 +10,7 @@ from parsimon.deadline import Deadline, Progress, no_progress
 from parsimon.learning.interruption import Interrupted
 from parsimon.learning.lists.evolution import Evolution, Examples
 from parsimon.learning.lists.listing import ListMaker
-from parsimon.learning.lists.memory import Memory, choose_columns
+from parsimon.learning.lists.memory import Memory
 from parsimon.learning.lists.pilots import Pilot, fly_pilots, held_out_error
 from parsimon.learning.lists.plan import Plan
 from parsimon.learning.lists.schema import schema_of
@@ -21,6 +21,8 @@ from parsimon.models.model import shape_of
 from parsimon.models.population import VotingRules
 from parsimon.models.rule_list import RuleList, Shrinkage, list_figures
 from parsimon.models.rules import RuleModel
+from parsimon.tables.columns import choose_columns
+from parsimon.tables.learnt.dates import with_ordered_dates
 from parsimon.tables.splitting import hold_out
 from parsimon.tables.table import Table
 from parsimon.xcs.learner import Snapshot, no_rules
@@ -36,17 +38,16 @@ def learn_rule_list(
     *,
     ignore: Iterable[str] = (),
     keep: Iterable[str] = (),
-    named: bool = True,
     random_state: int = 0,
     progress: Progress = no_progress,
     **options: Any,
 ) -> RuleModel:
     """The keywords are those of `XCSClassifier`. With `compact=False` the population votes."""
-    plan = Plan.of(options)
-    chosen = choose_columns(table, ignore, keep, named=named)
+    plan, table = Plan.of(options), with_ordered_dates(table)
+    chosen = choose_columns(table, ignore, keep)
     model = Training(table.select(chosen.names), plan, random_state, None)
     notices = (*table.notices, *chosen.notices)
-    return model.result(progress, names=table.names, named=named, notices=notices)
+    return model.result(progress, names=table.names, notices=notices)
 
 
 def learn_more(
@@ -58,9 +59,9 @@ def learn_more(
     **options: Any,
 ) -> RuleModel:
     """Go on from the model's population and remembered rows. `batch` has the model's columns."""
-    plan = Plan.of({key: options[key] for key in options.keys() - {"ignore", "keep", "named"}})
+    plan = Plan.of({key: options[key] for key in options.keys() - {"ignore", "keep"}})
     training = Training(batch, plan, random_state, model)
-    return training.result(progress, names=model.names, named=model.named, notices=batch.notices)
+    return training.result(progress, names=model.names, notices=batch.notices)
 
 
 class Training:

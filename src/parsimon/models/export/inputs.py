@@ -1,17 +1,18 @@
-"""The spellings that exported code takes for a gap or a category."""
+"""What exported code expects of its input, where that is less than `predict` takes."""
 
 from parsimon.models.model import Model
-from parsimon.tables.table import NominalColumn, NumericColumn
-
-
-def missing_texts(column: NumericColumn) -> tuple[str, ...]:
-    return ("", "?", "NA", "N/A", "NaN", "nan", "null", "NULL", "None", "#N/A", "-")
-
-
-def category_spellings(column: NominalColumn) -> dict[str, str]:
-    """Other spellings, in lower case, and the category that each stands for."""
-    return {f"{each}.0": each for each in column.categories if each.isdigit()}
+from parsimon.tables.table import NumericColumn
+from parsimon.wording import named
 
 
 def input_notices(model: Model) -> list[str]:
-    return []
+    numeric = [column for column in model.reads if isinstance(column, NumericColumn)]
+    dates = [each.name for each in numeric if each.spelling.date]
+    spelt = [each.name for each in numeric if each.spelling.unit or each.spelling.decimal_comma]
+    notices = {
+        f"The code takes the {named('column', dates)} as dates, or as text such as 2024-12-31 "
+        "or 2024-12-31 23:59:00.": dates,
+        f"The code takes the {named('column', spelt)} as plain numbers, in the units of the "
+        "training table: with a decimal point, and without the unit's name.": spelt,
+    }
+    return [notice for notice, names in notices.items() if names]

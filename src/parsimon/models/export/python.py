@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from parsimon.models.export.dialect import Dialect
-from parsimon.models.export.inputs import category_spellings, missing_texts
 from parsimon.models.model import Model
+from parsimon.tables.learnt.stored import category_aliases, missing_texts
 from parsimon.tables.table import Column, NominalColumn
 
 _HEAD = '''"""A model from parsimon. `predict` takes a row as a dictionary from names to values.
@@ -120,7 +120,7 @@ class Python(Dialect):
         if isinstance(column, NominalColumn):
             helper = "_category"
         else:
-            helper = "_days" if getattr(column, "is_date", False) else "_number"
+            helper = "_days" if column.spelling.date else "_number"
         self._helpers.add(helper)
         return f"{helper}(row, {column.name!a})"
 
@@ -129,7 +129,7 @@ class Python(Dialect):
         for column in self._model.reads:
             if isinstance(column, NominalColumn):
                 tables["CATEGORIES"][column.name] = column.categories
-                tables["SPELLINGS"][column.name] = category_spellings(column)
+                tables["SPELLINGS"][column.name] = category_aliases(column)
             else:
                 tables["MISSING_TEXTS"][column.name] = missing_texts(column)
         return "".join(

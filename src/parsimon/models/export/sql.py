@@ -9,8 +9,8 @@ import numpy as np
 
 from parsimon.errors import InputError
 from parsimon.models.export.dialect import Dialect
-from parsimon.models.export.inputs import category_spellings, missing_texts
 from parsimon.models.model import Model
+from parsimon.tables.learnt.stored import category_aliases, missing_texts
 from parsimon.tables.table import Column, NominalColumn
 from parsimon.wording import listed, printable, quoted
 
@@ -90,16 +90,12 @@ class Sql(Dialect):
         text = f"TRIM(CAST({cell} AS VARCHAR))"
         if isinstance(column, NominalColumn):
             return self._category(text, column)
-        number = (
-            _days(text)
-            if getattr(column, "is_date", False)
-            else f"CAST({cell} AS DOUBLE PRECISION)"
-        )
+        number = _days(text) if column.spelling.date else f"CAST({cell} AS DOUBLE PRECISION)"
         return self.case([(self._is_among(text, missing_texts(column)), "NULL")], number)
 
     def _category(self, text: str, column: NominalColumn) -> str:
         spellings = defaultdict(list)
-        for spelling, category in category_spellings(column).items():
+        for spelling, category in category_aliases(column).items():
             spellings[category].append(spelling)
         branches = [(self._is_among(text, column.categories), text)] * bool(column.categories)
         branches += [

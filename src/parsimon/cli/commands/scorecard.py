@@ -1,0 +1,47 @@
+"""`parsimon scorecard`: a short sum of whole points that predicts a class."""
+
+from typing import Annotated
+
+from parsimon.cli.cluster_options import ClusterOptions
+from parsimon.cli.decision_options import DecisionOptions
+from parsimon.cli.fitting import FitOptions, fit_model, print_fit
+from parsimon.cli.groups import JsonFlag, takes
+from parsimon.cli.selection_options import TermOptions
+from parsimon.cli.table_options import ReadOptions, TableArgument
+
+
+def scorecard(
+    table: TableArgument,
+    max_terms: Annotated[
+        int | None, takes("N", "The most terms. By default 20, and more for more than two classes.")
+    ] = None,
+    seed: Annotated[int, takes("N", "Fixes the folds of --cv, --select and --min-recall.")] = 0,
+    *,
+    fitting: FitOptions,
+    deciding: DecisionOptions,
+    terms: TermOptions,
+    reading: ReadOptions,
+    cluster: ClusterOptions,
+    json: JsonFlag = False,
+) -> None:
+    """Learn a scorecard: a short sum of whole points, and the probability of each total."""
+    from parsimon.learning.classes import with_sorted_classes
+    from parsimon.learning.scorecards.training import learn_scorecard
+    from parsimon.models.points import POINTS_TO_DOUBLE
+    from parsimon.models.scorecard import Scorecard
+
+    fitting.check(table, terms)
+    parameters = fitting.keywords(seed) | deciding.keywords() | {"max_terms": max_terms}
+    rows = with_sorted_classes(reading.read(table))
+    fit = fit_model(learn_scorecard, parameters, rows, fitting, terms, cluster)
+    card = fit.model
+    assert isinstance(card, Scorecard)
+    classes = card.target.categories
+    fit.keys |= {
+        "base_points": card.base_points,
+        "classes": classes,
+        "positive": None if card.positive is None else classes[card.positive],
+        "cutoff": card.cutoff,
+        "points_to_double": POINTS_TO_DOUBLE,
+    }
+    print_fit(fit, json)
