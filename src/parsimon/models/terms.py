@@ -11,12 +11,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from parsimon.errors import InputError, check_number, suggestion
-from parsimon.models.columns import cell_text, value_in
 from parsimon.models.conditions import Condition, Matcher, condition_text
 from parsimon.models.decisions import class_named
 from parsimon.models.editing import checked_condition
 from parsimon.models.export.dialect import Dialect
 from parsimon.models.model import Model
+from parsimon.tables.learnt.stored import value_in
+from parsimon.tables.spelling.texts import cell_text
 from parsimon.tables.table import NumericColumn, Table
 from parsimon.wording import number_text, quoted
 
@@ -53,8 +54,8 @@ class Steps:
         check_number(f"What a gap in {name} counts as", self.missing, self.low, self.high)
 
     def __str__(self) -> str:
-        show = getattr(self.column, "show", number_text)
-        unit = " days" * getattr(self.column, "is_date", False)
+        show = self.column.show if self.column else number_text
+        unit = " days" if self.column and self.column.spelling.date else ""
         return (
             f"FOR EACH {number_text(self.step)}{unit} OF {self.feature} FROM {show(self.low)} "
             f"TO {show(self.high)} (missing as {show(self.missing)})"

@@ -10,8 +10,8 @@ from scipy.sparse import csc_array
 
 from parsimon.learning.scorecards.logistic import Floats, Indices, Outcomes
 from parsimon.models.conditions import AnyTest, Interval, membership
+from parsimon.tables.binning import fit_cuts
 from parsimon.tables.table import Column, NominalColumn
-from parsimon.tables.thresholds import thresholds
 
 _BINS = 32
 _FEW_CATEGORIES = 12
@@ -50,7 +50,7 @@ def scale_of(column: Column, outcomes: Outcomes) -> Scale:
         last = int(common.sum())
         levels = np.where(common, np.cumsum(common) - 1, last)
         return Scale(column, np.append(levels, last)[column.codes], last + 1, (), levels)
-    cuts = thresholds(column.values[known], outcomes.labels[known].astype(np.int32), _BINS)
+    cuts = fit_cuts(column.values, _BINS, "mixed", outcomes.labels)
     codes = np.where(known, np.searchsorted(cuts, column.values), len(cuts) + 1)
     return Scale(column, codes, len(cuts) + 2, cuts)
 

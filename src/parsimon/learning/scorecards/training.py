@@ -26,10 +26,11 @@ from parsimon.models.model import shape_of
 from parsimon.models.points import leads, share_of_lead
 from parsimon.models.scorecard import Scorecard
 from parsimon.models.terms import Term
-from parsimon.tables.identifiers import identifier_columns
+from parsimon.tables.columns import choose_columns
+from parsimon.tables.learnt.dates import with_ordered_dates
 from parsimon.tables.splitting import make_folds
 from parsimon.tables.table import Table
-from parsimon.wording import as_names, option
+from parsimon.wording import option
 
 _FOLDS = 5
 _MOST_COLUMNS = 400
@@ -49,7 +50,6 @@ def learn_scorecard(
     time_limit: float | None = None,
     random_state: int = 0,
     sample_weight: Any = None,
-    named: bool = True,
     progress: Progress = no_progress,
 ) -> Scorecard:
     """The keywords are those of `ScorecardClassifier`. Ctrl-C raises `Interrupted`."""
@@ -64,12 +64,11 @@ def learn_scorecard(
     classes = table.classes.categories
     sizes = np.bincount(table.classes.codes, weights, len(classes))
     decision = Decision.checked(classes, sizes, positive, error_cost, min_recall)
-    unused = {*as_names(ignore), *identifier_columns(table)} - set(as_names(keep))
-    used = [name for name in table.names if name not in unused]
+    table = with_ordered_dates(table)
+    used, _, notices = choose_columns(table, ignore, keep)
     blank = Scorecard(
         **shape_of(table, used),
-        named=named,
-        notices=table.notices,
+        notices=(*table.notices, *notices),
         decision=decision,
         terms=(),
         base=np.zeros(len(classes), np.int64),

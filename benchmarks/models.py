@@ -1,0 +1,183 @@
+"""The scorecard and the rule list beside a tuned tree, logistic regression and a random forest.
+
+    python -m benchmarks.models            # 18 public tables, and others kept out of all tuning
+    python -m benchmarks.models scaling    # ten and a hundred times the rows
+
+Every learner gets the same five folds and one core. The peers get imputed, one-hot columns, and
+their time includes that. The tree's leaves are chosen by cross-validation inside each fold.
+"""
+
+import argparse
+import time
+import tracemalloc
+import warnings
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.compose import make_column_selector, make_column_transformer
+from sklearn.datasets import make_classification
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.impute import SimpleImputer
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import GridSearchCV, StratifiedKFold
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder, StandardScaler
+from sklearn.tree import DecisionTreeClassifier
+
+from benchmarks.environment import data_folder
+from parsimon import ScorecardClassifier, XCSClassifier, read_table
+from parsimon.tables.columns import choose_columns
+from parsimon.tables.table import NumericColumn
+
+UNTUNED = (
+    "adult.csv",
+    "breast-cancer-wisconsin.csv",
+    "car.csv",
+    "chess.csv",
+    "dermatology.csv",
+    "house-votes-84.csv",
+    "promoters.csv",
+    "spect.csv",
+    "splice.csv",
+    "tic-tac-toe.csv",
+    "zoo.csv",
+)
+LEAST_PROBABILITY = 1e-3
+"""Log loss counts a smaller probability as this, so that one row of a rare class cannot rule it."""
+FIGURES = (
+    ("accuracy", "Accuracy, %", "mean", 1),
+    ("log loss", "Log loss", "mean", 3),
+    ("calibration", "Calibration error of two classes, in ten bins of equal count", "mean", 3),
+    ("parts", "Terms, rules or leaves", "median", 0),
+    ("tests", "Tests, a numeric term counting as one", "median", 0),
+    ("seconds", "Seconds a fit", "median", 2),
+)
+
+
+def on_numbers(peer: Any) -> Any:
+    columns = make_column_transformer(
+        (
+            make_pipeline(SimpleImputer(strategy="median"), StandardScaler()),
+            make_column_selector(dtype_include="number"),
+        ),
+        remainder=OneHotEncoder(handle_unknown="ignore", sparse_output=False),
+    )
+    return make_pipeline(columns, peer)
+
+
+LEARNERS: dict[str, Callable[[], Any]] = {
+    "scorecard": ScorecardClassifier,
+    "list": lambda: XCSClassifier(random_state=0),
+    "tree": lambda: on_numbers(
+        GridSearchCV(
+            DecisionTreeClassifier(random_state=0),
+            {"max_leaf_nodes": [2, 3, 4, 6, 8, 12, 16, 24, 32, 64, 128]},
+            cv=StratifiedKFold(3, shuffle=True, random_state=0),
+        )
+    ),
+    "logistic": lambda: on_numbers(LogisticRegression(max_iter=1000)),
+    "forest": lambda: on_numbers(RandomForestClassifier(random_state=0)),
+}
+
+
+def load(path: Any) -> tuple[pd.DataFrame, np.ndarray]:
+    table = read_table(path)
+    cells = {
+        each.name: each.values if isinstance(each, NumericColumn) else each.texts()
+        for each in table.select(choose_columns(table).names).features
+    }
+    return pd.DataFrame(cells), np.array(table.classes.texts())
+
+
+def size_of(model: Any) -> dict[str, float]:
+    if isinstance(model, ScorecardClassifier | XCSClassifier):
+        is_card = isinstance(model, ScorecardClassifier)
+        parts = model.terms_ if is_card else model.rules_
+        return {"parts": len(parts), "tests": sum(len(each.tests) or is_card for each in parts)}
+    if isinstance(model[-1], GridSearchCV):
+        leaves = model[-1].best_estimator_.get_n_leaves()
+        return {"parts": leaves, "tests": leaves - 1}
+    return {}
+
+
+def calibration_error(happened: np.ndarray, probability: np.ndarray) -> float:
+    bins = np.array_split(np.argsort(probability, kind="stable"), 10)
+    return sum(abs((happened - probability)[rows].sum()) for rows in bins) / len(happened)
+
+
+def measure(learner: str, X: pd.DataFrame, y: np.ndarray) -> dict[str, float]:
+    classes, codes = np.unique(y, return_inverse=True)
+    shares, right, fits = np.zeros((len(y), len(classes))), np.zeros(len(y), bool), []
+    for train, test in StratifiedKFold(5, shuffle=True, random_state=0).split(X, y):
+        model, rows, began = LEARNERS[learner](), X.iloc[train], time.perf_counter()
+        model.fit(rows, y[train])
+        fits.append({"seconds": time.perf_counter() - began, **size_of(model)})
+        known = np.searchsorted(classes, model.classes_)
+        shares[np.ix_(test, known)] = model.predict_proba(X.iloc[test])
+        right[test] = model.predict(X.iloc[test]) == y[test]
+    own = np.maximum(shares[np.arange(len(y)), codes], LEAST_PROBABILITY)
+    return {
+        "accuracy": 100 * right.mean(),
+        "log loss": -np.log(own).mean(),
+        "calibration": calibration_error(codes, shares[:, 1]) if len(classes) == 2 else np.nan,
+        **pd.DataFrame(fits).mean(),
+    }
+
+
+def measure_all(paths: list[Any], learners: list[str]) -> Iterator[dict[str, Any]]:
+    for path in paths:
+        X, y = load(path)
+        name = getattr(path, "stem", path)
+        for learner in learners:
+            yield {"table": name, "learner": learner, **measure(learner, X, y)}
+
+
+def compare(title: str, paths: list[Any], learners: list[str]) -> None:
+    results = pd.DataFrame(measure_all(paths, learners)).set_index(["table", "learner"])
+    for key, heading, summary, digits in FIGURES:
+        if key in results and results[key].notna().any():
+            table = results[key].dropna().unstack(sort=False)
+            table.loc[summary] = table.agg(summary)
+            print(f"{title}: {heading}\n{table.to_string(float_format=f'%.{digits}f')}\n")
+
+
+def scaling(learners: list[str]) -> None:
+    print("learner       rows  seconds  peak MB  accuracy")
+    X, y = make_classification(110_000, 20, n_informative=6, flip_y=0.05, random_state=0)
+    X = pd.DataFrame(X).add_prefix("x")
+    for learner in learners:
+        for rows in (1000, 10_000, 100_000):
+            began = time.perf_counter()
+            model = LEARNERS[learner]().fit(X[:rows], y[:rows])
+            seconds = time.perf_counter() - began
+            tracemalloc.start()  # in a second fit, since tracing slows it
+            model.fit(X[:rows], y[:rows])
+            peak = tracemalloc.get_traced_memory()[1] / 1e6
+            tracemalloc.stop()
+            accuracy = model.score(X[-10_000:], y[-10_000:])
+            print(f"{learner:10} {rows:7,} {seconds:8.2f} {peak:8.1f} {accuracy:9.1%}")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser.add_argument("parts", nargs="*", default=["tuned", "untuned"], help="or scaling")
+    parser.add_argument("--learner", action="append", choices=LEARNERS, help="by default, all")
+    options = parser.parse_args()
+    learners = options.learner or list(LEARNERS)
+    warnings.filterwarnings("ignore", "The least populated class|Skipping features")
+    for learner in learners:  # compile and import first
+        LEARNERS[learner]().fit(*load("sklearn:wine"))
+    if "tuned" in options.parts:
+        compare("18 tables", sorted(data_folder().glob("classification/*.arff")), learners)
+    if "untuned" in options.parts:
+        compare(
+            "Kept out of tuning", [data_folder() / "tables" / each for each in UNTUNED], learners
+        )
+    if "scaling" in options.parts:
+        scaling(options.learner or ["scorecard", "list"])
+
+
+if __name__ == "__main__":
+    main()
