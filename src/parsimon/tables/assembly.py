@@ -19,7 +19,7 @@ def assemble(raw: RawTable, settings: ReadSettings) -> Table:
     typer = ColumnTyper(raw, settings)
     features = typer.features()
     notices = (*raw.notices, *typer.doubts.notices())
-    return Table(features, target, raw.row_numbers, raw.source, notices, raw.named)
+    return Table(features, target, raw.row_numbers, raw.source, notices, raw.named, raw.aside)
 
 
 def check_columns(raw: RawTable, settings: ReadSettings) -> None:

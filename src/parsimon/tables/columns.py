@@ -35,11 +35,18 @@ def choose_columns(
         raise InputError(
             f"Both {option('ignore')} and {option('keep')} name {listed(both)}. Choose one."
         )
-    identifiers = [] if strict else _identifiers(table, set(ignore), set(keep))
-    aside = {*ignore, *identifiers}
+    marked = set(table.aside).difference(ignore, keep)
+    declared = [name for name in table.names if name in marked]
+    identifiers = [] if strict else _identifiers(table, {*ignore, *declared}, set(keep))
+    aside = {*ignore, *declared, *identifiers}
     if len(aside) == len(table.features):
         raise NothingToSeparateError(_no_features(table, identifiers))
     notices = []
+    if declared:
+        notices.append(
+            f"Set aside the {named('column', declared)}, which {table.source} does not declare "
+            f"as input. {option('keep', flag='--keep NAME')} brings one back."
+        )
     if identifiers:
         notices.append(
             f"Set aside the identifier {named('column', identifiers)}: nearly every row has its "

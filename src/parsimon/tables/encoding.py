@@ -58,7 +58,7 @@ def encode_table(
     notices += choice.notices
     columns = table.select(choice.names).features
     by_name = {column.name: chosen.of(column) for column in columns}
-    features = tuple(_encoded(column, by_name[column.name]) for column in columns)
+    features = encode_columns(columns, list(by_name.values()))
     notices += _binning_notices(by_name, binning)
     if missing is None and not strict:
         notices += _missing_notices(features)
@@ -95,6 +95,12 @@ def _classes(table: Table, notices: list[str]) -> NominalColumn:
             f"measurement or a name. If it is another column, name it with {option('target')}."
         )
     return NominalColumn(table.target.name, labels.astype(np.int32), classes)
+
+
+def encode_columns(
+    columns: Sequence[Column], criteria: Sequence[Criterion]
+) -> tuple[EncodedFeature, ...]:
+    return tuple(map(_encoded, columns, criteria))
 
 
 def _encoded(column: Column, criterion: Criterion) -> EncodedFeature:

@@ -35,6 +35,8 @@ class ReadSettings:
     prefer_categorical: tuple[str, ...] = ()
     wanted: tuple[str, ...] = ()
     """The columns that a model needs, which tell a workbook's sheet as the target does."""
+    lossless: bool = False
+    """Whether a column is categories if as numbers it would lose a word or an infinity."""
 
     def __post_init__(self) -> None:
         for field_name in ("categorical", "numeric", "prefer_categorical"):
@@ -120,6 +122,8 @@ class RawTable:
     delimiter: str | None = None
     """That of a text file, which hints at its decimal mark."""
     named: bool = True
+    aside: tuple[str, ...] = ()
+    """The columns that the file declares to be no features."""
 
     def keep_rows(self, kept: NDArray[np.bool_]) -> None:
         if not kept.all():

@@ -6,7 +6,7 @@ from typing import Any
 
 from parsimon.errors import InputError, check_choice
 from parsimon.tables.assembly import assemble
-from parsimon.tables.formats.arff_files import is_arff, read_arff
+from parsimon.tables.formats.arff import is_arff, read_arff
 from parsimon.tables.formats.delimited import split_cells
 from parsimon.tables.formats.parquet import is_parquet, read_parquet
 from parsimon.tables.formats.sources import decode, read_bytes, source_name

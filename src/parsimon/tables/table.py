@@ -110,6 +110,8 @@ class Table:
     notices: tuple[str, ...] = ()
     named: bool = True
     """False for an array, whose columns are only called x0, x1, ..."""
+    aside: tuple[str, ...] = ()
+    """The columns that the file declares to be no features, such as remarks."""
 
     def __len__(self) -> int:
         return len(self.row_numbers)
@@ -117,6 +119,11 @@ class Table:
     @property
     def names(self) -> tuple[str, ...]:
         return tuple(column.name for column in self.features)
+
+    @property
+    def columns(self) -> tuple[Column, ...]:
+        """The features, then the target if there is one."""
+        return self.features if self.target is None else (*self.features, self.target)
 
     @property
     def classes(self) -> NominalColumn:

@@ -180,6 +180,8 @@ class ColumnTyper:
         """Whether the words are strays in a measurement. Says so if it is a near thing."""
         few_words, values = _are_few(text), text.numbers.values
         many_values = np.count_nonzero(~np.isnan(values)) > MANY_VALUES
+        if self._settings.lossless:
+            return False
         if few_words and many_values:
             return not is_identifier(NumericColumn(text.name, values[text.cells.codes]))
         if few_words or many_values:
@@ -205,10 +207,12 @@ class ColumnTyper:
     def _numbers(self, name: str, values: NDArray[np.float64]) -> NumericColumn:
         return NumericColumn(name, self._markers.blank_numbers(values), self._spelling)
 
-    def _finite(self, column: NumericColumn) -> NumericColumn:
+    def _finite(self, column: NumericColumn) -> Column:
         if np.isfinite(column.values).all():
             return column
         if (infinite := np.isinf(column.values)).any():
+            if self._settings.lossless:
+                return column.as_categories()
             self.doubts.add(
                 "infinities",
                 column.name,

@@ -29,7 +29,7 @@ class NewRows:
         """The cells of any column as the source has them, such as 12.50 and 007."""
         at = self.names.index(name)
         if isinstance(self._source, Table):
-            return _all_columns(self._source)[at].texts()
+            return self._source.columns[at].texts()
         return cell_texts(self._source.columns[at])
 
 
@@ -63,7 +63,7 @@ def read_like(
         models.append(labels)
         positions.append(names.index(name))
     if isinstance(rows, Table):
-        columns = list(map(_all_columns(rows).__getitem__, positions))
+        columns = list(map(rows.columns.__getitem__, positions))
     else:
         rows.names = names
         check_columns(rows, settings)
@@ -78,10 +78,6 @@ def read_like(
     target = columns.pop() if len(columns) > len(like) else None
     table = replace(table, features=tuple(columns), target=target, notices=tuple(notices))
     return NewRows(table, tuple(names), tuple(unread), rows)
-
-
-def _all_columns(table: Table) -> tuple[Column, ...]:
-    return table.features if table.target is None else (*table.features, table.target)
 
 
 def _names(

@@ -27,6 +27,11 @@ _FORMS = [
     )
 ]
 
+_JAVA_FIELD = re.compile(r"'([^']*)'|([a-zA-Z])\2*|%")
+_JAVA_CODES = {"yy": "%y", "y": "%Y", "M": "%m", "MMM": "%b", "MMMM": "%B", "d": "%d", "D": "%j"}
+_JAVA_CODES |= {"E": "%a", "EEEE": "%A", "H": "%H", "h": "%I", "m": "%M", "s": "%S", "S": "%f"}
+_JAVA_CODES |= {"a": "%p", "Z": "%z", "X": "%z", "z": "%Z", "%": "%%"}
+
 
 def day_number(text: str, day_first: bool | None = None) -> float | None:
     """The date that `text` spells, if any. 03/04/2021 is none unless `day_first` says which."""
@@ -57,6 +62,26 @@ def day_comes_first(texts: Iterable[str]) -> bool | None:
         if max(int(match["first"]), int(match["then"])) > 12:
             return int(match["first"]) > 12
     return None
+
+
+def by_java_format(texts: list[str], pattern: str) -> list[str]:
+    """Each text in ISO form, if it is a date in this `SimpleDateFormat`, and otherwise as it is."""
+
+    def code(field: re.Match[str]) -> str:
+        if field[1] is not None:
+            return field[1].replace("%", "%%") or "'"
+        return _JAVA_CODES.get(field[0]) or _JAVA_CODES.get(field[0][0], field[0])
+
+    def in_iso(text: str) -> str:
+        try:
+            moment = datetime.datetime.strptime(text, form)
+        except (ValueError, re.error):
+            return text
+        since = moment.replace(tzinfo=None) - _EPOCH - (moment.utcoffset() or 0 * _DAY)
+        return date_text(since / _DAY)
+
+    form = _JAVA_FIELD.sub(code, pattern)
+    return list(map(in_iso, texts)) if "%y" in form.lower() else texts
 
 
 def date_text(days: float) -> str:

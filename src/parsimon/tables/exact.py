@@ -1,0 +1,45 @@
+"""A table without a target, encoded so that two cells agree only if they are equal."""
+
+from collections.abc import Iterable
+from typing import Any, get_args
+
+import numpy as np
+
+from parsimon.errors import check_choice
+from parsimon.tables.assembly import assemble
+from parsimon.tables.columns import choose_columns
+from parsimon.tables.criteria import Criterion
+from parsimon.tables.encoded import EncodedTable, MissingRule
+from parsimon.tables.encoding import encode_columns
+from parsimon.tables.raw import ReadSettings
+from parsimon.tables.reading import read_raw
+from parsimon.tables.table import Table
+from parsimon.wording import option
+
+
+def encode_exactly(
+    source: Any, *, ignore: Iterable[str] = (), missing: MissingRule = "value", **reading: Any
+) -> EncodedTable:
+    """Every column of a file, a frame or a `Table`, with each row as its own class.
+
+    The result's `classes` and `target` are empty. `reading` holds keywords of `read_table`.
+    """
+    check_choice(option("missing"), missing, get_args(MissingRule))
+    table = source
+    if not isinstance(source, Table):
+        settings = ReadSettings(**reading | {"labelled": False, "target": None}, lossless=True)
+        table = assemble(read_raw(source, settings), settings)
+    table = Table(table.columns, None, table.row_numbers, table.source, table.notices)
+    choice = choose_columns(table, ignore, strict=True)
+    columns = table.select(choice.names).features if choice.ignored else table.features
+    return EncodedTable(
+        features=encode_columns(columns, [Criterion()] * len(columns)),
+        labels=np.arange(len(table), dtype=np.int32),
+        classes=(),
+        target="",
+        row_numbers=table.row_numbers,
+        missing=missing,
+        ignored=choice.ignored,
+        bins={},
+        notices=table.notices,
+    )
