@@ -10,10 +10,11 @@ import typer
 from parsimon.cli.cluster_options import ClusterOptions
 from parsimon.cli.groups import takes
 from parsimon.cli.progress import progress_bar
-from parsimon.cli.score_text import amount, score_keys, score_lines
+from parsimon.cli.score_text import score_lines
 from parsimon.cli.selection_options import TermOptions
 from parsimon.cli.terminal import INTERRUPTED, aligned, print_json, print_lines, print_notices
 from parsimon.errors import InputError, check_number
+from parsimon.models.display import amount
 from parsimon.storage.atomic import check_output
 from parsimon.wording import counted, percent
 
@@ -122,10 +123,9 @@ def _selector(parameters: dict[str, Any], terms: TermOptions) -> Any:
 
 def _choose(table: "Table", **keywords: Any) -> tuple[str, ...]:
     from parsimon.analysis.choosing.recipe import Recipe
-    from parsimon.analysis.choosing.recommending import recommend
+    from parsimon.analysis.choosing.recommending import choose_features
 
-    recipe = Recipe(**keywords)
-    return recommend(table, recipe.encode(table), recipe).chosen.features
+    return choose_features(table, Recipe(**keywords)).features
 
 
 def _learnt(procedure: "Procedure", table: "Table") -> tuple["Model", bool]:
@@ -165,6 +165,8 @@ def _training_figure(fit: Fit) -> tuple[str, float]:
 
 
 def _keys(fit: Fit) -> dict[str, Any]:
+    from parsimon.analysis.score_keys import score_keys
+
     model, validation = fit.model, fit.validation
     return {
         "target": model.target.name,

@@ -1,9 +1,10 @@
-"""Scores as JSON keys and as lines, the same for `evaluate` and for `--cv`."""
+"""Scores as lines, the same for `evaluate` and for `--cv`."""
 
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from parsimon.cli.terminal import aligned
+from parsimon.models.display import amount
 from parsimon.wording import percent, quoted
 
 if TYPE_CHECKING:
@@ -12,45 +13,6 @@ if TYPE_CHECKING:
 
 _CLASSES_IN_A_MATRIX = 12
 _Figure = tuple[str, "Estimate | None", Callable[[float], str]]
-
-
-def score_keys(scores: "Scores | NumberScores") -> dict[str, Any]:
-    """Each figure, and under `intervals` the same keys with the two ends of its interval."""
-    from parsimon.analysis.scores import Scores
-
-    if not isinstance(scores, Scores):
-        estimates: dict[str, Any] = {"r2": scores.r2, "mae": scores.mae, "rmse": scores.rmse}
-        about: dict[str, Any] = {}
-    else:
-        estimates = {
-            "accuracy": scores.accuracy,
-            "balanced_accuracy": scores.balanced_accuracy,
-            "auc": scores.auc,
-            "log_loss": scores.log_loss,
-            "cost": scores.cost,
-            "recall": scores.recalls,
-            "specificity": scores.specificities,
-            "precision": scores.precisions,
-        }
-        about = {
-            "classes": scores.classes,
-            "positive": scores.positive,
-            "confusion": scores.confusion.tolist(),
-            "majority": scores.majority,
-            "calibration_error": scores.calibration and scores.calibration.error,
-        }
-    return {
-        "rows": scores.rows,
-        **_mapped(estimates, lambda each: each.value),
-        **about,
-        "intervals": _mapped(estimates, lambda each: [each.low, each.high]),
-    }
-
-
-def _mapped(estimates: Any, pick: Callable[["Estimate"], Any]) -> Any:
-    if isinstance(estimates, dict):
-        return {key: _mapped(each, pick) for key, each in estimates.items()}
-    return estimates and pick(estimates)
 
 
 def score_lines(scores: "Scores | NumberScores") -> Iterator[str]:
@@ -64,10 +26,6 @@ def score_lines(scores: "Scores | NumberScores") -> Iterator[str]:
         errors = ("mean absolute error", scores.mae), ("root mean squared error", scores.rmse)
         figures: list[_Figure] = [(name, each, amount) for name, each in errors]
         yield from _figure_lines([("R²", scores.r2, _three_places), *figures])
-
-
-def amount(number: float) -> str:
-    return f"{number:,.0f}" if 1000 <= abs(number) < 1e15 else f"{number:.4g}"
 
 
 def interval_text(estimate: "Estimate", show: Callable[[float], str]) -> str:

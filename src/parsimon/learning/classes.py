@@ -10,12 +10,15 @@ from parsimon.tables.targets import is_continuous
 from parsimon.wording import option, quoted
 
 
-def with_sorted_classes(table: Table) -> Table:
-    """`table` with only the classes that occur, in order of their text. It needs two."""
+def with_sorted_classes(table: Table, task: str | None = None) -> Table:
+    """`table` with only the classes that occur, in order of their text. It needs two.
+
+    Many numbers are refused as classes, unless the user has settled the `task`.
+    """
     target = table.classes
     if not table.features:
         raise InputError(f"There is no feature in {table.source} beside the class.")
-    if is_continuous(table):
+    if task is None and is_continuous(table):
         raise InputError(
             f"The class {quoted(target.name)} of {table.source} is continuous: it holds "
             f"{len(target.categories):,} different numbers. Name a column of classes with "

@@ -17,6 +17,11 @@ class Grid(NamedTuple):
     """A `<` or a `>` for each column."""
 
 
+def amount(number: float) -> str:
+    """A figure in the units of a target, to about four digits."""
+    return f"{number:,.0f}" if 1000 <= abs(number) < 1e15 else f"{number:.4g}"
+
+
 def grids_html(grids: Sequence[Grid]) -> str:
     return "\n".join(map(_table, grids))
 

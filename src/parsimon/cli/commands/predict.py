@@ -9,10 +9,10 @@ import typer
 from parsimon.cli.applying import ModelArgument, model_notices, read_for
 from parsimon.cli.groups import JsonFlag, takes
 from parsimon.cli.progress import progress_bar
-from parsimon.cli.score_text import amount
 from parsimon.cli.table_options import ReadOptions, TableArgument
 from parsimon.cli.terminal import aligned, print_json, print_lines, print_notices
 from parsimon.deadline import Progress
+from parsimon.models.display import amount
 from parsimon.storage.atomic import check_output
 from parsimon.wording import counted, percent
 

@@ -11,9 +11,16 @@ from parsimon.cli.fitting import FitOptions, fit_model, print_fit
 from parsimon.cli.groups import JsonFlag, takes
 from parsimon.cli.selection_options import TermOptions
 from parsimon.cli.table_options import ReadOptions, TableArgument
-from parsimon.cli.terminal import announcing_compilation
 from parsimon.cli.xcs_options import EvolutionOptions
 from parsimon.errors import InputError
+from parsimon.wording import listed, option
+
+_FOR_NUMBERS = {
+    *("compact", "max_rules", "max_tests", "max_terms", "population_size", "trials"),
+    *("ignore", "keep", "time_limit", "random_state"),
+}
+_DEFAULTS = {"update": "supervised", "selection": "tournament"}
+_FLAGS = {"class_weight": "--balanced"}
 
 
 @dataclass(frozen=True)
@@ -24,6 +31,7 @@ class _ListOptions:
     max_rules: Annotated[int | None, takes("N", "The most rules, the default rule included.")] = (
         None
     )
+    max_terms: Annotated[int | None, takes("N", "The most terms in a rule for a number.")] = None
     balanced: Annotated[
         bool, typer.Option("--balanced", help="Give each class the same weight, however rare.")
     ] = False
@@ -38,6 +46,7 @@ class _ListOptions:
         return {
             "compact": self.compact,
             "max_rules": self.max_rules,
+            "max_terms": self.max_terms,
             "class_weight": "balanced" if self.balanced else None,
             "bins": self.bins,
             "update": self.update,
@@ -46,6 +55,10 @@ class _ListOptions:
 
 def rules(
     table: TableArgument,
+    task: Annotated[
+        str | None,
+        takes("classification|regression", "By default, a target of many numbers is a number."),
+    ] = None,
     *,
     fitting: FitOptions,
     options: _ListOptions,
@@ -56,15 +69,47 @@ def rules(
     cluster: ClusterOptions,
     json: JsonFlag = False,
 ) -> None:
-    """Learn a short list of IF-THEN rules that predict the class."""
+    """Learn a short list of IF-THEN rules that predict a class or a number."""
     from parsimon.learning.classes import with_sorted_classes
-    from parsimon.learning.lists.training import learn_rule_list
+    from parsimon.tables.table import NumericColumn
+    from parsimon.tables.targets import for_task
 
     fitting.check(table, terms)
+    rows = for_task(reading.read(table), task)
     parameters = fitting.keywords(evolution.seed) | options.keywords() | deciding.keywords()
     parameters |= {"trials": evolution.trials} | evolution.settings()
-    rows = with_sorted_classes(reading.read(table))
-    with announcing_compilation():
-        fit = fit_model(learn_rule_list, parameters, rows, fitting, terms, cluster)
+    if isinstance(rows.target, NumericColumn):
+        learner, parameters = _for_number(parameters)
+    else:
+        rows = with_sorted_classes(rows, task)
+        learner, parameters = _for_classes(parameters)
+    fit = fit_model(learner, parameters, rows, fitting, terms, cluster)
     fit.keys["compact"] = options.compact
     print_fit(fit, json)
+
+
+def _for_classes(parameters: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
+    from parsimon.learning.lists.training import learn_rule_list
+
+    if parameters["max_terms"] is not None:
+        raise InputError(
+            "--max-terms needs a target that is a number, and this one is taken as classes. "
+            "Add --task regression, or limit the rules with --max-tests."
+        )
+    return learn_rule_list, parameters
+
+
+def _for_number(parameters: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
+    from parsimon.learning.regression.api import learn_regression_rules
+
+    unused = [
+        option(name, flag=_FLAGS.get(name))
+        for name, value in parameters.items()
+        if name not in _FOR_NUMBERS and value not in (None, _DEFAULTS.get(name))
+    ]
+    if unused:
+        raise InputError(
+            f"The target is taken as a number, and {listed(unused)} can only go with classes. "
+            "If the target holds classes, add --task classification."
+        )
+    return learn_regression_rules, {name: parameters.get(name) for name in sorted(_FOR_NUMBERS)}
