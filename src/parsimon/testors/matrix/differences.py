@@ -15,9 +15,9 @@ from parsimon.testors.matrix.objects import (
     distinct_objects,
     numbered_pairs,
 )
+from parsimon.testors.matrix.repeats import mix
 
 _WORDS_IN_A_BATCH = 1 << 19
-_MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 Pairs = tuple[NDArray[np.int64], NDArray[np.int64]]
 
@@ -111,14 +111,6 @@ def _insert(rows: Words, counts: NDArray[np.int64], slots: Words, totals: NDArra
         for word in range(rows.shape[1]):
             slots[slot, word] = rows[index, word]
     return new
-
-
-@kernel(inline=True)
-def mix(hashed: np.uint64, word: np.uint64) -> np.uint64:
-    """Fold `word` into a hash, so that every bit of it reaches every bit of the result."""
-    hashed = (hashed ^ word) * _MIXER
-    hashed = (hashed ^ (hashed >> np.uint64(32))) * _MIXER
-    return hashed ^ (hashed >> np.uint64(32))
 
 
 @kernel(inline=True)

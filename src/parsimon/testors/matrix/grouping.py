@@ -15,9 +15,9 @@ from numpy.typing import NDArray
 from parsimon.jit.bits import ZERO, Words, pack
 from parsimon.jit.kernel import kernel
 from parsimon.jit.masks import overlap
-from parsimon.testors.matrix.differences import mix
 from parsimon.testors.matrix.objects import Objects, compare, take_row
 from parsimon.testors.matrix.pair_sweep import NO_TWIN, note_twins
+from parsimon.testors.matrix.repeats import mix
 
 _COMPARISONS_BETWEEN_RETURNS = 1 << 20
 _PAIRS_BETWEEN_RETURNS = 1 << 16

@@ -1,6 +1,6 @@
 """The distinct objects of a table, laid out so that a pair's difference row takes a few XORs."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,8 +11,11 @@ from parsimon.jit.kernel import kernel
 from parsimon.jit.loops import short_range
 from parsimon.tables.encoded import EncodedFeature, EncodedTable
 from parsimon.tables.table import MISSING
+from parsimon.testors.matrix.numeric_targets import NumericTargetTable
+from parsimon.testors.matrix.repeats import first_equal_rows
 
 MOST_LEVELS_FOR_A_FUNCTION = 5_000
+_OBJECTS_IN_CACHE = 256
 
 
 class Criteria(NamedTuple):
@@ -32,6 +35,8 @@ class Criteria(NamedTuple):
 class Objects(NamedTuple):
     """Objects in order of class. Equal objects of one class stand once."""
 
+    codes: NDArray[np.int32]
+    """Shape (features, objects)."""
     planes: Words
     """Shape (words, planes, objects). Plane p holds bit p of every feature's code."""
     blind: Words
@@ -43,31 +48,34 @@ class Objects(NamedTuple):
     copies: NDArray[np.int64]
     """How many rows of the table each object stands for."""
     rivals_start: NDArray[np.int64]
-    """Where the next class starts. An object is paired with all the objects from there on."""
+    """Where the next class starts, or the targets beyond the tolerance. An object is paired with
+    all the objects from there on."""
     pairs_before: NDArray[np.int64]
     """Shape (objects + 1,): pairs are numbered object by object."""
 
 
 def distinct_objects(table: EncodedTable) -> tuple[Objects, NDArray[np.int64]]:
     """The objects of `table`, and for each of its rows the object that stands for it."""
-    planes, missing = _bit_planes(table)
-    special = [(j, each) for j, each in enumerate(table.features) if _has_criterion(each)]
-    keys = [*planes.reshape(-1, len(table.labels)), *(each.codes for _, each in special)]
-    order = np.lexsort([*keys, table.labels])
-    fresh = np.zeros(len(order), np.bool_)
-    fresh[0] = True
-    for key in (*keys, table.labels):
-        fresh[1:] |= np.diff(key[order]) != 0
-    object_of_row = np.empty(len(order), np.int64)
-    object_of_row[order] = np.cumsum(fresh) - 1
+    cells = np.array([*(feature.codes for feature in table.features), table.labels], np.int32)
+    firsts = first_equal_rows(cells)
+    rows = np.flatnonzero(firsts == np.arange(len(firsts)))
+    labels = table.labels[rows]
+    rows = rows[np.argsort(labels.astype(np.min_scalar_type(labels.max())), kind="stable")]
+    object_of_row = np.empty(len(firsts), np.int64)
+    object_of_row[rows] = np.arange(len(rows))
+    object_of_row = object_of_row[firsts]
 
-    rows = order[fresh]
-    labels, missing = table.labels[rows], missing.take(rows, axis=1)
-    rivals_start = np.searchsorted(labels, labels, side="right")
+    cells = cells.take(rows, axis=1)
+    codes, labels = cells[:-1], cells[-1]
+    special = [(j, each) for j, each in enumerate(table.features) if has_criterion(each)]
+    planes, missing = _bit_planes(codes, [column for column, _ in special])
+    none = np.zeros(missing.shape, np.uint64)
+    rivals_start = _rivals_start(table, labels)
     objects = Objects(
-        planes=planes.take(rows, axis=2),
-        blind=missing if table.missing == "ignore" else np.zeros_like(missing),
-        unique=missing if table.missing == "differs" else np.zeros_like(missing),
+        codes=codes,
+        planes=planes,
+        blind=missing if table.missing == "ignore" else none,
+        unique=missing if table.missing == "differs" else none,
         criteria=_criteria(special, rows),
         labels=labels,
         copies=np.bincount(object_of_row),
@@ -77,26 +85,53 @@ def distinct_objects(table: EncodedTable) -> tuple[Objects, NDArray[np.int64]]:
     return objects, object_of_row
 
 
-def _has_criterion(feature: EncodedFeature) -> bool:
+def count_row_pairs(table: EncodedTable) -> int:
+    """How many pairs of the table's rows are to be told apart."""
+    return int((len(table.labels) - _rivals_start(table, table.labels)).sum())
+
+
+def _rivals_start(table: EncodedTable, labels: NDArray[np.int32]) -> NDArray[np.int64]:
+    """For each of `labels`, how many of them are lower than it, or alike."""
+    ends = np.cumsum(np.bincount(labels))
+    if isinstance(table, NumericTargetTable):
+        ends = ends[within_tolerance(table.target_values, table.target_tolerance)[:, 1] - 1]
+    return ends[labels]
+
+
+def has_criterion(feature: EncodedFeature) -> bool:
     return feature.differ is not None or bool(feature.tolerance)
 
 
-def _bit_planes(table: EncodedTable) -> tuple[Words, Words]:
-    """The planes, in which a missing cell is one more value, and the missing cells."""
-    words, objects = words_for(len(table.features)), len(table.labels)
-    depths = [
-        1 if _has_criterion(each) else len(each.levels).bit_length() for each in table.features
-    ]
-    planes = np.zeros((words, max([1, *depths]), objects), np.uint64)
+def _bit_planes(codes: NDArray[np.int32], special: list[int]) -> tuple[Words, Words]:
+    """The planes, in which a missing cell is one more value, and the missing cells.
+
+    Of the `special` columns, the planes only tell whether a cell is missing.
+    """
+    if special:
+        codes = codes.copy()
+        codes[special] = np.minimum(codes[special], 0)
+    depths = np.frexp(codes.max(axis=1) + 1)[1]
+    words, objects = words_for(len(codes)), codes.shape[1]
+    planes = np.zeros((words, max(1, depths.max()), objects), np.uint64)
     missing = np.zeros((words, objects), np.uint64)
-    for column, (feature, depth) in enumerate(zip(table.features, depths, strict=True)):
-        word, place = column >> 6, np.uint64(column & 63)
-        unknown = (feature.codes == MISSING).astype(np.uint64)
-        values = unknown if _has_criterion(feature) else (feature.codes + 1).astype(np.uint64)
-        missing[word] |= unknown << place
-        for plane in range(depth):
-            planes[word, plane] |= (values >> plane & 1) << place
+    _fill_planes(codes, depths, planes, missing)
     return planes, missing
+
+
+@kernel
+def _fill_planes(
+    codes: NDArray[np.int32], depths: NDArray[np.int32], planes: Words, missing: Words
+) -> None:
+    for start in short_range(0, codes.shape[1], _OBJECTS_IN_CACHE):
+        for column in short_range(len(codes)):
+            cells = codes[column, start : start + _OBJECTS_IN_CACHE]
+            gaps = missing[column >> 6, start:]
+            for one in range(len(cells)):
+                gaps[one] |= bit(column) if cells[one] == MISSING else ZERO
+            for depth in short_range(depths[column]):
+                plane = planes[column >> 6, depth, start:]
+                for one in range(len(cells)):
+                    plane[one] |= bit(column) if (cells[one] + 1) & (1 << depth) else ZERO
 
 
 def _criteria(special: list[tuple[int, EncodedFeature]], rows: NDArray[np.int64]) -> Criteria:
@@ -111,14 +146,14 @@ def _criteria(special: list[tuple[int, EncodedFeature]], rows: NDArray[np.int64]
             verdict_start[index] = len(verdicts)
             verdicts = np.concatenate([verdicts, _verdicts(feature).ravel()])
         elif len(feature.levels):
-            similar[index] = _within_tolerance(feature)[codes[index]]
+            similar[index] = within_tolerance(feature.levels, feature.tolerance)[codes[index]]
     columns = np.array([column for column, _ in special], np.int64)
     return Criteria(columns, codes, similar, verdict_start, verdicts)
 
 
-def _within_tolerance(feature: EncodedFeature) -> NDArray[np.int64]:
+def within_tolerance(levels: NDArray[Any], tolerance: float | None) -> NDArray[np.int64]:
     """For each level, the range of levels that lie within the tolerance of it."""
-    levels, tolerance = feature.levels.astype(np.float64), feature.tolerance or 0.0
+    levels, tolerance = levels.astype(np.float64), tolerance or 0.0
     # 1.1 - 1.0 exceeds 0.1 in binary; the slack covers that rounding and nothing more.
     slack = np.spacing(np.abs(np.nan_to_num(levels, posinf=0, neginf=0)) + tolerance)
     stops = np.searchsorted(levels, levels + tolerance + 2 * slack, side="right")
