@@ -13,7 +13,7 @@ from sklearn.feature_selection import mutual_info_classif
 from benchmarks.environment import data_folder
 from parsimon import TypicalTestorSelector, read_table
 from parsimon.analysis.choosing.design import Design, labels_of
-from parsimon.analysis.folds import make_folds
+from parsimon.tables.splitting import make_folds
 from parsimon.tables.table import NominalColumn, Table
 
 TABLES = (

@@ -8,9 +8,11 @@ from parsimon.errors import InputError
 if TYPE_CHECKING:
     from parsimon import takeover
     from parsimon.estimators.loading import load_model
+    from parsimon.estimators.scorecard_classifier import ScorecardClassifier
     from parsimon.estimators.selector import TypicalTestorSelector
     from parsimon.estimators.voting import VotingTestorClassifier
     from parsimon.estimators.xcs_classifier import XCSClassifier
+    from parsimon.report.api import make_report
     from parsimon.tables.reading import read_table
     from parsimon.testors.api import minimal_hitting_sets, typical_testors
     from parsimon.testors.fuzzy import fuzzy_testors
@@ -19,11 +21,13 @@ if TYPE_CHECKING:
 
 __all__ = [
     "InputError",
+    "ScorecardClassifier",
     "TypicalTestorSelector",
     "VotingTestorClassifier",
     "XCSClassifier",
     "fuzzy_testors",
     "load_model",
+    "make_report",
     "minimal_hitting_sets",
     "read_table",
     "select_features",

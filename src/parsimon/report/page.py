@@ -1,5 +1,6 @@
 """The report as one page that needs no other file, no script and no network."""
 
+from math import isnan
 from pathlib import Path
 from typing import Any
 
@@ -8,83 +9,116 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from parsimon import __version__
+from parsimon.analysis.scores import NumberScores, Scores
+from parsimon.analysis.study.answer import TIE, Answer
 from parsimon.analysis.study.steps import Study
-from parsimon.report.curve_plots import accuracy_plot, separation_plot
+from parsimon.report.curve_plots import curve_plot
+from parsimon.report.figures import figure_svg
+from parsimon.report.measures import change_text, compared_sets, failure, leading_measures
+from parsimon.report.score_plots import score_figure
 from parsimon.storage.atomic import PathLike, atomic_write
-from parsimon.tables.table import MISSING
-from parsimon.wording import cost_text, counted, percent, whole_percent
+from parsimon.wording import cost_text, counted, percent, printable, whole_percent
 
-_MOST_POINTS = 10
 _MOST_FEATURES = 10
 _MOST_CLASSES = 12
 _MOST_MIX_UPS = 12
+_SCORINGS = {
+    "accuracy": "accuracy",
+    "balanced_accuracy": "balanced accuracy",
+    "roc_auc": "AUC",
+    "neg_log_loss": "log loss",
+    "r2": "R²",
+}
 
 
-def write_report(path: PathLike, study: Study, classifier: str) -> None:
-    """`classifier` is how the page names the classifier of the study's recipe."""
+def write_page(path: PathLike, page: str) -> None:
+    with atomic_write(path) as file:
+        file.write(page.encode())
+
+
+def render_page(study: Study, judge: str | None = None) -> str:
+    """`judge` is what the page calls the estimator that scored the sets, if one was given."""
+    answer = study.answer
+    request, scores = answer.request, answer.scores
+    page = (
+        _templates()
+        .get_template("report.html")
+        .render(
+            study=study,
+            answer=answer,
+            request=request,
+            recipe=request.recipe,
+            scores=scores,
+            source=Path(request.table.source).name,
+            target=request.encoded.target,
+            in_use=len(request.terms.names),
+            prices=dict(zip(request.terms.names, map(float, request.terms.costs), strict=True)),
+            failure=failure(study),
+            measures=leading_measures(request),
+            compared=compared_sets(study),
+            tie=TIE,
+            fold_sizes=[len(answer.features_of(trial)) for trial in answer.trials],
+            judge=judge or answer.found.judge,
+            score_plots=Markup(
+                figure_svg(score_figure(scores, request.encoded.target, confusion=False))
+            ),
+            version=__version__,
+            **_curve(answer),
+            **_stable_features(study),
+            **_mistakes(scores),
+        )
+    )
+    return page.lstrip()
+
+
+def _templates() -> Environment:
     templates = Environment(
         loader=PackageLoader("parsimon.report"),
         autoescape=True,
+        finalize=lambda value: printable(value) if type(value) is str else value,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
     templates.filters.update(
-        percent=percent, whole_percent=whole_percent, cost=cost_text, counted=counted
+        percent=percent,
+        whole_percent=whole_percent,
+        cost=cost_text,
+        counted=counted,
+        change=change_text,
+        sentence_case=lambda text: text[:1].upper() + text[1:],
     )
-    page = templates.get_template("report.html").render(
-        study=study,
-        evidence=study.evidence,
-        held_out=study.evidence.selected,
-        chosen=study.recommendation.chosen,
-        source=Path(study.table.source).name,
-        target=study.encoded.target,
-        in_use=len(study.encoded.features),
-        fold_sizes=[len(features) for features in study.evidence.chosen],
-        classifier=classifier,
-        version=__version__,
-        recipe=study.recommendation.recipe,
-        **_curve(study),
-        **_features(study),
-        **_mistakes(study),
-    )
-    with atomic_write(path) as file:
-        file.write(page.lstrip().encode(errors="backslashreplace"))
+    return templates
 
 
-def _curve(study: Study) -> dict[str, Any]:
-    found, priced = study.recommendation, study.recommendation.recipe.costs is not None
-    plots = [separation_plot, accuracy_plot] if found.validated else [separation_plot]
-    chosen, points = found.curve.index(found.chosen), len(found.curve)
-    first = max(0, min(chosen - _MOST_POINTS // 2, points - _MOST_POINTS))
+def _curve(answer: Answer) -> dict[str, Any]:
+    recipe, steps = answer.request.recipe, answer.curve
+    chosen = [step.features for step in steps].index(answer.features)
+    measure = _SCORINGS.get(recipe.scoring, "score")
+    is_drawn = len(steps) > 1 and not isnan(steps[chosen].score)
     return {
-        "priced": priced,
-        "plots": [Markup(plot(found, priced)) for plot in plots],
-        "shown_points": range(first, min(points, first + _MOST_POINTS)),
+        "steps": steps,
+        "chosen_step": steps[chosen],
+        "scoring": measure,
+        "curve_plot": is_drawn and Markup(curve_plot(steps, chosen, measure, recipe.priced)),
     }
 
 
-def _features(study: Study) -> dict[str, Any]:
-    chosen, bins = study.recommendation.chosen.features, study.encoded.bins
-    stability, weights = study.stability, study.weights.weights if study.weights.complete else {}
-    ranked = sorted(
-        study.encoded.names,
-        key=lambda name: (stability.chosen.get(name, 0), weights.get(name, 0)),
-        reverse=True,
-    )
+def _stable_features(study: Study) -> dict[str, Any]:
+    chosen, shares = study.answer.features, study.stability.chosen
+    ranked = sorted(shares, key=shares.__getitem__, reverse=True)
+    often = [name for name in ranked[:_MOST_FEATURES] if shares[name]]
     return {
-        "ranked_features": [
-            name for rank, name in enumerate(ranked) if rank < _MOST_FEATURES or name in chosen
-        ],
-        "missing_cells": sum(int((each.codes == MISSING).sum()) for each in study.encoded.features),
-        "luckiest_decoy": max(stability.shuffled.values(), default=0),
-        "ranges": {name: bins[name] for name in chosen if bins.get(name)},
+        "ranked_features": [name for name in ranked if name in often or name in chosen],
+        "luckiest_decoy": max(study.stability.shuffled.values(), default=0),
     }
 
 
-def _mistakes(study: Study) -> dict[str, Any]:
-    """The confusion matrix, or its largest mistakes if it is too large to read."""
-    classes, counts = study.evidence.classes, study.evidence.selected.confusion
+def _mistakes(scores: Scores | NumberScores) -> dict[str, Any]:
+    """The confusion matrix; or if it is too large to read, its largest mistakes."""
+    if isinstance(scores, NumberScores):
+        return {}
+    classes, counts = scores.classes, scores.confusion
     if len(classes) <= _MOST_CLASSES:
         return {"confusion": list(zip(classes, counts.tolist(), strict=True))}
     mistakes = [

@@ -1,18 +1,18 @@
 """How often each feature is chosen from half of the rows, beside shuffled copies of the columns."""
 
-from collections.abc import Mapping
+from collections import Counter
 from dataclasses import dataclass, field, replace
-from typing import Any
+from functools import partial
 
 import numpy as np
-from joblib import Parallel, delayed
 
-from parsimon.analysis.choosing.design import labels_of
 from parsimon.analysis.choosing.recipe import Recipe
-from parsimon.analysis.choosing.recommending import recommend
-from parsimon.analysis.folds import Groups, groups_of, make_folds, while_time_lasts
+from parsimon.analysis.choosing.recommending import choose_features
+from parsimon.analysis.held_out import HeldOut
+from parsimon.analysis.study.request import Request
+from parsimon.deadline import Deadline
+from parsimon.tables.splitting import Fold, Groups, groups_of, make_folds, targets_of
 from parsimon.tables.table import Table
-from parsimon.testors.selection.budget import Budget
 from parsimon.wording import as_names
 
 RESAMPLES = 20
@@ -26,61 +26,51 @@ class Stability:
     chosen: dict[str, float] = field(default_factory=dict)
     """For each feature in use, the share of the resamples that chose it."""
     shuffled: dict[str, float] = field(default_factory=dict)
-    """The same for its shuffled copy, which has its values and cost but no link to the class."""
+    """The same for its shuffled copy, which has its values and cost but no link to the target."""
     resamples: int = 0
-    cut_short: bool = True
+    complete: bool = False
 
 
 def measure_stability(
-    table: Table,
-    recipe: Recipe,
-    *,
-    groups: Groups = None,
-    seconds: float | None = None,
-    n_jobs: int | None = None,
+    request: Request, size: int, n_jobs: int | None, deadline: Deadline
 ) -> Stability:
-    """`recipe` is settled on `table`."""
-    budget, names = Budget(seconds), recipe.encoding["keep"]
+    """Each resample chooses `size` features; with costs, the cheapest good set of no more."""
+    if deadline.passed:
+        return Stability()
+    rows = request.recipe.sample(request.table)
+    table, groups = request.table.take(rows), groups_of(request.groups, rows)
     mark = "~" * max(map(len, table.names))  # too long for a copy's name to be a column's
-    copies = {name: mark + name for name in names}
-    recipe = _with_copies(replace(recipe, folds=_FOLDS, effort=_EFFORT * recipe.effort), copies)
-    seeds = np.random.SeedSequence(recipe.seed).generate_state(RESAMPLES // 2).tolist()
-    halves = (rows for seed in seeds for rows, _ in make_folds(labels_of(table), groups, 2, seed))
-    choices = Parallel(n_jobs, pre_dispatch="n_jobs")(
-        delayed(_choose)(
-            table.take(rows), groups_of(groups, rows), recipe, copies, number, budget.seconds
-        )
-        for number, rows in enumerate(while_time_lasts(halves, budget, at_least=0))
-    )
-    if not choices:
-        return Stability(cut_short=budget.seconds <= 0)
-
-    def share(name: str) -> float:
-        return sum(name in choice for choice in choices) / len(choices)
-
+    copies = {name: mark + name for name in request.allowed}
+    seeds = np.random.SeedSequence(request.recipe.seed).generate_state(RESAMPLES // 2).tolist()
+    halves = [half for seed in seeds for half in make_folds(targets_of(table), groups, 2, seed)]
+    task = partial(_choose, table, groups, _with_copies(request.recipe, copies, size), copies)
+    run = HeldOut[tuple[str, ...] | None](halves)
+    run.run(partial(task, deadline), deadline, at_least=0, n_jobs=n_jobs)
+    choices = [each for each in run.results if each is not None]
+    times, names = Counter(name for each in choices for name in each), request.terms.names
     return Stability(
-        chosen={name: share(name) for name in names},
-        shuffled={name: share(copies[name]) for name in names},
+        chosen={name: times[name] / len(choices) for name in names if choices},
+        shuffled={name: times[mark + name] / len(choices) for name in names if choices},
         resamples=len(choices),
-        cut_short=budget.seconds <= 0,
+        complete=len(choices) == len(halves),
     )
 
 
-def _with_copies(recipe: Recipe, copies: dict[str, str]) -> Recipe:
-    """Each copy is binned, priced and forbidden as its feature is."""
-
-    def doubled(option: Any) -> Any:
-        if not isinstance(option, Mapping):
-            return option
-        return {**option, **{copies[name]: option[name] for name in option if name in copies}}
-
-    encoding = {key: doubled(option) for key, option in recipe.encoding.items()}
-    forbid = as_names(recipe.forbid)
+def _with_copies(recipe: Recipe, copies: dict[str, str], size: int) -> Recipe:
+    """Each copy is priced as its feature is."""
+    costs = recipe.costs
+    if costs is not None:
+        panels = ((as_names(key), cost) for key, cost in costs.items())
+        copied = {tuple(copies[n] for n in names if n in copies): cost for names, cost in panels}
+        costs = {**costs, **{panel: cost for panel, cost in copied.items() if panel}}
     return replace(
         recipe,
-        encoding=encoding | {"keep": (*copies, *copies.values())},
-        costs=doubled(recipe.costs),
-        forbid=(*forbid, *(copies[name] for name in forbid if name in copies)),
+        encoding={**recipe.encoding, "keep": (*recipe.encoding["keep"], *copies.values())},
+        costs=costs,
+        size=None if recipe.priced else size,
+        max_size=size,
+        folds=_FOLDS,
+        effort=_EFFORT * recipe.effort,
     )
 
 
@@ -89,15 +79,18 @@ def _choose(
     groups: Groups,
     recipe: Recipe,
     copies: dict[str, str],
-    number: int,
-    seconds: float,
-) -> tuple[str, ...]:
-    random = np.random.default_rng([recipe.seed, number])
+    deadline: Deadline,
+    half: Fold,
+    _share: Deadline,
+) -> tuple[str, ...] | None:
+    """None if time ran out. A few whole resamples say more than many hurried ones."""
+    table, groups = table.take(half.train), groups_of(groups, half.train)
+    random = np.random.default_rng([recipe.seed, *half.train[:20]])
     columns = [*table.features]
     for column in table.select(copies).features:
         shuffled = column.take(random.permutation(len(table)))
         columns.append(replace(shuffled, name=copies[column.name]))
     # Ties go by column order, so the order is drawn anew: it must favour no column or copy.
     mixed = replace(table, features=tuple(columns[at] for at in random.permutation(len(columns))))
-    found = recommend(mixed, recipe.encode(mixed), recipe, groups=groups, seconds=seconds, n_jobs=1)
-    return found.chosen.features
+    found = choose_features(mixed, recipe, groups=groups, deadline=deadline, n_jobs=1)
+    return found.features if found.complete else None

@@ -1,142 +1,161 @@
-"""The steps of the report, the most needed first, within a time budget."""
+"""The steps of the report, the most needed first, each with its own share of the time."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import partial
+from typing import NamedTuple
 
-from parsimon.analysis.choosing.recipe import Recipe
-from parsimon.analysis.choosing.recommending import Recommendation, recommend
-from parsimon.analysis.folds import Groups, group_codes, groups_of
-from parsimon.analysis.study.evidence import Evidence, gather_evidence
-from parsimon.analysis.study.fallbacks import Fallbacks, try_fallbacks
-from parsimon.analysis.study.rule_trial import RuleTrial, try_rules
+import numpy as np
+
+from parsimon.analysis.evaluation import Evaluation, evaluate_model
+from parsimon.analysis.held_out import HeldOut
+from parsimon.analysis.study.alternatives import Alternative, try_alternatives
+from parsimon.analysis.study.answer import Answer, best_answer
+from parsimon.analysis.study.baselines import (
+    Baseline,
+    with_all_features,
+    with_no_feature,
+    with_random_features,
+)
+from parsimon.analysis.study.request import Request
 from parsimon.analysis.study.stability import Stability, measure_stability
-from parsimon.errors import InputError, check_number
-from parsimon.tables.criteria import feature_names
-from parsimon.tables.encoded import EncodedTable
+from parsimon.analysis.study.trials import Trial, run_trial
+from parsimon.deadline import Deadline, Progress, no_progress
+from parsimon.tables.splitting import Fold
 from parsimon.tables.table import Table
-from parsimon.testors.matrix.basic_matrix import BasicMatrix
-from parsimon.testors.matrix.sources import TableSource
-from parsimon.testors.options import SearchOptions
-from parsimon.testors.result import MinimalSets
 from parsimon.testors.running.workers import thread_count
-from parsimon.testors.selection.budget import Budget
-from parsimon.testors.selection.pairs import check_separable
-from parsimon.testors.summary import Summary
 from parsimon.wording import counted
 
-_USUAL_SECONDS = 60.0
-"""The budget at which searches and samples have the selector's default size."""
 
-# For each step: the most that it may take of the time left, and about how far the work has come.
-_STEPS = {
-    "choosing features": (0.25, 0.0),
-    "testing on held-out rows": (0.7, 0.1),
-    "trying replacements": (0.2, 0.45),
-    "learning rules": (0.3, 0.5),
-    "choosing again on halves of the rows": (0.65, 0.6),
-    "weighing the features": (0.5, 0.9),
-}
+class _Step(NamedTuple):
+    name: str
+    share: float
+    """The most that it may take of the time left."""
+    done: float
+    """About how far the work has come when it starts."""
+
+    def start(self, deadline: Deadline, progress: Progress) -> Deadline:
+        progress(self.done, self.name)
+        return deadline.share(self.share)
+
+
+_FIRST_TRIAL = _Step("choosing features and a model", 0.65, 0.0)
+_OTHER_TRIALS = _Step("testing on held-out rows", 0.85, 0.1)
+_ALL_FEATURES = _Step("trying all features", 0.6, 0.5)
+_RANDOM_FEATURES = _Step("trying random features", 0.4, 0.6)
+_ALTERNATIVES = _Step("trying replacements", 0.3, 0.75)
+_STABILITY = _Step("choosing again on halves of the rows", 0.9, 0.8)
+_MARGIN = 1.2
+"""A later trial may take so many times as long as the first."""
 
 
 @dataclass
 class Study:
-    """All that the report shows. The last steps keep their defaults if they were never reached."""
+    """All that the report shows. What Ctrl-C kept from being measured keeps its default."""
 
-    table: Table
-    group: str | None
-    encoded: EncodedTable
-    recommendation: Recommendation
-    evidence: Evidence
-    resampled_rows: int
-    fallbacks: Fallbacks | None = None
-    rules: RuleTrial | None = None
+    answer: Answer
+    all_features: Baseline | None = None
+    random_features: Baseline | None = None
+    alternatives: list[Alternative] = field(default_factory=list)
     stability: Stability = field(default_factory=Stability)
-    weights: Summary = field(default_factory=lambda: Summary(0, complete=False))
-    matrix: BasicMatrix | None = None
+    test: Evaluation | None = None
+    """On the user's own hold-out rows."""
+    out_of_time: list[str] = field(default_factory=list)
+    """What was being done, each time that a step's share ran out."""
     interrupted: bool = False
 
     @property
-    def notices(self) -> tuple[str, ...]:
-        return self.encoded.notices + (self.matrix.notices if self.matrix else ())
+    def no_feature(self) -> Baseline:
+        return with_no_feature(self.answer)
+
+    @property
+    def notices(self) -> list[str]:
+        answer = self.answer
+        notices = [*answer.request.table.notices, *answer.model.notices, *answer.found.remarks]
+        return list(dict.fromkeys([*notices, *(self.test.notices if self.test else ())]))
 
     @property
     def partial(self) -> list[str]:
         """What rests on a sample, or was cut short."""
-        reasons = list(self.recommendation.notices)
-        if self.resampled_rows < len(self.table):
-            reasons.append(
-                f"Accuracy, rules and stability rest on a sample of {self.resampled_rows:,} of the "
-                f"{len(self.table):,} rows."
-            )
-        if self.interrupted:
-            reasons.append("The run was interrupted, so its last steps are missing.")
-        return reasons + [f"Time ran out while {step}." for step in self._late_steps()]
+        return list(self._reasons())
 
-    def _late_steps(self) -> Iterator[str]:
-        if self.evidence.cut_short:
-            done, folds = len(self.evidence.chosen), self.evidence.folds
-            yield f"measuring accuracy, on {done} of {folds} held-out parts"
-        if self.fallbacks and self.fallbacks.cut_short:
-            yield "trying replacements"
-        if self.rules and self.rules.cut_short:
-            yield "learning the rules"
-        if self.stability.cut_short and not self.interrupted:
-            yield f"measuring stability, after {counted(self.stability.resamples, 'resample')}"
-        if not self.weights.complete and not self.interrupted:
-            yield "weighing the features, so no weights are given"
+    def _reasons(self) -> Iterator[str]:
+        answer = self.answer
+        if not answer.is_cross_validated:
+            train, test = answer.source.fold
+            yield (
+                f"There was no time to cross-validate. The features and the model come from "
+                f"{counted(len(train), 'row')}, and were tested on the other {len(test):,}."
+            )
+        yield from answer.found.notices
+        yield from (f"Time ran out while {step}." for step in self.out_of_time)
+        if self.interrupted:
+            yield "The run was interrupted, so its last steps are missing."
 
 
 def study_table(
-    table: Table,
-    recipe: Recipe,
+    request: Request,
     *,
-    group: str | None = None,
-    seconds: float = _USUAL_SECONDS,
+    test: Table | None = None,
     n_jobs: int | None = None,
-    progress: Callable[[float, str], None] = lambda share, state: None,
+    progress: Progress = no_progress,
 ) -> Study:
-    """`group` names the column of subjects. Once there is evidence, Ctrl-C keeps what is done."""
-    check_number("--time-limit", seconds, 0, above=True)
-    thread_count(n_jobs)
-    budget, steps = Budget(seconds), iter(_STEPS.items())
-
-    def next_step() -> float:
-        name, (share, done) = next(steps)
-        progress(done, name)
-        return max(share * budget.seconds, 1e-3)
-
-    recipe, groups = _set_aside_groups(table, recipe, group)
-    encoded = recipe.encode(table)
-    recipe = replace(recipe.settled(encoded), effort=min(max(seconds / _USUAL_SECONDS, 0.1), 10))
-    found = recommend(table, encoded, recipe, groups=groups, seconds=next_step(), n_jobs=n_jobs)
-    check_separable(encoded, found.separation)
-    if not found.chosen.features:
-        raise InputError("No feature that --forbid leaves separates any objects. Allow more.")
-    rows, chosen = recipe.sample(table), found.chosen.features
-    sample, groups = table.take(rows), groups_of(groups, rows)
-    evidence = gather_evidence(sample, recipe, groups=groups, seconds=next_step(), n_jobs=n_jobs)
-    study = Study(table, group, encoded, found, evidence, len(rows))
+    """The first fold gives a whole answer. From then on, Ctrl-C keeps what is done."""
+    workers = 1 if n_jobs is None else thread_count(n_jobs)
+    deadline = Deadline(request.seconds)
+    first = run_trial(request, request.folds[0], _FIRST_TRIAL.start(deadline, progress))
+    study = Study(best_answer(request, first, [first]))
+    if not all(model.complete for model in first.models.values()):
+        study.out_of_time.append("learning the models")
     try:
-        study.fallbacks = try_fallbacks(sample, found, groups, next_step())
-        study.rules = try_rules(sample.select(chosen), groups, recipe.seed, next_step())
-        no_larger = replace(recipe, max_size=len(chosen))
-        study.stability = measure_stability(
-            sample, no_larger, groups=groups, seconds=next_step(), n_jobs=n_jobs
-        )
-        every = MinimalSets(
-            TableSource(encoded), SearchOptions(time_limit=next_step(), n_jobs=n_jobs)
-        )
-        study.weights = every.summary()
-        study.matrix = every.basic_matrix if every.basic_matrix.complete else None
+        needed = _MARGIN * (request.seconds - deadline.left) * -(-len(request.folds) // workers)
+        if first.complete and needed < _OTHER_TRIALS.share * deadline.left:
+            share = _OTHER_TRIALS.start(deadline, progress)
+            study.answer = _cross_validated(request, first, n_jobs, share) or study.answer
+        _compare(study, n_jobs, deadline, progress)
+        _vary(study, n_jobs, deadline, progress)
     except KeyboardInterrupt:
         study.interrupted = True
+    if test is not None:
+        study.test = evaluate_model(study.answer.model, test, request.named_decision)
     return study
 
 
-def _set_aside_groups(table: Table, recipe: Recipe, group: str | None) -> tuple[Recipe, Groups]:
-    if group is None:
-        return recipe, None
-    [column] = table.select(feature_names(group, table, "--group")).features
-    ignore = (*recipe.encoding.get("ignore", ()), group)
-    groups = group_codes([text or None for text in column.texts()], len(table))
-    return replace(recipe, encoding={**recipe.encoding, "ignore": ignore}), groups
+def _cross_validated(
+    request: Request, first: Trial, n_jobs: int | None, deadline: Deadline
+) -> Answer | None:
+    """From all the rows. None if any trial was cut short, and so would stand for another method."""
+    everything = Fold(np.arange(len(request.table)), np.arange(0))
+    run = HeldOut[Trial]([everything, *request.folds[1:]])
+    run.run(partial(_unhurried_trial, request, deadline), deadline, n_jobs=n_jobs)
+    if not run.complete or not all(trial.complete for trial in run.results):
+        return None
+    source, *others = run.results
+    return best_answer(request, source, [first, *others])
+
+
+def _unhurried_trial(request: Request, deadline: Deadline, fold: Fold, _share: Deadline) -> Trial:
+    return run_trial(request, fold, deadline)
+
+
+def _compare(study: Study, n_jobs: int | None, deadline: Deadline, progress: Progress) -> None:
+    answer, late = study.answer, study.out_of_time
+    study.all_features = with_all_features(answer, n_jobs, _ALL_FEATURES.start(deadline, progress))
+    if not study.all_features.complete:
+        late.append(f"{_ALL_FEATURES.name}, which may do better than is shown")
+    share = _RANDOM_FEATURES.start(deadline, progress)
+    study.random_features = with_random_features(answer, n_jobs, share)
+    if not study.random_features.complete:
+        late.append(_RANDOM_FEATURES.name)
+
+
+def _vary(study: Study, n_jobs: int | None, deadline: Deadline, progress: Progress) -> None:
+    answer, late = study.answer, study.out_of_time
+    share = _ALTERNATIVES.start(deadline, progress)
+    study.alternatives = try_alternatives(answer, n_jobs, share)
+    if share.passed:
+        late.append(_ALTERNATIVES.name)
+    share = _STABILITY.start(deadline, progress)
+    study.stability = measure_stability(answer.request, len(answer.features), n_jobs, share)
+    if not study.stability.complete:
+        late.append(f"{_STABILITY.name}, after {counted(study.stability.resamples, 'resample')}")

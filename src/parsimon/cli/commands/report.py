@@ -1,120 +1,125 @@
-"""`parsimon report`: one page on which features to use, and how well they will do."""
+"""`parsimon report`: one page on which features and model to use, and how well they will do."""
 
-from collections.abc import Iterator
-from dataclasses import asdict
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from parsimon.cli.cluster_options import ClusterOptions
-from parsimon.cli.groups import JsonFlag
+from parsimon.cli.decision_options import DecisionOptions
+from parsimon.cli.groups import JsonFlag, takes
 from parsimon.cli.progress import progress_bar
 from parsimon.cli.selection_options import TermOptions
-from parsimon.cli.table_options import EncodeOptions, ReadOptions, TableArgument, table_keys
-from parsimon.cli.terminal import (
-    INTERRUPTED,
-    aligned,
-    announcing_compilation,
-    print_json,
-    print_lines,
-    print_notices,
-)
+from parsimon.cli.table_options import EncodeOptions, ReadOptions, TableArgument
+from parsimon.cli.terminal import INTERRUPTED, print_json, print_lines, print_notices
+from parsimon.errors import InputError
 from parsimon.storage.atomic import check_output
-from parsimon.wording import counted, percent
 
 if TYPE_CHECKING:
-    from parsimon.analysis.study.steps import Study
+    from parsimon.tables.table import Table
+
+
+@dataclass(frozen=True)
+class _FileOptions:
+    out: Annotated[Path, takes("FILE.html", "The page to write.")] = Path("report.html")
+    model: Annotated[
+        Path | None, takes("MODEL.json", "Save the model, for `predict`, `evaluate` and `export`.")
+    ] = None
+    test: Annotated[
+        str | None, takes("TABLE", "Also score the model on these hold-out rows of your own.")
+    ] = None
+
+    def check(self, *inputs: Any) -> None:
+        for path in (self.out, self.model):
+            check_output(path, [*inputs, self.test])
+        if self.model is not None and self.model.resolve() == self.out.resolve():
+            raise InputError(f"--out and --model both name {self.out}. Give each its own file.")
+
+
+@dataclass(frozen=True)
+class _JudgeOptions:
+    classifier: Annotated[
+        str, takes("logistic|tree|forest|svm", "What judges a set of features.")
+    ] = "logistic"
+    scoring: Annotated[
+        str,
+        takes("accuracy|balanced_accuracy|auc|log_loss", "By what sets and models are compared."),
+    ] = "accuracy"
+    max_loss: Annotated[
+        float | None, takes("SHARE", "How much of that score to give up for fewer, such as 0.02.")
+    ] = None
+    seed: Annotated[int, takes("N", "Fixes the folds and samples.")] = 0
+
+    def keywords(self, table: "Table") -> dict[str, Any]:
+        """Those of `Recipe`."""
+        from parsimon.analysis.classifiers import named_judge
+        from parsimon.tables.table import NumericColumn
+
+        numeric = isinstance(table.target, NumericColumn)
+        return {
+            "estimator": named_judge(self.classifier, self.seed, numeric=numeric),
+            "scoring": self.scoring,
+            "max_loss": self.max_loss,
+            "seed": self.seed,
+        }
 
 
 def report(
     table: TableArgument,
-    out: Annotated[Path, typer.Option(metavar="FILE.html", help="The page to write.")] = Path(
-        "report.html"
-    ),
+    task: Annotated[
+        str | None, takes("classification|regression", "Whether the target is a class or a number.")
+    ] = None,
     group: Annotated[
-        str | None,
-        typer.Option(metavar="NAME", help="Hold out together the rows that share this column."),
+        str | None, takes("NAME", "Hold out together the rows that share this column.")
     ] = None,
-    classifier: Annotated[
-        str, typer.Option(metavar="logistic|tree|forest|svm", help="What judges a set.")
-    ] = "logistic",
-    time_limit: Annotated[
-        float, typer.Option(metavar="SECONDS", help="A longer one also takes larger samples.")
-    ] = 60,
-    seed: Annotated[int, typer.Option(metavar="N", help="Fixes the folds and samples.")] = 0,
-    jobs: Annotated[
-        int | None, typer.Option(metavar="N", help="How many folds run at once. By default 1.")
-    ] = None,
+    time_limit: Annotated[float, takes("SECONDS", "A longer one also takes larger samples.")] = 60,
+    jobs: Annotated[int | None, takes("N", "How many folds run at once. By default 1.")] = None,
     *,
+    files: _FileOptions,
+    judging: _JudgeOptions,
+    deciding: DecisionOptions,
     terms: TermOptions,
     reading: ReadOptions,
     encoding: EncodeOptions,
     cluster: ClusterOptions,
     json: JsonFlag = False,
 ) -> None:
-    """Recommend a few features, test them on held-out rows, and write it up as one page."""
+    """Recommend a few features and a model, test them on held-out rows, and write one page."""
     from parsimon.analysis.choosing.recipe import Recipe
-    from parsimon.analysis.classifiers import named_classifier
+    from parsimon.analysis.classifiers import JUDGES
+    from parsimon.analysis.study.request import Request
     from parsimon.analysis.study.steps import study_table
-    from parsimon.report.page import write_report
+    from parsimon.report.page import render_page, write_page
+    from parsimon.report.summary import summary
+    from parsimon.report.text import report_lines
 
-    check_output(out, [table, terms.costs])
-    judge, judge_words = named_classifier(classifier, seed)
-    recipe = Recipe(encoding.keywords(), **terms.keywords(), classifier=judge, seed=seed)
-    source = reading.read(table)
-    with cluster.connected(), announcing_compilation(), progress_bar("Reporting") as progress:
-        study = study_table(
-            source, recipe, group=group, seconds=time_limit, n_jobs=jobs, progress=progress
-        )
-    write_report(out, study, judge_words)
-    notices = [*study.notices, *study.partial]
-    print_notices(notices)
+    files.check(table, terms.costs)
+    rows = _labelled(reading.read(table), task)
+    recipe = Recipe(encoding.keywords(), **terms.keywords(), **judging.keywords(rows))
+    request = Request.checked(rows, recipe, group=group, seconds=time_limit, **deciding.keywords())
+    test_reading = replace(reading, skip_row=None).keywords()
+    test = None if files.test is None else request.read_test_rows(files.test, **test_reading)
+    with cluster.connected(), progress_bar("Reporting") as progress:
+        study = study_table(request, test=test, n_jobs=jobs, progress=progress)
+    if files.model is not None:
+        study.answer.model.save(files.model)
+    judge = None if recipe.estimator is None else JUDGES[judging.classifier]
+    write_page(files.out, render_page(study, judge))
+    print_notices([*study.notices, *study.partial])
     if json:
-        about = {"classifier": classifier, "out": str(out), "notices": notices}
-        print_json(table_keys(study.encoded) | _keys(study) | about)
+        print_json(summary(study) | {"classifier": judging.classifier, "out": str(files.out)})
     else:
-        print_lines([*_lines(study), f"Wrote {out}{' (partial)' if study.partial else ''}"])
+        written = " and ".join(str(path) for path in (files.out, files.model) if path)
+        print_lines([*report_lines(study), f"Wrote {written}{' (partial)' * bool(study.partial)}"])
     if study.interrupted:
         raise typer.Exit(INTERRUPTED)
 
 
-def _keys(study: "Study") -> dict[str, Any]:
-    evidence, found = study.evidence, study.recommendation
-    held_out = evidence.selected
-    return {
-        "features": found.chosen.features,
-        "cost": found.chosen.cost,
-        "pooled": found.recipe.pools,
-        "accuracy": held_out.accuracy.value,
-        "accuracy_interval": [held_out.accuracy.low, held_out.accuracy.high],
-        "balanced_accuracy": held_out.balanced_accuracy.value,
-        "recalls": {label: recall.value for label, recall in held_out.recalls.items()},
-        "accuracy_all": evidence.all_features.accuracy.value,
-        "accuracy_random": evidence.random_accuracy,
-        "accuracy_majority": evidence.majority.accuracy.value,
-        "better_than_chance": held_out.better_than_chance,
-        "curve": [asdict(point) for point in found.curve],
-        "stability": {"chosen": study.stability.chosen, "shuffled": study.stability.shuffled},
-        "complete": not study.partial,
-    }
+def _labelled(table: "Table", task: str | None) -> "Table":
+    from parsimon.learning.classes import with_sorted_classes
+    from parsimon.tables.table import NumericColumn
+    from parsimon.tables.targets import for_task
 
-
-def _lines(study: "Study") -> Iterator[str]:
-    evidence, features = study.evidence, study.recommendation.chosen.features
-    accuracy, target = evidence.selected.accuracy, study.encoded.target
-    if evidence.selected.better_than_chance:
-        yield f"Recommended for {target!r}, {counted(len(features), 'feature')}:"
-    else:
-        subject = "No small set" if evidence.all_features.better_than_chance else "Nothing"
-        yield f"{subject} predicts {target!r} better than chance. The best found, not recommended:"
-    yield from (f"  {name}" for name in features)
-    yield "Accuracy on held-out rows:"
-    interval = f"(95% interval {percent(accuracy.low)} to {percent(accuracy.high)})"
-    rows = [
-        ("chosen features", percent(accuracy.value), interval),
-        ("all features", percent(evidence.all_features.accuracy.value), ""),
-        ("as many, at random", percent(evidence.random_accuracy), ""),
-        ("most common class", percent(evidence.majority.accuracy.value), ""),
-    ]
-    yield from aligned(rows, "<><")
+    table = for_task(table, task)
+    return table if isinstance(table.target, NumericColumn) else with_sorted_classes(table, task)

@@ -1,0 +1,58 @@
+"""What the recommended set loses without each of its features, and with others in its place."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from parsimon.analysis.choosing.design import Features
+from parsimon.analysis.choosing.proposals import INTERACTIONS, STEPWISE, Question
+from parsimon.analysis.choosing.trials import FIXED, try_curves
+from parsimon.analysis.study.answer import Answer
+from parsimon.deadline import Deadline
+from parsimon.tables.splitting import make_folds, targets_of
+
+_REPLACEMENTS = 2
+_FOLDS = 5
+
+
+class Alternative(NamedTuple):
+    """The recommended set with one feature lost, and perhaps another in its place."""
+
+    lost: str
+    replacement: str | None
+    change: float
+    """In the cross-validated score of the judge that chose the features."""
+
+
+def try_alternatives(answer: Answer, n_jobs: int | None, deadline: Deadline) -> list[Alternative]:
+    """Empty if time allowed fewer than two folds. A replacement that does not help is left out."""
+    if deadline.passed:
+        return []
+    question = answer.found.question
+    names = question.terms.names
+    own = tuple(map(names.index, answer.features))
+    swaps = list(_swaps(question, own))
+    sets = [own, *(tuple(sorted({*own, *added} - {lost})) for lost, added in swaps)]
+    folds = make_folds(targets_of(question.table), question.groups, _FOLDS, question.recipe.seed)
+    methods = {STEPWISE, INTERACTIONS} if answer.found.together else set()
+    tried = try_curves(question, {FIXED: sets}, methods, folds, deadline, n_jobs)
+    if not tried:
+        return []
+    score, *others = tried[FIXED].scores.mean(axis=0).tolist()
+    scores = dict(zip(swaps, others, strict=True))
+    return [
+        Alternative(names[lost], names[added[0]] if added else None, scores[lost, added] - score)
+        for lost, added in swaps
+        if not added or scores[lost, added] > scores[lost, ()]
+    ]
+
+
+def _swaps(question: Question, own: Features) -> Iterator[tuple[int, Features]]:
+    """Each member alone, and with each of the features that promise most in its place."""
+    model = question.model(np.arange(len(question.table)))
+    others = np.setdiff1d(question.allowed, own)
+    for lost, losses in zip(own, model.changes(model.fit(own)).swapped, strict=True):
+        yield lost, ()
+        for added in others[np.argsort(losses[others], kind="stable")[:_REPLACEMENTS]].tolist():
+            yield lost, (added,)

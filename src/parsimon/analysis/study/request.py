@@ -1,0 +1,157 @@
+"""What a report is asked, checked before any work."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+
+from parsimon.analysis.choosing.recipe import Recipe
+from parsimon.analysis.scores import NumberScores, Scores, score, score_numbers
+from parsimon.errors import InputError, check_number
+from parsimon.models.decisions import Decision
+from parsimon.tables.columns import feature_names
+from parsimon.tables.encoded import EncodedTable
+from parsimon.tables.learnt.dates import with_ordered_dates
+from parsimon.tables.learnt.new_rows import read_like
+from parsimon.tables.splitting import (
+    Fold,
+    Groups,
+    Rows,
+    group_codes,
+    groups_of,
+    make_folds,
+    targets_of,
+)
+from parsimon.tables.table import NumericColumn, Table
+from parsimon.testors.selection.terms import Terms
+from parsimon.wording import as_names, listed, option, quoted
+
+USUAL_SECONDS = 60.0
+"""The time limit at which searches and samples have the selector's default size."""
+
+_FOLDS = 5
+_RARE_SHARE = 1 / 3
+
+
+@dataclass(frozen=True, eq=False)
+class Request:
+    table: Table
+    """Its target is a number, or has only classes that occur."""
+    recipe: Recipe
+    """Settled on `table`."""
+    encoded: EncodedTable
+    """For counting the pairs of rows that a set separates."""
+    decision: Decision | None
+    """None for a number."""
+    group: str | None
+    groups: Groups
+    folds: list[Fold]
+    seconds: float
+
+    @classmethod
+    def checked(
+        cls,
+        table: Table,
+        recipe: Recipe,
+        *,
+        group: str | None = None,
+        seconds: float = USUAL_SECONDS,
+        **deciding: Any,
+    ) -> Self:
+        """`group` names the column of subjects. `deciding` holds keywords of `Decision.checked`."""
+        check_number(option("time_limit"), seconds, 0, above=True)
+        decision, groups = _decision(table, deciding), _groups(table, group)
+        ignore = (*as_names(recipe.encoding.get("ignore", ())), *[group] * (group is not None))
+        effort = min(max(seconds / USUAL_SECONDS, 0.1), 10)
+        recipe = replace(recipe, encoding={**recipe.encoding, "ignore": ignore}, effort=effort)
+        table = with_ordered_dates(table)
+        folds = make_folds(targets_of(table), groups, _FOLDS, recipe.seed)
+        encoded = recipe.encode(table)
+        table = replace(table, notices=(*table.notices, *recipe.columns(table).notices))
+        request = cls(
+            table, recipe.settled(table), encoded, decision, group, groups, folds, float(seconds)
+        )
+        if not request.allowed:
+            raise InputError(f"{option('forbid')} leaves no feature to choose from. Allow more.")
+        if not folds:
+            units = "rows" if groups is None else "groups"
+            needed = f"two classes with two or more {units} each" if decision else f"more {units}"
+            raise InputError(f"No rows of {table.source} can be held out: that takes {needed}.")
+        return request
+
+    @cached_property
+    def terms(self) -> Terms:
+        return self.recipe.terms(self.table, self.encoded)
+
+    @cached_property
+    def allowed(self) -> tuple[str, ...]:
+        """The features that a set may hold."""
+        return self.terms.names_of(sorted([*self.terms.required, *self.terms.free]))
+
+    @cached_property
+    def is_lopsided(self) -> bool:
+        """Whether accuracy says little: one class matters more, or most rows are of one class."""
+        if self.decision is None:
+            return False
+        others = 1 - np.bincount(self.table.classes.codes).max() / len(self.table)
+        return self.decision != Decision() or bool(others < _RARE_SHARE - 1e-9)
+
+    def scores(self, rows: Rows, predicted: Any, probabilities: Any) -> Scores | NumberScores:
+        true, groups = targets_of(self.table)[rows], groups_of(self.groups, rows)
+        if self.named_decision is None:
+            return score_numbers(true, predicted, groups)
+        classes = self.table.classes.categories
+        return score(true, predicted, classes, groups, probabilities, self.named_decision)
+
+    def read_test_rows(self, source: Any, **reading: Any) -> Table:
+        """The user's own hold-out rows, read as the table was. They need every allowed feature."""
+        like = self.table.take(slice(0)).select(self.allowed)
+        assert like.target is not None
+        rows = read_like(source, like.features, labels=like.target, **reading).table
+        if rows.target is None or not rows.target.known.any():
+            raise InputError(
+                f"There is no {quoted(like.target.name)} in {rows.source}, to score the model by."
+            )
+        if self.decision and rows.classes.codes[rows.target.known].min() >= len(self._classes):
+            raise InputError(
+                f"No label of {rows.source} is one of {listed(self._classes)}. Spell them alike."
+            )
+        return rows
+
+    @property
+    def _classes(self) -> tuple[str, ...]:
+        return self.table.classes.categories
+
+    @cached_property
+    def named_decision(self) -> Decision | None:
+        """With the default positive class named, so that it is the same on any of the rows."""
+        if self.decision is None:
+            return None
+        code = self.decision.positive_code(self._classes, np.bincount(self.table.classes.codes))
+        return replace(self.decision, positive=None if code is None else self._classes[code])
+
+
+def _decision(table: Table, deciding: dict[str, Any]) -> Decision | None:
+    if isinstance(table.target, NumericColumn):
+        if given := [name for name, value in deciding.items() if value is not None]:
+            raise InputError(
+                f"{option(given[0])} needs classes, but {quoted(table.target.name)} is taken as a "
+                f"number. {option('task', 'classification')} takes classes."
+            )
+        return None
+    classes, sizes = table.classes.categories, np.bincount(table.classes.codes)
+    if 2 * len(classes) > len(table) > 20:
+        raise InputError(
+            f"The target {quoted(table.classes.name)} of {table.source} has {len(classes):,} "
+            f"values in {len(table):,} rows, so few rows share a class. Name a column of classes "
+            f"with {option('target')}."
+        )
+    return Decision.checked(classes, sizes, **deciding)
+
+
+def _groups(table: Table, group: str | None) -> Groups:
+    if group is None:
+        return None
+    [column] = table.select(feature_names(group, table, option("group"))).features
+    return group_codes([text or None for text in column.texts()], len(table))

@@ -1,0 +1,165 @@
+"""The report from Python."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from functools import cached_property
+from html import escape
+from typing import Any
+
+import numpy as np
+
+import parsimon
+from parsimon.analysis.choosing.recipe import Recipe
+from parsimon.analysis.classifiers import JUDGES, named_judge
+from parsimon.analysis.study.request import USUAL_SECONDS, Request
+from parsimon.analysis.study.steps import Study, study_table
+from parsimon.errors import InputError
+from parsimon.estimators.inputs import has_names, sorted_classes, with_labels
+from parsimon.estimators.loading import _ESTIMATORS
+from parsimon.estimators.modelling import seed_of
+from parsimon.learning.classes import with_sorted_classes
+from parsimon.models.model import ClassModel
+from parsimon.report.page import render_page, write_page
+from parsimon.report.summary import summary
+from parsimon.report.text import report_lines
+from parsimon.storage.atomic import PathLike
+from parsimon.tables.frames import as_table
+from parsimon.tables.table import NumericColumn, Table
+from parsimon.tables.targets import for_task
+from parsimon.wording import printable
+
+
+class Report:
+    """What `make_report` found. A notebook displays it as the page.
+
+    Each key of `to_dict` is an attribute too, such as `accuracy`, `complete` and `notices`.
+    """
+
+    def __init__(self, study: Study, judge: str | None) -> None:
+        self._study, self._judge = study, judge
+
+    @property
+    def features(self) -> list[str]:
+        return list(self._study.answer.features)
+
+    @cached_property
+    def model(self) -> Any:
+        """The recommended model, as a fitted estimator."""
+        model, labels = self._study.answer.model, self._study.answer.request.recipe.labels
+        if isinstance(model, ClassModel):
+            model = replace(model, given_classes=labels)
+        return getattr(parsimon, _ESTIMATORS[model.kind])._holding(replace(model, learning=None))
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `parsimon report --json` prints."""
+        return dict(self._summary)
+
+    def to_html(self) -> str:
+        return self._page
+
+    def save(self, path: PathLike) -> None:
+        """Write the page. `report.model.save` writes the model."""
+        write_page(path, self._page)
+
+    @cached_property
+    def _summary(self) -> dict[str, Any]:
+        return summary(self._study)
+
+    @cached_property
+    def _page(self) -> str:
+        return render_page(self._study, self._judge)
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_") or name not in self._summary:
+            raise AttributeError(f"The report has no {name!r}.")
+        return self._summary[name]
+
+    def __repr__(self) -> str:
+        lines = [*report_lines(self._study), *self._study.partial]
+        return "\n".join(map(printable, lines))
+
+    def _repr_html_(self) -> str:
+        """In a frame, so that the page's style and the notebook's leave each other alone."""
+        style = "width:100%;height:50rem;border:0;resize:vertical"
+        return f'<iframe sandbox title="Report" style="{style}" srcdoc="{escape(self._page)}"></iframe>'
+
+
+def make_report(
+    X: Any,
+    y: Any = None,
+    *,
+    test: Any = None,
+    task: str | None = None,
+    positive: Any = None,
+    error_cost: Mapping[Any, float] | None = None,
+    min_recall: float | None = None,
+    costs: Mapping[Any, float] | None = None,
+    default_cost: float | None = None,
+    require: Iterable[str] = (),
+    forbid: Iterable[str] = (),
+    max_loss: float | None = None,
+    scoring: Any = "accuracy",
+    classifier: Any = "logistic",
+    group: str | None = None,
+    ignore: Iterable[str] = (),
+    keep: Iterable[str] = (),
+    time_limit: float = USUAL_SECONDS,
+    random_state: Any = 0,
+    n_jobs: int | None = None,
+) -> Report:
+    """Recommend a few features and a model to use them with, and test both on held-out rows.
+
+    The keywords are the options of `parsimon report`.
+
+    Args:
+        X: A data frame, an array, or a table from `read_table`.
+        y: Each row's class or number, or the name of the column of `X` that holds it.
+        test: Hold-out rows of your own: a pair `(X, y)`, or one table that holds the target.
+        scoring: A name, as for `--scoring`, or any scorer of scikit-learn.
+        classifier: What judges a set of features: a name, or any estimator.
+    """
+    table, labels = _labelled_table(X, y, task)
+    seed, is_named = seed_of(random_state), isinstance(classifier, str)
+    recipe = Recipe(
+        {"ignore": ignore, "keep": keep},
+        costs=costs,
+        default_cost=default_cost,
+        require=require,
+        forbid=forbid,
+        estimator=named_judge(classifier, seed, numeric=labels is None) if is_named else classifier,
+        scoring=scoring,
+        labels=labels,
+        max_loss=max_loss,
+        seed=seed,
+    )
+    deciding = {"positive": positive, "error_cost": error_cost, "min_recall": min_recall}
+    request = Request.checked(table, recipe, group=group, seconds=time_limit, **deciding)
+    rows = None if test is None else _test_rows(request, test)
+    study = study_table(request, test=rows, n_jobs=n_jobs)
+    return Report(study, JUDGES[classifier] if is_named and recipe.estimator is not None else None)
+
+
+def _labelled_table(X: Any, y: Any, task: str | None) -> tuple[Table, Any]:
+    """The table, and each of its classes as the user gave it; or None, for a number."""
+    table = for_task(replace(as_table(X, y), named=has_names(X)), task)
+    if table.target is None:
+        raise InputError("A report needs a target: pass it, or the name of its column, as y.")
+    if isinstance(table.target, NumericColumn):
+        return table, None
+    table = with_sorted_classes(table, task)
+    if y is None or isinstance(y, str):
+        return table, np.array(table.classes.categories, object)
+    labels = np.asarray(y).ravel()[table.row_numbers]
+    classes = sorted_classes(labels)
+    return with_labels(table, labels, classes, None), classes
+
+
+def _test_rows(request: Request, test: Any) -> Table:
+    if not isinstance(test, tuple):
+        return request.read_test_rows(test)
+    X, y = test
+    rows = as_table(X, y)
+    assert rows.target is not None
+    names = None if has_names(X) and request.table.named else request.table.names
+    target = replace(rows.target, name=request.encoded.target)
+    return request.read_test_rows(replace(rows, target=target), by_position=names)

@@ -1,0 +1,82 @@
+"""The report as plain data: what `--json` prints and `Report.to_dict` gives."""
+
+from math import isnan
+from typing import Any
+
+from parsimon.analysis.score_keys import score_keys
+from parsimon.analysis.scores import Scores
+from parsimon.analysis.study.answer import Answer
+from parsimon.analysis.study.steps import Study
+from parsimon.models.plain import Plain, plain
+from parsimon.report.measures import ACCURACY, MAE, R2
+
+
+def summary(study: Study) -> Plain:
+    answer, stability = study.answer, study.stability
+    encoded, model = answer.request.encoded, answer.model
+    folds = len(answer.trials)
+    return plain(
+        {
+            "target": encoded.target,
+            "features": answer.features,
+            "cost": answer.cost,
+            "model": {
+                "kind": model.kind,
+                f"{model.noun}s": model.records(),
+                **({"base_points": model.base_points} if hasattr(model, "base_points") else {}),
+            },
+            **_figures(study),
+            "better_than_chance": answer.scores.better_than_chance,
+            "held_out": {"folds": folds} | score_keys(answer.scores),
+            "held_out_features": [answer.features_of(trial) for trial in answer.trials],
+            "test": study.test and score_keys(study.test.scores),
+            "judge": answer.found.judge,
+            "curve": _curve(answer),
+            "alternatives": [each._asdict() for each in study.alternatives],
+            "stability": {"chosen": stability.chosen, "shuffled": stability.shuffled},
+            "pooled": answer.request.recipe.pools,
+            "ignored": encoded.ignored,
+            "bins": encoded.bins,
+            "complete": not study.partial,
+            "notices": [*study.notices, *study.partial],
+        }
+    )
+
+
+def _figures(study: Study) -> dict[str, Any]:
+    scores = study.answer.scores
+    others = {"all": study.all_features, "random": study.random_features}
+    if not isinstance(scores, Scores):
+        return {
+            "r2": scores.r2 and scores.r2.value,
+            "mae": scores.mae.value,
+            **{f"r2_{name}": R2.mean(each) for name, each in others.items()},
+            **{f"mae_{name}": MAE.mean(each) for name, each in others.items()},
+        }
+    return {
+        "accuracy": scores.accuracy.value,
+        "accuracy_interval": [scores.accuracy.low, scores.accuracy.high],
+        "balanced_accuracy": scores.balanced_accuracy.value,
+        "recalls": {label: recall.value for label, recall in scores.recalls.items()},
+        **{f"accuracy_{name}": ACCURACY.mean(each) for name, each in others.items()},
+        "accuracy_majority": scores.majority,
+    }
+
+
+def _curve(answer: Answer) -> list[Plain]:
+    """Each set with the judge's score, and the share of the pairs of rows that it separates."""
+    request, points = answer.request, []
+    terms = request.terms
+    separation = request.recipe.separation(request.encoded, terms)
+    for step in answer.curve:
+        missed = separation.missed(tuple(map(terms.names.index, step.features)))
+        points.append(
+            {
+                "features": step.features,
+                "cost": step.cost,
+                "score": None if isnan(step.score) else step.score,
+                "separated": separation.share(missed),
+                "optimal": not missed and not separation.sampled,
+            }
+        )
+    return points
