@@ -1,7 +1,7 @@
 """XCSRegressor beside Cubist, by five-fold cross-validation. Needs the package cubist.
 
-With no argument it runs the tables in the data folder's `regression/`. Name files to run those
-instead, or "scaling" to fit ten and a hundred times the rows. Both learners have their defaults.
+With no argument it runs the tables in the data folder's `regression/`. Name another folder to run
+its tables, or "scaling" to fit ten and a hundred times the rows. Both learners have their defaults.
 Cubist runs twice, with categories as they are and one-hot, and its better run on each table counts.
 """
 
@@ -10,6 +10,7 @@ import sys
 import time
 import tracemalloc
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -60,18 +61,22 @@ def cross_validated(model: Any, frame: pd.DataFrame, y: np.ndarray) -> pd.Series
             began = time.perf_counter()
             model.fit(frame.iloc[train], y[train])
             seconds = time.perf_counter() - began
-            yield {"R²": model.score(frame.iloc[test], y[test]), "seconds": seconds} | size_of(model)
+            yield {"R²": model.score(frame.iloc[test], y[test]), "seconds": seconds} | size_of(
+                model
+            )
 
     return pd.DataFrame(folds()).agg(SUMMARIES | {"rules": "mean"})
 
 
 def run_cubist(frame: pd.DataFrame, y: np.ndarray) -> pd.Series:
     from cubist import Cubist
+    from cubist.exceptions import CubistError
 
-    forms = [frame]
-    if not (one_hot := pd.get_dummies(frame, dtype=float)).equals(frame):
-        forms.append(one_hot)
-    runs = (cross_validated(Cubist(random_state=0), form, y) for form in forms)
+    one_hot = pd.get_dummies(frame, dtype=float)
+    runs = [cross_validated(Cubist(random_state=0), one_hot, y)]
+    if not one_hot.equals(frame):
+        with suppress(CubistError):  # it refuses a category that its training rows lacked
+            runs.append(cross_validated(Cubist(random_state=0), frame, y))
     return max(runs, key=lambda run: run["R²"])
 
 
@@ -107,5 +112,5 @@ if __name__ == "__main__":
     if sys.argv[1:] == ["scaling"]:
         scaling()
     else:
-        named = list(map(Path, sys.argv[1:]))
-        compare(named or sorted((data_folder() / "regression").glob("*.arff")))
+        folder = Path(sys.argv[1]) if sys.argv[1:] else data_folder() / "regression"
+        compare(sorted(folder.glob("*.arff")))

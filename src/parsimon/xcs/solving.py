@@ -27,6 +27,7 @@ def solve(
     episodes: int | None = None,
     time_limit: float | None = None,
     condense: int = 0,
+    bounds: Any = None,
     **settings: Any,
 ) -> Any:
     """Learn by trial and reward which action is best in each state.
@@ -37,6 +38,9 @@ def solve(
             `(numpy_generator, count)` that makes one.
         rewards: For your own states, an array of shape (states, actions), or a function of an
             array of states that makes one. A trial sees the reward of one action only.
+        bounds: A pair (least, greatest) for each input of your own function, which XCSF then
+            approximates. `problem` takes an array of shape (points, inputs), and returns a number
+            for each point. "function:crossed-ridge" and "function:sine" need no bounds.
         trials: The most explore trials. By default 200 times the population size.
         noise: The standard deviation of normal noise on each reward, as a share of their range.
         seed: Fixes the result.
@@ -44,13 +48,19 @@ def solve(
             `selection` and `tournament_size`.
     """
     limits = Limits(trials, episodes, time_limit, stop_when_solved, condense)
-    solver = new_solver(problem, rewards, noise=noise, seed=seed, changes=settings)
+    solver = new_solver(problem, rewards, noise=noise, seed=seed, changes=settings, bounds=bounds)
     solver.run(limits)
     return solver.solution()
 
 
 def new_solver(
-    problem: Any, rewards: Any = None, *, noise: float, seed: int | None, changes: dict[str, Any]
+    problem: Any,
+    rewards: Any = None,
+    *,
+    noise: float,
+    seed: int | None,
+    changes: dict[str, Any],
+    bounds: Any = None,
 ) -> AnySolver:
     """The arguments are those of `solve`. Only the kernels of this kind of problem are imported."""
     if seed is not None:
@@ -58,6 +68,11 @@ def new_solver(
     kind, _, name = problem.partition(":") if isinstance(problem, str) else ("", "", "")
     if isinstance(problem, str) and rewards is not None:
         raise InputError(f"{problem} has its own rewards. Pass rewards only with your own states.")
+    if kind == "function" or bounds is not None:
+        from parsimon.xcs.functions.problems import function_of
+        from parsimon.xcs.functions.solver import FunctionSolver
+
+        return FunctionSolver(function_of(problem, rewards, bounds), noise, seed, changes)
     if kind == "gym":
         raise InputError(f"Use XCSAgent().learn(gymnasium.make({name!r})) for an environment.")
     if kind == "maze":

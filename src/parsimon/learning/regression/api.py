@@ -21,7 +21,6 @@ def learn_regression_rules(
     *,
     ignore: Iterable[str] = (),
     keep: Iterable[str] = (),
-    named: bool = True,
     random_state: int | None = None,
     progress: Progress = no_progress,
     **options: Any,
@@ -41,7 +40,6 @@ def learn_regression_rules(
     def model() -> RegressionRules:
         return RegressionRules(
             **shape_of(table, chosen.names),
-            named=named,
             complete=training.complete,
             notices=(*table.notices, *chosen.notices),
             rules=training.rules(),

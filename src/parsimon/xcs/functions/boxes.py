@@ -7,7 +7,16 @@ operators of `xcs.variation` add and drop whole tests. Each leaves a box that ho
 from parsimon.jit.bits import Words
 from parsimon.jit.kernel import kernel
 from parsimon.jit.random import Generator, below, uniform
-from parsimon.xcs.conditions import Features, Levels, accept_only, count_levels, next_level
+from parsimon.xcs.conditions import (
+    Conditions,
+    Features,
+    Levels,
+    accept_only,
+    count_levels,
+    next_level,
+)
+from parsimon.xcs.functions.lines import Floats
+from parsimon.xcs.population import Niche
 
 _STEP = 0.5
 """The most that mutation moves a bound, as a share of the interval's width."""
@@ -50,3 +59,14 @@ def mutate_box(
 def _step(width: int, generator: Generator) -> int:
     size = 1 + below(generator, 1 + int(_STEP * width))
     return size if uniform(generator) < 0.5 else -size
+
+
+@kernel
+def find_edges(conditions: Conditions, slots: Niche, edges: Floats) -> None:
+    """Fill `edges`, of shape (slots, inputs, 2), with each box's bounds on a scale from -1 to 1."""
+    for at, slot in enumerate(slots):
+        for column, feature in enumerate(conditions.features):
+            condition, step = conditions.bits[slot], 2 / (feature.missing - feature.first)
+            low = next_level(condition, feature.first, feature.missing, True) - feature.first
+            high = low + count_levels(condition, feature.first, feature.missing)
+            edges[at, column, 0], edges[at, column, 1] = low * step - 1, high * step - 1

@@ -19,9 +19,15 @@ class Function(NamedTuple):
     bounds: Floats
     """Shape (inputs, 2); the least and the greatest value of each input."""
 
+    def scaled(self, points: Floats) -> Floats:
+        """Each input from -1 to 1. Beyond its bounds, it counts as at the nearest."""
+        low, high = self.bounds.T
+        return 2 * (np.clip(points, low, high) - low) / (high - low) - 1
+
     def draw(self, random: np.random.Generator, count: int) -> tuple[Floats, Floats]:
         """Uniform points, and the value at each."""
-        points = random.uniform(*self.bounds.T, (count, len(self.bounds)))
+        low, high = self.bounds.T
+        points = low + (high - low) * random.random((count, len(low)))
         values = np.asarray(self.compute(points.copy()))
         if values.shape not in ((count,), (count, 1)) or values.dtype.kind not in "biuf":
             raise InputError(
@@ -54,7 +60,14 @@ _NAMED = {
 }
 
 
-def named_function(name: str) -> Function:
+def function_of(problem: Any, rewards: Any, bounds: Any) -> Function:
+    """The arguments are those of `solve`."""
+    if rewards is not None:
+        raise InputError("Pass bounds with a function to approximate, or rewards with states.")
+    return _named_function(problem) if bounds is None else _own_function(problem, bounds)
+
+
+def _named_function(name: str) -> Function:
     if name not in _NAMED:
         raise InputError(
             f"There is no problem {quoted(name)}. The functions are {' and '.join(_NAMED)}."
@@ -64,10 +77,10 @@ def named_function(name: str) -> Function:
     return Function(name, compute, np.array([bounds, bounds]))
 
 
-def own_function(compute: Callable[[Floats], Any], bounds: Any) -> Function:
+def _own_function(compute: Callable[[Floats], Any], bounds: Any) -> Function:
     """`bounds` has a pair (least, greatest) for each input."""
     if not callable(compute):
-        raise InputError(f"With bounds, the problem must be a function; got {compute!r}.")
+        raise InputError(f"With bounds, the problem must be a Python function; got {compute!r}.")
     try:
         pairs = np.array(bounds, np.float64, ndmin=2)
     except (TypeError, ValueError):

@@ -19,6 +19,7 @@ class Approximator(NamedTuple):
     learner: Learner
     lines: Lines
     cover_radius: float
+    """0 while condensing, when no gap is covered."""
     first_weights: Floats
     """Those of a rule that covering makes."""
 
@@ -31,6 +32,8 @@ def learn(state: Approximator, inputs: Levels, points: Floats, targets: Floats) 
         levels, point = inputs[trial], points[trial]
         count = decide(learner, levels, np.int64(0))
         if count == 0:
+            if not state.cover_radius:
+                continue
             room[0], count = _cover(state, levels), 1
         if len(point) == 3:  # two inputs are usual enough to have unrolled loops
             _correct(state, room[:count], point, targets[trial], 3)

@@ -20,10 +20,11 @@ from parsimon.cli.terminal import (
 )
 from parsimon.cli.xcs_options import EvolutionOptions
 
-_FILES = {"maze": "maze"}
+_FILES = {"function": "function", "maze": "maze"}
 
 _PROBLEMS = (
-    "multiplexer:20, parity:6 or count-ones:7 (in parity:3/20, 3 of 20 bits count); or maze:FILE."
+    "multiplexer:20, parity:6 or count-ones:7 (in parity:3/20, 3 of 20 bits count); maze:FILE; "
+    "function:crossed-ridge or function:sine."
 )
 
 
