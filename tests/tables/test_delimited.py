@@ -63,7 +63,6 @@ def test_blocks_join_up(read, monkeypatch, form):
     whole = read(SAME[form])
     monkeypatch.setattr(delimited, "_BLOCK_CHARACTERS", 5)
     monkeypatch.setattr(grid, "_BLOCK_CELLS", 1)
-    monkeypatch.setattr(grid, "_BLOCK_ROWS", 1)
     parts = read(SAME[form])
     assert contents(parts) == EXPECTED
     assert parts.row_numbers.tolist() == whole.row_numbers.tolist()

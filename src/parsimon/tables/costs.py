@@ -4,15 +4,16 @@ import re
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
 
 from parsimon.errors import InputError
 from parsimon.storage.atomic import PathLike
+from parsimon.tables.cells import cell_texts
 from parsimon.tables.kinds.decimal_marks import DecimalMarks
-from parsimon.tables.raw import Cells, RawTable, ReadSettings, TextCells
+from parsimon.tables.raw import RawTable, ReadSettings
 from parsimon.tables.reading import read_raw
+from parsimon.tables.spelling.arrays import texts_of
 from parsimon.tables.spelling.numerals import Numerals, numbers_in
-from parsimon.wording import number_text, quoted
+from parsimon.wording import quoted
 
 _COST_HEADING = re.compile("cost|price", re.IGNORECASE)
 _NAME_HEADING = re.compile("feature|name|column|attribute|variable", re.IGNORECASE)
@@ -27,7 +28,7 @@ def read_costs(path: PathLike, *, encoding: str | None = None) -> dict[Any, floa
     whatever is in doubt is refused.
     """
     raw = read_raw(path, ReadSettings(header=False, encoding=encoding))
-    columns = [_texts(cells) for cells in raw.columns]
+    columns = [cell_texts(cells) for cells in raw.columns]
     headings, start = (list(raw.names), 0) if any(raw.names) else _headings(columns)
     panels = _take_panels(headings, columns)[start:]
     names, texts = (columns[at][start:] for at in _name_and_cost(headings, columns, raw.source))
@@ -66,12 +67,6 @@ def _take_panels(headings: list[str], columns: list[list[str]]) -> list[str]:
     return [""] * len(columns[0])
 
 
-def _texts(cells: Cells) -> list[str]:
-    if isinstance(cells, TextCells):
-        return cells.texts.take(cells.codes).to_pylist()
-    return list(map(number_text, cells.tolist()))
-
-
 def _headings(columns: list[list[str]]) -> tuple[list[str], int]:
     """The first row if it holds no number, and where the costs start."""
     first = [column[0] for column in columns]
@@ -92,7 +87,7 @@ def _name_and_cost(headings: list[str], columns: list[list[str]], source: str) -
 
 
 def _amounts(texts: list[str], raw: RawTable) -> list[float]:
-    numerals = Numerals.of(pa.array(texts))
+    numerals = Numerals.of(texts_of(texts))
     if raw.delimiter == ",":  # where a quoted 1,200 is a thousand and more
         return numbers_in(texts).tolist()
     values, _, guess = DecimalMarks(tuple, raw.delimiter, None).numbers(numerals)

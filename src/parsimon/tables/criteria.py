@@ -1,13 +1,14 @@
 """How each feature is compared: by equality, in bins, within a tolerance, or by a function."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from parsimon.errors import InputError, check_number
-from parsimon.tables.binning import MANY_VALUES, fit_cuts
+from parsimon.tables.batches import batches, count_distinct
+from parsimon.tables.binning import MANY_VALUES, fit_cuts, quantile_cuts_of_each
 from parsimon.tables.columns import feature_names as feature_names
 from parsimon.tables.table import Column, NominalColumn, NumericColumn, Table
 from parsimon.wording import option, quoted
@@ -27,6 +28,9 @@ class Criterion(NamedTuple):
     by_default: bool = False
 
 
+EQUALITY = Criterion()
+
+
 class Criteria:
     """The user's choices, checked against a table. One made by name beats one made for all."""
 
@@ -34,7 +38,7 @@ class Criteria:
         self, table: Table, strict: bool, bins: Any, tolerance: Any, functions: Any, binning: Any
     ) -> None:
         self._fit = partial(fit_cuts, method=binning, targets=table.classes.codes)
-        self._strict = strict
+        self._strict, self._binning = strict, binning
         self._bins, self._bins_of = _split(bins, table, option("bins"))
         self._tolerance, self._tolerance_of = _split(tolerance, table, option("tolerance"))
         for_all, self._function_of = _split(functions, table, "criteria")
@@ -55,7 +59,27 @@ class Criteria:
                 raise InputError(f"Column {quoted(name)} is given two criteria. Choose one.")
             self.names.add(name)
 
-    def of(self, column: Column) -> Criterion:
+    def of_each(self, columns: Sequence[Column]) -> list[Criterion]:
+        criteria = [self._chosen(column) for column in columns]
+        undecided = {
+            at: column
+            for at, column in enumerate(columns)
+            if criteria[at] is None and isinstance(column, NumericColumn)
+        }
+        bins = int(self._bins or DEFAULT_BINS)
+        for positions, values in batches(undecided):
+            ordered = np.sort(values, axis=1)
+            many = np.flatnonzero(count_distinct(ordered) > MANY_VALUES)
+            if self._binning == "quantile":
+                cuts = quantile_cuts_of_each(ordered[many], bins)
+            else:
+                cuts = [list(self._fit(each, bins)) for each in values[many]]
+            for row, each in zip(many.tolist(), cuts, strict=True):
+                criteria[positions[row]] = Criterion(each, by_default=self._bins is None)
+        return [criterion or EQUALITY for criterion in criteria]
+
+    def _chosen(self, column: Column) -> Criterion | None:
+        """None for numbers that are to be binned if they are many."""
         name = column.name
         if name in self._function_of:
             return Criterion(differ=self._function_of[name])
@@ -65,20 +89,14 @@ class Criteria:
                     f"Column {quoted(name)} holds categories, so it takes no bins or tolerance. "
                     f"If it should hold numbers, say so with {option('numeric')}."
                 )
-            return Criterion()
+            return EQUALITY
         if name in self._bins_of:
             return Criterion(cuts=_cuts(column, self._bins_of[name], self._fit))
         if name in self._tolerance_of or self._tolerance is not None:
             tolerance = self._tolerance_of.get(name, self._tolerance)
             check_number(f"The tolerance of {quoted(name)}", tolerance, 0)
             return Criterion(tolerance=float(tolerance))
-        if self._strict and self._bins is None:
-            return Criterion()
-        if len(np.unique(column.values[column.known])) <= MANY_VALUES:
-            return Criterion()
-        return Criterion(
-            _cuts(column, self._bins or DEFAULT_BINS, self._fit), by_default=self._bins is None
-        )
+        return EQUALITY if self._strict and self._bins is None else None
 
 
 def _split(choice: Any, table: Table, given_to: str) -> tuple[Any, dict[str, Any]]:

@@ -5,14 +5,16 @@ from itertools import islice
 from typing import Any, get_args
 
 import numpy as np
+from numpy.typing import NDArray
 
 from parsimon.errors import InputError, check_choice
+from parsimon.tables.batches import Ranks, batches, ranked_each
 from parsimon.tables.binning import BINNINGS, MANY_VALUES, bin_labels
 from parsimon.tables.columns import NothingToSeparateError as NothingToSeparateError
 from parsimon.tables.columns import choose_columns
 from parsimon.tables.criteria import DEFAULT_BINS, Criteria, Criterion
 from parsimon.tables.encoded import EncodedFeature, EncodedTable, MissingRule
-from parsimon.tables.table import MISSING, Column, NominalColumn, Table
+from parsimon.tables.table import MISSING, Column, NominalColumn, NumericColumn, Table
 from parsimon.wording import as_names, counted, named, number_text, option, quoted
 
 _MANY_CLASSES = 20
@@ -57,7 +59,7 @@ def encode_table(
     choice = choose_columns(table, ignore, keep, strict=strict)
     notices += choice.notices
     columns = table.select(choice.names).features
-    by_name = {column.name: chosen.of(column) for column in columns}
+    by_name = dict(zip(choice.names, chosen.of_each(columns), strict=True))
     features = encode_columns(columns, list(by_name.values()))
     notices += _binning_notices(by_name, binning)
     if missing is None and not strict:
@@ -100,22 +102,31 @@ def _classes(table: Table, notices: list[str]) -> NominalColumn:
 def encode_columns(
     columns: Sequence[Column], criteria: Sequence[Criterion]
 ) -> tuple[EncodedFeature, ...]:
-    return tuple(map(_encoded, columns, criteria))
+    exact = {
+        at: column
+        for at, column in enumerate(columns)
+        if isinstance(column, NumericColumn) and criteria[at].cuts is None
+    }
+    ranks: dict[int, Ranks] = {}
+    for positions, values in batches(exact):
+        ranks.update(zip(positions, ranked_each(values), strict=True))
+    features = []
+    for at, (column, criterion) in enumerate(zip(columns, criteria, strict=True)):
+        levels, codes = ranks.get(at) or _labelled(column, criterion.cuts or [])
+        features.append(
+            EncodedFeature(column.name, codes, levels, criterion.tolerance, criterion.differ)
+        )
+    return tuple(features)
 
 
-def _encoded(column: Column, criterion: Criterion) -> EncodedFeature:
+def _labelled(column: Column, cuts: list[float]) -> tuple[NDArray[Any], NDArray[np.int32]]:
+    """The categories or the bins, and the code of each cell."""
     if isinstance(column, NominalColumn):
-        levels = np.array(column.categories, object)
-        return EncodedFeature(column.name, column.codes, levels, differ=criterion.differ)
-    known = column.known
-    codes = np.full(len(known), MISSING, np.int32)
-    if criterion.cuts is None:
-        levels = np.unique(column.values[known])
-        codes[known] = np.searchsorted(levels, column.values[known])
-    else:
-        levels = np.array(bin_labels(criterion.cuts, column.show), object)
-        codes[known] = np.searchsorted(criterion.cuts, column.values[known])
-    return EncodedFeature(column.name, codes, levels, criterion.tolerance, criterion.differ)
+        return np.array(column.categories, object), column.codes
+    codes = np.array(cuts).searchsorted(column.values).astype(np.int32)
+    codes[np.isnan(column.values)] = MISSING
+    show = column.show if column.spelling.date else number_text
+    return np.array(bin_labels(cuts, show), object), codes
 
 
 def _binning_notices(by_name: dict[str, Criterion], binning: str) -> list[str]:

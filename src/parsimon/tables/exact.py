@@ -8,7 +8,7 @@ import numpy as np
 from parsimon.errors import check_choice
 from parsimon.tables.assembly import assemble
 from parsimon.tables.columns import choose_columns
-from parsimon.tables.criteria import Criterion
+from parsimon.tables.criteria import EQUALITY
 from parsimon.tables.encoded import EncodedTable, MissingRule
 from parsimon.tables.encoding import encode_columns
 from parsimon.tables.raw import ReadSettings
@@ -27,13 +27,14 @@ def encode_exactly(
     check_choice(option("missing"), missing, get_args(MissingRule))
     table = source
     if not isinstance(source, Table):
-        settings = ReadSettings(**reading | {"labelled": False, "target": None}, lossless=True)
+        reading.update(labelled=False, target=None, lossless=True)
+        settings = ReadSettings(**reading)
         table = assemble(read_raw(source, settings), settings)
     table = Table(table.columns, None, table.row_numbers, table.source, table.notices)
     choice = choose_columns(table, ignore, strict=True)
     columns = table.select(choice.names).features if choice.ignored else table.features
     return EncodedTable(
-        features=encode_columns(columns, [Criterion()] * len(columns)),
+        features=encode_columns(columns, [EQUALITY] * len(columns)),
         labels=np.arange(len(table), dtype=np.int32),
         classes=(),
         target="",

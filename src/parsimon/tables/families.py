@@ -9,9 +9,9 @@ from numbers import Real
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from parsimon.errors import InputError
-from parsimon.jit.bits import Words, pack, words_for
 from parsimon.storage.atomic import PathLike
 from parsimon.tables.formats.set_lines import set_cell as set_cell
 from parsimon.tables.formats.set_lines import split_sets
@@ -26,7 +26,7 @@ _DIGITS = re.compile(r"([0-9]+)")
 class Family:
     items: tuple[Any, ...]
     """In natural order (2 before 10, x2 before x10), or that of a matrix's columns."""
-    rows: Words
+    rows: NDArray[np.uint64]
     """Shape (sets, words); bit j is set where the set holds `items[j]`. No set is empty."""
     notices: tuple[str, ...] = ()
 
@@ -37,10 +37,11 @@ def read_family(path: PathLike, *, matrix: bool = False, encoding: str | None = 
     notices: list[str] = []
     text = decode(read_bytes(path), encoding, source, notices)
     if matrix:
-        from parsimon.tables.formats.matrices import split_matrix  # lines of items need no Arrow
+        from parsimon.tables.formats.matrices import split_matrix  # lines of items need less
 
         names, flags = split_matrix(text, source, notices)
-        return Family(tuple(names), pack(flags), tuple(notices))
+        owners, positions = flags.nonzero()
+        return Family(tuple(names), _bit_rows(owners, positions, flags.shape), tuple(notices))
     check_limit("rows", text.count("\n"), source)
     sets = split_sets(text, source, notices)
     if is_for_spreadsheets(path) and "'" in text:
@@ -77,13 +78,20 @@ def _packed(sets: Iterable[Collection[Any]], source: str, notices: list[str]) ->
         numbers += map(number_of.__getitem__, each)
         sizes.append(len(each))
     items = _in_natural_order(number_of)
-    check_limit("bytes", 8 * len(sizes) * words_for(len(items)), f"{source} as a matrix of bits")
+    check_limit("bits", len(sizes) * len(items), f"{source} as a matrix of sets by items")
     positions = np.argsort([number_of[item] for item in items])[np.array(numbers, np.intp)]
     owners = np.repeat(np.arange(len(sizes)), np.array(sizes, np.intp))
-    rows = np.zeros((len(sizes), words_for(len(items))), np.uint64)
+    rows = _bit_rows(owners, positions, (len(sizes), len(items)))
+    return Family(tuple(items), rows, tuple(notices))
+
+
+def _bit_rows(
+    owners: NDArray[np.intp], positions: NDArray[np.intp], shape: tuple[int, ...]
+) -> NDArray[np.uint64]:
+    rows = np.zeros((shape[0], max(1, -(-shape[1] // 64))), np.uint64)
     bits = np.uint64(1) << (positions & 63).astype(np.uint64)
     np.bitwise_or.at(rows.ravel(), owners * rows.shape[1] + (positions >> 6), bits)
-    return Family(tuple(items), rows, tuple(notices))
+    return rows
 
 
 def _in_natural_order(items: Collection[Any]) -> list[Any]:

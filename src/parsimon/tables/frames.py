@@ -1,5 +1,6 @@
 """Data frames, arrays, sparse matrices and lists, typed as the same data in a file would be."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -10,13 +11,17 @@ import pyarrow.compute as pc
 
 from parsimon.errors import InputError
 from parsimon.tables.assembly import assemble
-from parsimon.tables.layout.grid import trimmed
+from parsimon.tables.cells import Cells, TextCells
 from parsimon.tables.limits import check_shape
-from parsimon.tables.raw import Cells, RawTable, ReadSettings, TextCells
+from parsimon.tables.raw import RawTable, ReadSettings
+from parsimon.tables.spelling.arrays import texts_of
+from parsimon.tables.spelling.arrow_arrays import ArrowTexts
 from parsimon.tables.spelling.numerals import EXACT_INTEGERS
-from parsimon.tables.spelling.texts import cell_text as cell_text
+from parsimon.tables.spelling.texts import SPACES, cell_text
 from parsimon.tables.table import Table
 from parsimon.wording import as_names, counted, quoted
+
+_UNKNOWN_TO_ARROW = ("Int128", "UInt128", "Object")
 
 
 def as_table(
@@ -50,21 +55,24 @@ def frame_columns(data: Any, source: str) -> RawTable:
     if isinstance(data, pd.DataFrame):
         unnamed = data.columns.equals(pd.RangeIndex(data.shape[1]))
         names = ["" if unnamed else cell_text(name) for name in data.columns]
-        columns = [_series_cells(series) for _, series in data.items()]
+        columns = _pandas_columns(data)
+    elif type(data).__module__.startswith("polars.dataframe"):
+        names, columns = data.columns, [_polars_cells(series) for series in data.iter_columns()]
     elif hasattr(data, "__arrow_c_stream__") and hasattr(data, "columns"):
         data = pa.table(data)
         names, columns = data.column_names, [_arrow_cells(column) for column in data.columns]
     else:
         data = _matrix_of(data)
-        names, columns = [""] * data.shape[1], [_array_cells(column) for column in data.T]
+        names, columns = [""] * data.shape[1], _matrix_columns(data)
     if not len(data) or not names:
         raise InputError(f"There are no {'columns' if len(data) else 'rows'} in {source}.")
     return RawTable(names, columns, np.arange(len(data)), source, named=any(names))
 
 
 def _text_cells(values: Iterable[Any], nominal: bool = False) -> TextCells:
-    texts = [cell_text(value).encode(errors="backslashreplace") for value in values]
-    return TextCells.of(trimmed(pa.array(texts, pa.string())), nominal)
+    texts = [cell_text(value).strip(SPACES) for value in values]
+    texts = [it if it.isascii() else it.encode(errors="backslashreplace").decode() for it in texts]
+    return TextCells.of(texts_of(texts), nominal)
 
 
 def _frame_of(columns: Mapping[Any, Any]) -> pd.DataFrame:
@@ -87,22 +95,53 @@ def _matrix_of(data: Any) -> np.ndarray:
 
 
 def _append_labels(raw: RawTable, y: Any) -> None:
-    labels = np.asarray(y) if hasattr(y, "__array__") else np.array(y, object)
+    has_array = hasattr(y, "__array__") and str(getattr(y, "dtype", "")) not in _UNKNOWN_TO_ARROW
+    labels = np.asarray(y) if has_array else np.array(list(y) if hasattr(y, "dtype") else y, object)
     rows = len(raw.row_numbers)
     if labels.shape not in ((rows,), (rows, 1)):
         raise InputError(
             f"y must hold one label for each row: X has {counted(rows, 'row')}, and y has the "
             f"shape {labels.shape}."
         )
-    name = cell_text(getattr(y, "name", None)) or "class"
-    if name in raw.names:
+    name = cell_text(getattr(y, "name", None))
+    if name and name in raw.names:
         raw.notices.append(
             f"X has a column {quoted(name)}, the name of y. If it is the class, drop it from X."
         )
+    name = name or "class"
     while name in raw.names:
         name += "_"
     raw.names.append(name)
     raw.columns.append(_array_cells(labels.ravel()))
+
+
+def _pandas_columns(frame: pd.DataFrame) -> list[Cells]:
+    """Those of one numeric type go together, since pandas is slow to hand over a single one."""
+    by_type = defaultdict(list)
+    for at, dtype in enumerate(frame.dtypes):
+        by_type[dtype if isinstance(dtype, np.dtype) and dtype.kind in "fiu" else None].append(at)
+    found: dict[int, Cells] = {}
+    for dtype, positions in by_type.items():
+        part = frame.iloc[:, positions]
+        if dtype is None:
+            columns = [_series_cells(series) for _, series in part.items()]
+        else:
+            columns = _matrix_columns(part.to_numpy())
+        found.update(zip(positions, columns, strict=True))
+    return [found[at] for at in range(len(found))]
+
+
+def _matrix_columns(matrix: np.ndarray) -> list[Cells]:
+    if matrix.dtype == np.float64 or _are_exact(matrix):
+        return list(np.array(matrix.T, np.float64, order="C"))
+    return [_array_cells(column) for column in matrix.T]
+
+
+def _are_exact(values: np.ndarray) -> bool:
+    """Whether they are integers that floats can hold."""
+    if values.dtype.kind not in "iu":
+        return False
+    return max(-int(values.min(initial=0)), int(values.max(initial=0))) < EXACT_INTEGERS
 
 
 def _series_cells(series: pd.Series) -> Cells:
@@ -117,12 +156,19 @@ def _series_cells(series: pd.Series) -> Cells:
     return _text_cells(series)
 
 
+def _polars_cells(series: Any) -> Cells:
+    if str(series.dtype) in _UNKNOWN_TO_ARROW:
+        return _array_cells(np.fromiter(series, object))
+    return _arrow_cells(pa.table(series.to_frame()).column(0))
+
+
 def _arrow_cells(column: pa.ChunkedArray) -> Cells:
     kind = column.type
     if pa.types.is_floating(kind) or (pa.types.is_integer(kind) and not column.null_count):
         return _array_cells(column.to_numpy())
     if pa.types.is_integer(kind) or kind in (pa.string(), pa.large_string(), pa.string_view()):
-        return TextCells.of(trimmed(pc.fill_null(column.cast(pa.string()), "").combine_chunks()))
+        texts = pc.fill_null(column.cast(pa.string()), "").combine_chunks()
+        return TextCells.of(ArrowTexts(pc.utf8_trim(texts, SPACES)))
     return _text_cells(column.to_pylist(), pa.types.is_dictionary(kind))
 
 
@@ -133,9 +179,7 @@ def _array_cells(values: np.ndarray) -> Cells:
     if values.dtype == np.float32 and (values > np.floor(values)).any():
         # Through its text, 0.1 stays 0.1; widened, it would be 0.10000000149.
         return pa.array(values).cast(pa.string()).cast(pa.float64()).to_numpy().copy()
-    if kind == "f":
-        return values.astype(np.float64)
-    if kind in "iu" and max(-int(values.min(initial=0)), values.max(initial=0)) < EXACT_INTEGERS:
+    if kind == "f" or _are_exact(values):
         return values.astype(np.float64)
     if kind == "b":
         return _text_cells([False, True])[values.astype(np.intp)]

@@ -7,6 +7,7 @@ LIMITS = {
     "rows": 20_000_000,
     "columns": 200_000,
     "cells": 200_000_000,
+    "bits": 4_000_000_000,  # of a family: its sets times its items
     "characters in a cell": 100_000,
 }
 

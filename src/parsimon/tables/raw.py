@@ -1,19 +1,13 @@
 """What each format hands over, and what the user says about reading it."""
 
-from dataclasses import dataclass, field, replace
-from functools import cached_property
-from typing import Any, Self
+from dataclasses import dataclass, field
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from parsimon.errors import InputError, check_number
-from parsimon.wording import as_names, number_text, option
-
-_LONG = 20_000
-_SAMPLE = 5_000
+from parsimon.tables.cells import Cells
+from parsimon.wording import as_names, option
 
 
 @dataclass(frozen=True)
@@ -52,60 +46,6 @@ class ReadSettings:
             check_number("The header's row", self.header, 1, whole=True)
         for row in self.skip_rows:
             check_number("A row to skip", row, 1, whole=True)
-
-
-@dataclass(frozen=True, eq=False)
-class TextCells:
-    """Cells as text without spaces round it. Each distinct text is held, and judged, once."""
-
-    codes: NDArray[np.int32]
-    """Shape (rows,); an index into `texts`."""
-    texts: pa.StringArray | pa.ChunkedArray
-    """Each occurs in some row. In a long column with few repeats, these are not worth finding."""
-    nominal: bool = False
-    """Whether the format says that these are categories, though they may look like numbers."""
-
-    @classmethod
-    def of(cls, strings: Any, nominal: bool = False) -> Self:
-        """From an Arrow array of trimmed text without nulls."""
-        if len(strings) > _LONG and len(pc.unique(strings[:_SAMPLE])) > 0.9 * _SAMPLE:
-            return cls(np.arange(len(strings), dtype=np.int32), strings, nominal)
-        encoded = pc.dictionary_encode(strings)
-        if isinstance(encoded, pa.ChunkedArray):
-            encoded = encoded.combine_chunks()
-        return cls(encoded.indices.to_numpy(), encoded.dictionary, nominal)
-
-    def text_at(self, row: int) -> str:
-        return self.texts[self.codes[row]].as_py()
-
-    def chosen(self, flags: NDArray[np.bool_], most: int | None = None) -> list[str]:
-        """The distinct texts that have their flag set, or the first few of them."""
-        if not flags.any():
-            return []
-        return list(dict.fromkeys(self.texts.filter(flags)[:most].to_pylist()))
-
-    @cached_property
-    def counts(self) -> NDArray[np.intp]:
-        """How many rows hold each text."""
-        return np.bincount(self.codes, minlength=len(self.texts))
-
-    def __getitem__(self, rows: NDArray[Any]) -> Self:
-        codes = self.codes[rows]
-        used = np.bincount(codes, minlength=len(self.texts)) > 0
-        if used.all():
-            return replace(self, codes=codes)
-        renumbered = np.cumsum(used, dtype=np.int32) - 1
-        return replace(self, codes=renumbered[codes], texts=self.texts.filter(used))
-
-
-Cells = TextCells | NDArray[np.float64]
-"""Numbers that the format holds as such skip the text."""
-
-
-def cell_texts(cells: Cells) -> list[str]:
-    if isinstance(cells, TextCells):
-        return np.array(cells.texts.to_pylist(), object)[cells.codes].tolist()
-    return list(map(number_text, cells.tolist()))
 
 
 @dataclass(eq=False)

@@ -2,20 +2,19 @@
 
 import os
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Any
 
 from parsimon.errors import InputError, check_choice
 from parsimon.tables.assembly import assemble
-from parsimon.tables.formats.arff import is_arff, read_arff
 from parsimon.tables.formats.delimited import split_cells
-from parsimon.tables.formats.parquet import is_parquet, read_parquet
+from parsimon.tables.formats.signatures import NOT_READ, binary_format, is_arff, is_libsvm
 from parsimon.tables.formats.sources import decode, read_bytes, source_name
-from parsimon.tables.formats.workbooks import is_workbook, read_sheet
-from parsimon.tables.frames import frame_columns
 from parsimon.tables.layout.finding import find_table, unskipped
+from parsimon.tables.layout.grid import Grid
 from parsimon.tables.raw import RawTable, ReadSettings
 from parsimon.tables.table import Table
-from parsimon.wording import as_names
+from parsimon.wording import as_names, option
 
 _SAMPLES = ("sklearn:breast_cancer", "sklearn:digits", "sklearn:iris", "sklearn:wine")
 
@@ -40,10 +39,11 @@ def read_table(
     """Read a table. Its `notices` tell of every guess, and of the option that settles it.
 
     Args:
-        source: A CSV, TSV, Excel, Parquet, ARFF or KEEL file, gzipped or not; "-" for standard
-            input; or "sklearn:wine", "sklearn:breast_cancer", "sklearn:iris" or "sklearn:digits".
-            A data frame or an array will do too.
-        target: The class column. By default the last, or the one that a KEEL file names.
+        source: A CSV, TSV, Excel, Parquet, ARFF, KEEL, Orange, LIBSVM, Stata, SPSS or SAS file,
+            gzipped or not; a folder of Parquet files; "-" for standard input; or "sklearn:wine",
+            "sklearn:breast_cancer", "sklearn:iris" or "sklearn:digits". A data frame or an array
+            will do too.
+        target: The class column. By default the last, or the one that the file declares.
         labelled: False for rows that are to be predicted: none is left out for want of a label,
             and there is no class unless `target` names it.
         header: The number of the row that holds the names, counted from 1; or False if none
@@ -79,33 +79,76 @@ def read_table(
 
 
 def read_raw(path: Any, settings: ReadSettings) -> RawTable:
-    """The columns of a frame, or of a file in any format, which its content tells."""
+    """The columns of a frame, or of a file in any format, which its content tells.
+
+    Each format's module is imported only for that format, as most bring a large library.
+    """
+    notices: list[str] = []
+    found = _contents(path, settings, notices)
+    if isinstance(found, Grid):
+        return find_table(found, settings, notices)
+    return _without_rows(found, settings)
+
+
+def _contents(path: Any, settings: ReadSettings, notices: list[str]) -> Grid | RawTable:
     if not isinstance(path, str | os.PathLike):
-        return _without_rows(frame_columns(path, "the table"), settings)
+        from parsimon.tables.frames import frame_columns
+
+        return frame_columns(path, "the table")
     source = source_name(path)
     if source.startswith("sklearn:"):
-        return _without_rows(_sample(source), settings)
-    notices: list[str] = []
+        return _sample(source)
+    if os.path.isdir(source):  # noqa: PTH112 (a Path raises for a name that is too long)
+        from parsimon.tables.formats.parquet import read_parquet_folder
+
+        return read_parquet_folder(Path(path), source)
     data = read_bytes(path)
-    if is_workbook(data):
-        return find_table(read_sheet(data, source, settings, notices), settings, notices)
-    if settings.sheet is not None:
-        raise InputError(f"{source} is not a workbook, so --sheet does not apply.")
-    if is_parquet(data):
-        return _without_rows(read_parquet(data, source), settings)
+    form = binary_format(data)
+    if settings.sheet is not None and form != "workbook":
+        raise InputError(f"{source} is not a workbook, so {option('sheet')} does not apply.")
+    if form:
+        return _binary(data, form, source, settings, notices)
     text = decode(data, settings.encoding, source, notices)
     del data  # a large file is held in one form at a time
+    return _text(text, source, settings, notices)
+
+
+def _binary(
+    data: bytes, form: str, source: str, settings: ReadSettings, notices: list[str]
+) -> Grid | RawTable:
+    if form in NOT_READ:
+        raise InputError(f"{source} is {NOT_READ[form]}. Save the table as CSV or Parquet.")
+    if form == "workbook":
+        from parsimon.tables.formats.workbooks import read_sheet
+
+        return read_sheet(data, source, settings, notices)
+    if form == "parquet":
+        from parsimon.tables.formats.parquet import read_parquet
+
+        return read_parquet(data, source)
+    from parsimon.tables.formats.statistical import read_statistical
+
+    return read_statistical(data, form, source, settings.encoding)
+
+
+def _text(text: str, source: str, settings: ReadSettings, notices: list[str]) -> Grid | RawTable:
     if is_arff(text):
-        return _without_rows(read_arff(text, source, notices), settings)
-    grid = split_cells(text, source, settings.delimiter, notices)
-    del text
-    return find_table(grid, settings, notices)
+        from parsimon.tables.formats.arff import read_arff
+
+        return read_arff(text, source, notices)
+    if settings.delimiter is None and is_libsvm(text):
+        from parsimon.tables.formats.libsvm import read_libsvm
+
+        return read_libsvm(text, source, settings.wanted, notices)
+    return split_cells(text, source, settings.delimiter, notices)
 
 
 def _without_rows(raw: RawTable, settings: ReadSettings) -> RawTable:
     """Apply the options on rows to a format that names its own columns."""
     if not isinstance(settings.header, bool | None):
-        raise InputError(f"{raw.source} names its own columns, so --header-row does not apply.")
+        raise InputError(
+            f"{raw.source} names its own columns, so {option('header')} does not apply."
+        )
     raw.keep_rows(unskipped(raw.row_numbers, settings, raw.source))
     if not len(raw.row_numbers):
         raise InputError(f"There are no rows in {raw.source}.")
@@ -115,6 +158,8 @@ def _without_rows(raw: RawTable, settings: ReadSettings) -> RawTable:
 def _sample(source: str) -> RawTable:
     check_choice("A table of scikit-learn", source, _SAMPLES)
     from sklearn import datasets
+
+    from parsimon.tables.frames import frame_columns
 
     sample = getattr(datasets, f"load_{source.removeprefix('sklearn:')}")(as_frame=True)
     frame = sample.data.assign(target=sample.target_names[sample.target])

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from parsimon.errors import InputError, check_choice
+from parsimon.tables.kinds.decimal_marks import numbers_of_texts
 from parsimon.tables.spelling.texts import MISSING_AMONG_NUMBERS, truth_in
 from parsimon.tables.table import NominalColumn, NumericColumn, Table
 from parsimon.wording import counted, listed, named, option, quoted
@@ -68,6 +69,7 @@ def _with_numbers(table: Table) -> Table:
     known = target.values[target.known]
     if not len(known) or known.min() == known.max():
         state = f"is always {target.show(known[0])}" if len(known) else "is empty"
+        state = "has only one sample" if len(known) == 1 else state
         raise InputError(
             f"The target {name} of {table.source} {state}, so there is nothing to predict. If the "
             f"target is another column, name it with {option('target')}."
@@ -92,8 +94,6 @@ def _as_numbers(target: NominalColumn, table: Table, notices: list[str]) -> Nume
 
 def _parsed(target: NominalColumn, notices: list[str]) -> tuple[NDArray[np.float64], NumericColumn]:
     """The number that each class is, or NaN; and the column of those numbers."""
-    from parsimon.tables.kinds.decimal_marks import numbers_of_texts  # Arrow is slow to load
-
     if set(target.categories) <= {"True", "False"}:
         numbers, unit, guess = np.array(list(map(truth_in, target.categories)), float), "", ""
     else:

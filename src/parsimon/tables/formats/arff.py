@@ -4,10 +4,15 @@ import re
 from collections.abc import Iterator
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from parsimon.errors import InputError
+from parsimon.tables.cells import (
+    Cells,
+    PlainNumbers,
+    TextCells,
+    declared_categories,
+    declared_numbers,
+)
 from parsimon.tables.formats.arff_header import (
     Attribute,
     Header,
@@ -18,19 +23,16 @@ from parsimon.tables.formats.arff_header import (
     words_of,
 )
 from parsimon.tables.layout.grid import in_blocks, make_grid
+from parsimon.tables.layout.sorting import sort_columns
 from parsimon.tables.limits import check_shape
-from parsimon.tables.raw import Cells, RawTable, TextCells
+from parsimon.tables.raw import RawTable
+from parsimon.tables.spelling.arrays import texts_of
 from parsimon.tables.spelling.dates import by_java_format
 from parsimon.tables.spelling.texts import ALWAYS_MISSING, number_in
 from parsimon.wording import listed, named, option, quoted
 
-_START = re.compile(r"(?:\s|%.*+)*+@(relation|attribute)\s", re.IGNORECASE)
 _MARKED = re.compile(r"""['"{}%]""")
 _KEEL_NULL = re.compile(r"(?<![^,\s])<null>(?![^,\s])", re.IGNORECASE)
-
-
-def is_arff(text: str) -> bool:
-    return bool(_START.match(text))
 
 
 def read_arff(text: str, source: str, notices: list[str]) -> RawTable:
@@ -42,11 +44,11 @@ def read_arff(text: str, source: str, notices: list[str]) -> RawTable:
         raise InputError(f"There are no rows in {source}.")
     check_shape(len(body), len(header.attributes), source)
     rows = _Rows(header.attributes, source)
-    grid = make_grid(in_blocks(rows.of(body), source), source)
+    grid = make_grid(in_blocks(rows.of(body)), source)
     names = [attribute.name for attribute in header.attributes]
     raw = RawTable(names, [], np.fromiter(body, np.int64), source, notices)
-    for attribute, column in zip(header.attributes, grid.columns, strict=True):
-        raw.columns.append(_as_declared(TextCells.of(column), attribute, raw))
+    columns = zip(sort_columns(grid.cells, ALWAYS_MISSING), header.attributes, strict=True)
+    raw.columns = [_as_declared(cells, attribute, raw) for cells, attribute in columns]
     if rows.weighted:
         notices.append(
             f"The weights of {named('line', rows.weighted)} are not used: each row counts once."
@@ -79,7 +81,7 @@ class _Rows:
             yield cells
 
     def _marked(self, number: int, line: str) -> list[str]:
-        """The cells of a line that has quotes, braces or a comment. None if it is malformed."""
+        """The cells of a line that has quotes, braces or a comment. Empty if it is malformed."""
         words = words_of(line)
         if (
             len(words) > 3
@@ -101,19 +103,15 @@ class _Rows:
         return [] if len(words) % 2 else cells
 
 
-def _as_declared(cells: TextCells, attribute: Attribute, raw: RawTable) -> Cells:
+def _as_declared(cells: PlainNumbers | TextCells, attribute: Attribute, raw: RawTable) -> Cells:
     if attribute.kind == "numeric":
-        gaps = pc.is_in(cells.texts, pa.array(ALWAYS_MISSING))
-        try:
-            numbers = pc.if_else(gaps, None, cells.texts).cast(pa.float64())
-        except pa.ArrowInvalid:
-            return cells
-        return numbers.to_numpy(zero_copy_only=False)[cells.codes]
-    texts = cells.texts.to_pylist()
+        return declared_numbers(cells)
+    cells = cells.as_text()
+    texts = cells.texts.tolist()
     if attribute.kind == "date":
         if attribute.values:
             texts = by_java_format(texts, attribute.values[0])
-        return TextCells(cells.codes, pa.array(texts))
+        return TextCells(cells.codes, texts_of(texts))
     if attribute.kind == "nominal":
         allowed = {*attribute.values, *ALWAYS_MISSING}
         if unlisted := [code for code, text in enumerate(texts) if text not in allowed]:
@@ -121,7 +119,7 @@ def _as_declared(cells: TextCells, attribute: Attribute, raw: RawTable) -> Cells
                 f"Line {raw.row_numbers[np.argmax(cells.codes == unlisted[0])]} of {raw.source} "
                 f"holds {quoted(texts[unlisted[0]])}, which {quoted(attribute.name)} does not list."
             )
-    return TextCells(cells.codes, cells.texts, nominal=True)
+    return declared_categories(cells)
 
 
 def _settle_roles(raw: RawTable, header: Header) -> None:
@@ -141,4 +139,4 @@ def _settle_roles(raw: RawTable, header: Header) -> None:
             f"The outputs are {listed(outputs)}. {option('target')} picks which is the class."
         )
     raw.target = outputs[-1] if outputs else None
-    raw.aside = tuple(dict.fromkeys([*others, *outputs]))
+    raw.aside = tuple(name for name in dict.fromkeys(others + outputs) if [name] != outputs)

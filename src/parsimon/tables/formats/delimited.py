@@ -3,50 +3,50 @@
 import csv
 import io
 import re
-from collections import Counter
-from collections.abc import Iterable, Iterator
-from itertools import chain
-
-import numpy as np
-import pyarrow as pa
-from pyarrow import csv as arrow_csv
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import chain, islice
 
 from parsimon.errors import InputError
-from parsimon.tables.layout.grid import Block, Grid, in_blocks, make_grid
+from parsimon.tables.formats.tidy_lines import UntidyError, split_lines
+from parsimon.tables.layout.grid import Grid, in_blocks, make_grid
 from parsimon.tables.limits import LIMITS, check_limit
-from parsimon.tables.spelling.numerals import matching
-from parsimon.wording import named
+from parsimon.wording import named, option
 
 _DELIMITERS = ",;\t|"
 _SPELLED_OUT = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?[ ,;\t]*(?=\n)')
 _QUOTED = r'"(?:[^"]++|"")*+"'
+_LINE = re.compile(rf'(?:[^"\n]++|{_QUOTED}|")++')
 _SAMPLE_LINES = 60
 _SAMPLE_CHARACTERS = 10_000
 _HEAD_CHARACTERS = 1 << 20
-_BLOCK_CHARACTERS = 1 << 23
+_BLOCK_CHARACTERS = 1 << 17
 
 
 def split_cells(text: str, source: str, delimiter: str | None, notices: list[str]) -> Grid:
     """The cells of `text`. A space as the delimiter stands for any run of spaces and tabs."""
-    check_limit("rows", text.count("\n") - 1, source)
+    if len(text) > LIMITS["rows"]:
+        check_limit("rows", text.count("\n") - 1, source)
     if hint := _EXCEL_HINT.match(text):
         text, delimiter = text[hint.end() :], delimiter or hint[1]
     delimiter = _checked(delimiter) if delimiter else find_delimiter(text, source) or ","
     if delimiter == " ":
         text = "\n".join(line.strip() for line in text.replace("\t", " ").split("\n"))
-    if delimiter != " " and delimiter.isascii() and _is_tidy(text, delimiter, source):
-        parts = _whole_lines(text, delimiter, source)
-        blocks = chain.from_iterable(_tidy_blocks(lines, delimiter, source) for lines in parts)
-        return make_grid(blocks, source, delimiter)
-    rows = _rows(text, delimiter, source, notices)
-    return make_grid(in_blocks(rows, source), source, delimiter)
+    if len(text) > LIMITS["cells"] and '"' not in text and delimiter != " ":
+        check_limit("cells", text.count(delimiter), source)
+    if delimiter != " " and delimiter.isascii():
+        with suppress(UntidyError):
+            parts = _whole_lines(text, delimiter, source)
+            return make_grid((split_lines(lines, delimiter) for lines in parts), source, delimiter)
+    return make_grid(in_blocks(_rows(text, delimiter, source, notices)), source, delimiter)
 
 
 def find_delimiter(text: str, source: str) -> str | None:
     """The character between cells, judged from the first lines. None if they hold one cell."""
-    head = re.sub(_QUOTED, '"text"', text[:_HEAD_CHARACTERS])
-    lines = [line for line in head.split("\n") if line.strip()][:_SAMPLE_LINES]
+    found = (line[0] for line in _LINE.finditer(text, 0, _HEAD_CHARACTERS))
+    lines = list(islice(filter(str.strip, found), _SAMPLE_LINES))
+    lines = [re.sub(_QUOTED, '"text"', line) if '"' in line else line for line in lines]
     agreeing = {mark: _agreeing_lines(lines, mark) for mark in _DELIMITERS}
     most = max(agreeing.values())
     if 2 * most < len(lines) and _is_spaced(lines):
@@ -59,8 +59,8 @@ def find_delimiter(text: str, source: str) -> str | None:
 
 def _agreeing_lines(lines: list[str], mark: str) -> int:
     """The most lines that hold `mark` equally often."""
-    tally = Counter(line.count(mark) for line in lines if mark in line)
-    return max(tally.values(), default=0)
+    counts = [line.count(mark) for line in lines if mark in line]
+    return max(map(counts.count, set(counts)), default=0)
 
 
 def _is_spaced(lines: list[str]) -> bool:
@@ -78,7 +78,7 @@ def _best_delimiter(lines: list[str], candidates: list[str], source: str) -> str
     if dialect is None or not dialect.delimiter:
         raise InputError(
             f"The cells of {source} could be parted by {' or '.join(map(repr, candidates))}. "
-            "Say which with --delimiter."
+            f"Say which with {option('delimiter')}."
         )
     return dialect.delimiter
 
@@ -90,7 +90,9 @@ def _checked(delimiter: str) -> str:
         or not (delimiter.isprintable() or delimiter == "\t")
         or delimiter == '"'
     ):
-        raise InputError(f"--delimiter must be one character, tab or space; got {delimiter!r}.")
+        raise InputError(
+            f"{option('delimiter')} must be one character, tab or space; got {delimiter!r}."
+        )
     return delimiter
 
 
@@ -101,38 +103,10 @@ def _whole_lines(text: str, delimiter: str, source: str) -> Iterator[str]:
         stop = text.find("\n", start + _BLOCK_CHARACTERS) + 1 or len(text)
         # Refuse an endless row before it is split.
         last_line = max(start, text.rfind("\n", start, stop - 1))
-        check_limit("columns", text.count(delimiter, last_line, stop), source)
+        if stop - last_line > LIMITS["columns"]:
+            check_limit("columns", text.count(delimiter, last_line, stop), source)
         yield text[start:stop]
         start = stop
-
-
-def _is_tidy(text: str, delimiter: str, source: str) -> bool:
-    """Whether quotes stand only right round whole cells, each on one line."""
-    if '"' not in text:
-        return True
-    mark = rf"\x{ord(delimiter):02x}"
-    cell = rf'("([^"\n]|"")*"|[^"\n{mark}]*)'
-    parts = (pa.array([lines]) for lines in _whole_lines(text, delimiter, source))
-    return all(matching(lines, rf"^{cell}([\n{mark}]{cell})*$")[0] for lines in parts)
-
-
-def _tidy_blocks(lines: str, delimiter: str, source: str) -> Iterable[Block]:
-    """Arrow is several times faster than `csv`, but takes only rows of one length."""
-    first = lines.partition("\n")[0]
-    width = re.sub(_QUOTED, "", first).count(delimiter) + 1
-    check_limit("columns", width, source)
-    names, data = list(map(str, range(width))), lines.encode()
-    try:
-        table = arrow_csv.read_csv(
-            pa.BufferReader(data),
-            arrow_csv.ReadOptions(use_threads=False, block_size=len(data) + 1, column_names=names),
-            arrow_csv.ParseOptions(delimiter=delimiter, ignore_empty_lines=False),
-            arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
-        )
-    except pa.ArrowInvalid:
-        return in_blocks(_rows(lines, delimiter, source, []), source)
-    cells = pa.concat_arrays([chunk for column in table.columns for chunk in column.chunks])
-    return [Block(cells, np.full(len(table), width, np.int32))]
 
 
 def _rows(text: str, delimiter: str, source: str, notices: list[str]) -> Iterator[list[str]]:

@@ -7,10 +7,10 @@ from numpy.typing import NDArray
 
 from parsimon.errors import InputError
 from parsimon.tables.assembly import distinct_names
+from parsimon.tables.cells import TextCells
 from parsimon.tables.formats.delimited import find_delimiter, split_cells
 from parsimon.tables.layout.grid import Grid
 from parsimon.tables.layout.headers import Rows, count_titles, counts_up
-from parsimon.tables.raw import TextCells
 from parsimon.tables.spelling.numerals import numbers_in
 from parsimon.wording import counted, named, quoted
 
@@ -31,8 +31,8 @@ def split_matrix(text: str, source: str, notices: list[str]) -> tuple[list[str],
     if not len(rows):
         raise InputError(f"There are no rows in {source}: it is empty.")
     names, rows = _header(grid, rows, notices)
-    columns = [TextCells.of(column.take(rows)) for column in grid.columns]
-    used = [at for at, cells in enumerate(columns) if names[at] or cells.texts.to_pylist() != [""]]
+    columns = [TextCells.of(grid.cells[at, rows].texts()) for at in range(len(names))]
+    used = [at for at, cells in enumerate(columns) if names[at] or cells.texts.tolist() != [""]]
     if len(used) > 1 and _names_rows(columns[used[0]], names[used[0]], any(names)):
         used.pop(0)
     flags = np.column_stack([_bits(columns[at], at, rows, source) for at in used])
@@ -86,7 +86,7 @@ def _names_rows(cells: TextCells, name: str, has_header: bool) -> bool:
 
 
 def _bits(cells: TextCells, position: int, rows: Rows, source: str) -> NDArray[np.bool_]:
-    bits = [_BIT.fullmatch(text) for text in cells.texts.to_pylist()]
+    bits = [_BIT.fullmatch(text) for text in cells.texts.tolist()]
     values = np.array([int(bit[1]) if bit else -1 for bit in bits], np.int8)[cells.codes]
     if (values < 0).any():
         at = int(values.argmin())

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from parsimon.errors import InputError
-from parsimon.wording import quoted
+from parsimon.wording import option, quoted
 
 _NEEDS_QUOTES = re.compile(r'[\s",;]|^[#{\[\ufeff]|^$')
 _QUOTED = r'"(?:[^"]++|"")*+"'
@@ -89,7 +89,9 @@ def _doubts(bare: str, separator: str | None) -> list[str]:
         )
     last = bare[bare.rfind("\n") + 1 :]
     if len(re.findall("[01]", last)) > 2 and re.fullmatch(r"[01\s,;]+", last) and _is_matrix(bare):
-        doubts.append("The lines look like a 0/1 matrix. If they are, give --matrix.")
+        doubts.append(
+            f"The lines look like a 0/1 matrix. If they are, give {option('matrix', True)}."
+        )
     return doubts
 
 

@@ -15,6 +15,7 @@ import chardet
 from parsimon.errors import InputError, suggestion
 from parsimon.storage.atomic import PathLike
 from parsimon.tables.limits import check_limit
+from parsimon.wording import option
 
 _GZIP = b"\x1f\x8b"
 _OTHER_PACKING = re.compile(rb"BZh[1-9]1AY&SY|\xfd7zXZ|\x28\xb5\x2f\xfd|7z\xbc\xaf")
@@ -83,15 +84,17 @@ def decode(data: bytes, encoding: str | None, source: str, notices: list[str]) -
     try:
         text = data.decode(codec)
     except LookupError as error:
-        raise InputError(f"--encoding {codec} is not known. Try utf-8 or cp1252.") from error
+        raise InputError(
+            f"{option('encoding', codec)} is not known. Try utf-8 or cp1252."
+        ) from error
     except ValueError as error:
         raise InputError(
-            f"{source} is not {codec} text ({error}). If it is text, give its --encoding."
+            f"{source} is not {codec} text ({error}). If it is text, give its {option('encoding')}."
         ) from error
     if not encoding and not codec.lower().startswith("utf") and not text.isascii():
         notices.append(
             f"{source} is not Unicode, and {codec} is a guess. If letters look wrong, give its "
-            "--encoding."
+            f"{option('encoding')}."
         )
     if "\r" in text:
         text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")

@@ -4,8 +4,10 @@ import io
 import re
 import zipfile
 import zlib
-from collections.abc import Iterator
+from typing import Any, NamedTuple
+from xml.etree.ElementTree import ParseError
 
+import numpy as np
 from python_calamine import (
     CalamineError,
     CalamineSheet,
@@ -15,38 +17,54 @@ from python_calamine import (
 )
 
 from parsimon.errors import InputError, suggestion
-from parsimon.tables.frames import cell_text
+from parsimon.tables.formats.merged_cells import Range, merged_in_open_document
+from parsimon.tables.formats.signatures import ZIP
 from parsimon.tables.layout.grid import Grid, in_blocks, make_grid
+from parsimon.tables.layout.headers import count_titles, usual
 from parsimon.tables.limits import check_limit, check_shape
 from parsimon.tables.raw import ReadSettings
-from parsimon.wording import listed, number_text, quoted
+from parsimon.tables.spelling.texts import cell_text, loose_name
+from parsimon.wording import listed, number_text, option, quoted
 
-_ZIP = b"PK\x03\x04"
-_OLD_EXCEL = b"\xd0\xcf\x11\xe0"
+_JUDGED_ROWS = 1_000
 _DAMAGE = (
     CalamineError,
     zipfile.BadZipFile,
     zlib.error,
     EOFError,
     OSError,
+    ParseError,
     RuntimeError,
     ValueError,
 )
 _FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^<>]*?\br="([A-Z]{1,3})([0-9]{1,9})"[^<>]*+(?<!/)>')
 
 
-def is_workbook(data: bytes) -> bool:
-    return data.startswith((_ZIP, _OLD_EXCEL))
+class _Promise(NamedTuple):
+    """How likely a sheet is to be the one that is meant, by what matters most first."""
+
+    complete: bool
+    """Whether its header has all the columns asked for."""
+    columns: int
+    """How many of them it has."""
+    is_table: bool
+    cells: int
 
 
 def read_sheet(data: bytes, source: str, settings: ReadSettings, notices: list[str]) -> Grid:
-    name = settings.sheet
     try:
-        if data.startswith(_ZIP):
+        if data.startswith(ZIP):
             _check_size(zipfile.ZipFile(io.BytesIO(data)), source)
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        sheet = _first_table(book, notices) if name is None else _named(book, str(name), source)
-        return make_grid(in_blocks(_rows(sheet, settings.decimal or ".", source), source), source)
+        if settings.sheet is None:
+            sheet = _likeliest(book, source, settings, notices)
+        else:
+            sheet = _named(book, str(settings.sheet), source)
+        others = [name for name in _in_view(book) if name != sheet.name]
+        if others and not _promise(sheet, source, settings).complete:  # for the refusal to come
+            source = f"the sheet {quoted(sheet.name)} of {source} (which also has {listed(others)})"
+        merged = sheet.merged_cell_ranges or merged_in_open_document(data, sheet.name)
+        return _grid(_rows(sheet, merged, source), settings, source)
     except InputError:
         raise
     except _DAMAGE as error:
@@ -85,34 +103,68 @@ def _named(book: CalamineWorkbook, name: str, source: str) -> CalamineSheet:
     return book.get_sheet_by_name(name if name in names else by_number[name])
 
 
-def _first_table(book: CalamineWorkbook, notices: list[str]) -> CalamineSheet:
-    """The first sheet in view that has two rows and two columns, unlike a page of notes."""
-    names = [
+def _in_view(book: CalamineWorkbook) -> list[str]:
+    return [
         sheet.name
         for sheet in book.sheets_metadata
         if sheet.typ == SheetTypeEnum.WorkSheet and sheet.visible == SheetVisibleEnum.Visible
     ]
+
+
+def _likeliest(
+    book: CalamineWorkbook, source: str, settings: ReadSettings, notices: list[str]
+) -> CalamineSheet:
+    """The sheet that holds the columns asked for, or else the largest table."""
+    if len(names := _in_view(book)) < 2:
+        return book.get_sheet_by_name(names[0]) if names else book.get_sheet_by_index(0)
     sheets = map(book.get_sheet_by_name, names)
-    sheet = next((each for each in sheets if min(each.height, each.width) > 1), None)
-    sheet = sheet or book.get_sheet_by_index(0)
-    if others := [name for name in names if name != sheet.name]:
-        notices.append(
-            f"Read the sheet {quoted(sheet.name)}, not {listed(others)}. --sheet picks another."
+    promise, sheet = max(
+        ((_promise(each, source, settings), each) for each in sheets), key=lambda pair: pair[0]
+    )
+    reason = "is the largest table"
+    if promise.columns:
+        reason = (
+            f"holds {quoted(settings.target)}" if settings.target else "holds the model's columns"
         )
+    others = [name for name in names if name != sheet.name]
+    notices.append(
+        f"Read the sheet {quoted(sheet.name)}, which {reason}, and not {listed(others)}. "
+        f"{option('sheet')} picks another."
+    )
     return sheet
 
 
-def _rows(sheet: CalamineSheet, decimal: str, source: str) -> Iterator[list[str]]:
+def _promise(sheet: CalamineSheet, source: str, settings: ReadSettings) -> _Promise:
+    check_shape(sheet.total_height, sheet.total_width, source)
+    wanted = {loose_name(name) for name in (settings.target, *settings.wanted) if name}
+    top = _grid(sheet.to_python(skip_empty_area=False, nrows=_JUDGED_ROWS), settings, source)
+    if len(rows := np.flatnonzero(top.filled)) < 2:
+        return _Promise(not wanted, 0, False, 0)
+    header = rows[count_titles(top, rows, has_header=True)]
+    if not isinstance(settings.header, bool | None):
+        header = min(settings.header - 1, rows[-1])
+    found = len(wanted.intersection(map(loose_name, top.row(header))))
+    width = usual(top.filled, rows)
+    height = len(rows) + max(0, sheet.total_height + 1 - _JUDGED_ROWS)
+    return _Promise(found == len(wanted), found, width > 1, width * height)
+
+
+def _rows(sheet: CalamineSheet, merged: list[Range], source: str) -> list[list[Any]]:
     check_shape(sheet.total_height, sheet.total_width, source)
     rows = sheet.to_python(skip_empty_area=False)
     # A cell that is merged down a column holds for each of its rows.
-    for (top, left), (bottom, right) in sheet.merged_cell_ranges or ():
+    for (top, left), (bottom, right) in merged:
         if left == right and rows and left < len(rows[0]):
             for row in rows[top + 1 : bottom + 1]:
                 row[left] = rows[top][left]
-    for row in rows:
-        # A true number must read the same whatever mark the numbers typed as text have.
-        yield [
-            number_text(cell).replace(".", decimal) if type(cell) is float else cell_text(cell)
-            for cell in row
-        ]
+    return rows
+
+
+def _grid(rows: list[list[Any]], settings: ReadSettings, source: str) -> Grid:
+    # A true number must read the same whatever mark the numbers typed as text have.
+    mark = settings.decimal or "."
+    texts = (
+        [number_text(it).replace(".", mark) if type(it) is float else cell_text(it) for it in row]
+        for row in rows
+    )
+    return make_grid(in_blocks(texts), source)

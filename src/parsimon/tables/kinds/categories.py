@@ -4,18 +4,20 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Callable
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
 
+from parsimon.tables.cells import TextCells
 from parsimon.tables.kinds.doubts import Doubts
-from parsimon.tables.raw import TextCells
-from parsimon.tables.spelling.texts import loose_spelling
+from parsimon.tables.spelling.texts import ALWAYS_MISSING, loose_spelling
 from parsimon.tables.table import MISSING
 from parsimon.wording import listed, option
 
 _WHOLE_FLOAT = re.compile(r"-?(0|[1-9][0-9]*)\.0")
 _PLAIN_NUMBER = re.compile(r"-?[0-9]+(\.[0-9]+)?")
+_NO_WORD = re.compile(r"\d|(?i:^[+-]?(inf|infinity|nan)$)")
 
 
 def categories_of_text(
@@ -24,7 +26,7 @@ def categories_of_text(
     """The codes and the categories. `missing` tells, for each distinct text, if it marks a gap."""
     texts = [
         "" if absent else _without_point_zero(text)
-        for text, absent in zip(cells.texts.to_pylist(), missing.tolist(), strict=True)
+        for text, absent in zip(cells.texts.tolist(), missing.tolist(), strict=True)
     ]
     for variants in _groups(texts, range(len(texts)), loose_spelling):
         for same in [variants] if merge_spellings else _groups(texts, variants, _composed):
@@ -41,6 +43,20 @@ def categories_of_text(
     code_of = {text: code for code, text in enumerate(categories)} | {"": MISSING}
     recoded = np.fromiter(map(code_of.__getitem__, texts), np.int32)
     return recoded[cells.codes], tuple(categories)
+
+
+@lru_cache(1024)  # the columns of a wide table mostly hold the same few words
+def categories_of_words(
+    texts: tuple[str, ...], markers: frozenset[str]
+) -> tuple[NDArray[np.int32], tuple[str, ...]] | None:
+    """Each text's code, and the categories; if none is like a number, a marker or another text."""
+    words = sorted(set(texts).difference(ALWAYS_MISSING))
+    if not words or not markers.isdisjoint(words) or any(map(_NO_WORD.search, words)):
+        return None
+    if len(set(map(loose_spelling, words))) < len(words):
+        return None
+    code_of = {word: code for code, word in enumerate(words)}
+    return np.array([code_of.get(text, MISSING) for text in texts], np.int32), tuple(words)
 
 
 def _without_point_zero(text: str) -> str:

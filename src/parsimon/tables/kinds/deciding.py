@@ -3,22 +3,23 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from parsimon.tables.binning import MANY_VALUES
+from parsimon.tables.cells import PlainNumbers, TextCells
 from parsimon.tables.identifiers import is_identifier
-from parsimon.tables.kinds.categories import categories_of_text
+from parsimon.tables.kinds.categories import categories_of_text, categories_of_words
 from parsimon.tables.kinds.decimal_marks import DecimalMarks, Numbers
 from parsimon.tables.kinds.doubts import Doubts
 from parsimon.tables.learnt.dates import ordered
-from parsimon.tables.raw import RawTable, ReadSettings, TextCells
+from parsimon.tables.raw import RawTable, ReadSettings
 from parsimon.tables.spelling.dates import is_date
 from parsimon.tables.spelling.missing import Marks, MissingMarkers
-from parsimon.tables.spelling.numerals import EXACT_INTEGERS, Numerals, matching
+from parsimon.tables.spelling.numerals import EXACT_INTEGERS, Numerals
 from parsimon.tables.table import Column, NominalColumn, NumericColumn, Spelling
 from parsimon.wording import listed, named, option, quoted
 
@@ -73,8 +74,9 @@ class ColumnTyper:
     def target(self, at: int) -> NominalColumn:
         """The class. Labels that are all numbers compare by value, and NA is none of them."""
         name, cells = self._raw.names[at], self._raw.columns[at]
-        if not isinstance(cells, TextCells):
+        if isinstance(cells, np.ndarray):
             return self._numbers(name, cells).as_categories()
+        cells = cells.as_text()
         text = self._text(name, cells)
         if name in self._forced_categorical or cells.nominal or np.isnan(text.numbers.values).all():
             return self._nominal(text)
@@ -98,11 +100,14 @@ class ColumnTyper:
 
     def _feature(self, at: int, learnt: Spelling | None = None) -> Column:
         name, cells = self._raw.names[at], self._raw.columns[at]
-        if not isinstance(cells, TextCells):
+        if isinstance(cells, np.ndarray):
             column = self._numbers(name, cells)
             return (
                 column.as_categories() if name in self._forced_categorical else self._finite(column)
             )
+        if plain := self._plain(name, cells, learnt):
+            return plain
+        cells = cells.as_text()
         text, as_numbers = self._text(name, cells, learnt), name in self._forced_numeric
         if name in self._forced_categorical or (cells.nominal and not as_numbers):
             return self._nominal(text)
@@ -120,6 +125,33 @@ class ColumnTyper:
         values = self._markers.blank_numbers(text.numbers.values)[cells.codes]
         return self._finite(NumericColumn(name, values, spelling))
 
+    def _plain(
+        self, name: str, cells: PlainNumbers | TextCells, learnt: Spelling | None
+    ) -> Column | None:
+        """The column, if it raises no doubt at all. Most are so, and need none of the rest."""
+        if isinstance(cells, TextCells):
+            if name in self._forced_numeric or len(cells.texts) > _SAMPLE:
+                return None
+            found = categories_of_words(tuple(cells.texts.tolist()), self._markers.among_numbers)
+            return found and NominalColumn(
+                name, found[0].take(cells.codes), found[1], self._spelling
+            )
+        if name in self._forced_categorical or self._settings.decimal == ",":
+            return None
+        if cells.whole or not (self._points_may_group or (learnt and learnt.decimal_comma)):
+            column = self._numbers(name, cells.values)
+            return column if column.values is cells.values else self._finite(column)
+        return None
+
+    @cached_property
+    def _points_may_group(self) -> bool:
+        """Whether anything in the table suggests that 1.234 could be over a thousand."""
+        return self._raw.delimiter == ";" or any(
+            cells.texts.matching(r"[,，]\d|[.．]\d+[.．]\d|，").any()
+            for cells in self._raw.columns
+            if isinstance(cells, TextCells)
+        )
+
     def _text(self, name: str, cells: TextCells, learnt: Spelling | None = None) -> _Text:
         learnt, marks = learnt or self._spelling, self._markers.in_texts(cells.texts)
         numerals = _numerals(cells, marks, learnt.unit)
@@ -129,8 +161,9 @@ class ColumnTyper:
 
     def _all_numerals(self) -> Iterator[Numerals]:
         for cells in self._raw.columns:
-            if isinstance(cells, TextCells):
-                yield _numerals(cells, self._markers.in_texts(cells.texts))
+            if not isinstance(cells, np.ndarray):
+                text = cells.as_text()
+                yield _numerals(text, self._markers.in_texts(text.texts))
 
     def _dates(self, text: _Text, as_numbers: bool) -> Column | None:
         """The column, if it holds dates: as categories that are marked so, or else as days."""
@@ -258,7 +291,7 @@ def _naming(keyword: str, name: str) -> str:
 
 def _numerals(cells: TextCells, marks: Marks, unit: str = "") -> Numerals:
     absent = marks.missing_among_numbers
-    return Numerals.of(pc.if_else(absent, None, cells.texts) if absent.any() else cells.texts, unit)
+    return Numerals.of(cells.texts.blanked(absent) if absent.any() else cells.texts, unit)
 
 
 def _are_few(text: _Text) -> bool:
@@ -276,7 +309,7 @@ def _code_among(text: _Text) -> str:
     texts, values = text.cells.texts, text.numbers.values
     if (values > np.floor(values)).any():
         return ""
-    codes = matching(texts, r"^0\d+$")
+    codes = texts.matching(r"^0\d+$")
     if (long := np.abs(values) >= EXACT_INTEGERS).any():
-        codes = codes | (long & matching(texts, r"^[+-]?\d+$"))
-    return texts[int(codes.argmax())].as_py() if codes.any() else ""
+        codes = codes | (long & texts.matching(r"^[+-]?\d+$"))
+    return texts.at(codes.argmax()) if codes.any() else ""

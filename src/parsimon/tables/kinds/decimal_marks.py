@@ -5,9 +5,9 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-import pyarrow as pa
 from numpy.typing import NDArray
 
+from parsimon.tables.spelling.arrays import texts_of
 from parsimon.tables.spelling.numerals import Numerals
 from parsimon.tables.table import Spelling
 from parsimon.wording import number_text, quoted
@@ -40,7 +40,7 @@ class DecimalMarks:
         if other := numerals.fill_by_other_mark(values, mark):
             guess = f"mixes decimal marks: {quoted(other)} is read by its own."
         elif guessed:
-            value = values[numerals.texts.to_pylist().index(example)]
+            value = values[numerals.texts.tolist().index(example)]
             guess = f"holds {quoted(example)}, which is read as {number_text(value)}."
         return Numbers(values, mark == ",", guess)
 
@@ -66,6 +66,6 @@ class DecimalMarks:
 
 def numbers_of_texts(texts: list[str], spelling: Spelling) -> tuple[NDArray[np.float64], str, str]:
     """For a column out of its table: the number that each text is, their unit, and any guess."""
-    numerals = Numerals.of(pa.array(texts, pa.string()), spelling.unit)
+    numerals = Numerals.of(texts_of(texts), spelling.unit)
     values, _, guess = DecimalMarks(tuple, None, None).numbers(numerals, spelling.decimal_comma)
     return values, numerals.unit, guess

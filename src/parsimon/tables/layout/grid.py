@@ -2,25 +2,24 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from parsimon.tables.layout.spans import Spans
 from parsimon.tables.limits import LIMITS, check_limit, check_shape
+from parsimon.tables.spelling.texts import SPACES
 
 _BLOCK_CELLS = 1 << 16
-_BLOCK_ROWS = 100
 
 
 @dataclass(frozen=True, eq=False)
 class Grid:
     """Row i is the file's row i + 1. Short rows are padded with empty cells."""
 
-    columns: list[pa.ChunkedArray]
+    cells: Spans
+    """Shape (columns, rows)."""
     lengths: NDArray[np.int32]
     """Shape (rows,); how many cells each row had before it was padded."""
     filled: NDArray[np.int32]
@@ -31,73 +30,86 @@ class Grid:
 
     def row(self, index: int, columns: int | None = None) -> list[str]:
         """The cells of a row, or only the first `columns` of them."""
-        return [column[index].as_py() for column in self.columns[:columns]]
+        return self.cells[:columns, index].tolist()
+
+    def of_rows(self, rows: NDArray[np.intp], columns: int | None = None) -> Spans:
+        """The cells of some ascending rows, with no copy if those follow each other."""
+        unbroken = len(rows) and rows[-1] - rows[0] == len(rows) - 1
+        return self.cells[:columns, slice(rows[0], rows[-1] + 1) if unbroken else rows]
 
 
 class Block(NamedTuple):
     """Some rows in succession."""
 
-    cells: pa.StringArray
-    """The first cell of each row, then the second of each, and so on; short rows are padded."""
+    cells: Spans
+    """Row after row, without the spaces round them."""
     lengths: NDArray[np.int32]
 
 
-def in_blocks(rows: Iterable[list[str]], source: str) -> Iterator[Block]:
-    """Gather rows into Arrow arrays, so that few cells are Python objects at a time."""
-    gathered: list[list[str]] = []
-    cells = 0
+def in_blocks(rows: Iterable[list[str]]) -> Iterator[Block]:
+    """Gather rows into bytes, so that few cells are Python objects at a time."""
+    cells: list[str] = []
+    lengths: list[int] = []
     for row in rows:
-        gathered.append(row)
-        cells += len(row) + 1
-        if cells >= _BLOCK_CELLS and len(gathered) >= _BLOCK_ROWS:
-            yield _transposed(gathered, source)
-            gathered, cells = [], 0
-    if gathered:
-        yield _transposed(gathered, source)
+        cells += row
+        lengths.append(len(row))
+        if len(cells) + len(lengths) >= _BLOCK_CELLS:
+            yield Block(spans_of(cells), np.array(lengths, np.int32))
+            cells, lengths = [], []
+    if lengths:
+        yield Block(spans_of(cells), np.array(lengths, np.int32))
 
 
-def _transposed(rows: list[list[str]], source: str) -> Block:
-    lengths = np.fromiter(map(len, rows), np.int32)
-    check_shape(len(rows), int(lengths.max()), source)
-    cells = pa.array([*chain.from_iterable(rows), ""], pa.string())
-    starts, positions = np.cumsum(lengths) - lengths, np.arange(lengths.max())[:, None]
-    indices = np.where(positions < lengths, starts + positions, len(cells) - 1)
-    return Block(cells.take(indices.ravel()), lengths)
+def spans_of(cells: list[str]) -> Spans:
+    """The cells without the spaces round them."""
+    text = "".join(cells)
+    if any(space in text for space in SPACES):
+        cells = [cell.strip(SPACES) for cell in cells]
+        text = "".join(cells)
+    data = text.encode(errors="backslashreplace")
+    parts = cells if text.isascii() else (cell.encode(errors="backslashreplace") for cell in cells)
+    sizes = np.fromiter(map(len, parts), np.int32, len(cells))
+    ends = np.cumsum(sizes, dtype=np.int32)
+    return Spans(data + b"\n", ends - sizes, ends)
 
 
 def make_grid(blocks: Iterable[Block], source: str, delimiter: str | None = None) -> Grid:
-    """Trim the cells of each block, and file them by column."""
     kept: list[Block] = []
-    filled = [np.empty(0, np.int32)]
-    height = width = 0
-    for cells, lengths in blocks:
-        height, width = height + len(lengths), max(width, int(lengths.max()))
+    height = width = size = 0
+    for block in blocks:
+        height, width = height + len(block.lengths), max(width, int(block.lengths.max()))
+        size += len(block.cells.data) - 1
         check_shape(height, width, source)
-        kept.append(Block(trimmed(cells), lengths))
-        sizes = pc.binary_length(kept[-1].cells).to_numpy().reshape(-1, len(lengths))
-        check_cell_lengths(cells, source)
-        filled.append((sizes > 0).sum(axis=0, dtype=np.int32))
-    columns = [pa.chunked_array([_column_of(block, at) for block in kept]) for at in range(width)]
-    all_lengths = np.concatenate([filled[0], *(block.lengths for block in kept)])
-    return Grid(columns, all_lengths, np.concatenate(filled), source, delimiter)
+        check_limit("bytes", size, source)
+        _check_cell_lengths(block.cells, source)
+        kept.append(block)
+    data = b"".join(block.cells.data for block in kept)
+    starts, ends = np.zeros((2, width, height), np.int32)
+    lengths, filled = np.zeros((2, height), np.int32)
+    top = offset = 0
+    while kept:
+        block = kept.pop(0)
+        rows = slice(top, top := top + len(block.lengths))
+        starts[:, rows] = _by_column(block.cells.starts + offset, block.lengths, width)
+        ends[:, rows] = _by_column(block.cells.ends + offset, block.lengths, width)
+        lengths[rows] = block.lengths
+        filled[rows] = (ends[:, rows] > starts[:, rows]).sum(axis=0, dtype=np.int32)
+        offset += len(block.cells.data)
+    return Grid(Spans(data, starts, ends), lengths, filled, source, delimiter)
 
 
-def check_cell_lengths(cells: pa.StringArray, source: str) -> None:
+def _by_column(
+    places: NDArray[np.int32], lengths: NDArray[np.int32], width: int
+) -> NDArray[np.int32]:
+    if len(places) == len(lengths) * width:
+        return places.reshape(len(lengths), width).T
+    padded = np.zeros((len(lengths), width), np.int32)
+    padded[np.arange(width) < lengths[:, None]] = places
+    return padded.T
+
+
+def _check_cell_lengths(cells: Spans, source: str) -> None:
     what = "characters in a cell"
-    if (pc.max(pc.binary_length(cells)).as_py() or 0) > LIMITS[what]:  # bytes are quicker to count
-        check_limit(what, pc.max(pc.utf8_length(cells)).as_py(), source)
-
-
-def trimmed(cells: pa.StringArray) -> pa.StringArray:
-    """Without the spaces round each cell, those of no width too."""
-    # As signed bytes, all that is not ASCII lies below the space too.
-    if np.frombuffer(cells.buffers()[2] or b"", np.int8).min(initial=127) > ord(" "):
-        return cells
-    return pc.utf8_trim(cells, " \t\n\r\x0b\x0c\xa0\u2007\u2009\u200b\u202f\u3000\ufeff")
-
-
-def _column_of(block: Block, position: int) -> pa.StringArray:
-    rows = len(block.lengths)
-    if position * rows < len(block.cells):
-        return block.cells.slice(position * rows, rows)
-    return pa.repeat("", rows)
+    if len(cells.data) > LIMITS[what]:
+        for text in cells[cells.sizes > LIMITS[what]].tolist():  # bytes are quicker to count
+            check_limit(what, len(text), source)

@@ -62,14 +62,8 @@ def looks_like_data(grid: Grid, rows: Rows) -> bool:
     cells = grid.row(rows[0], JUDGED_COLUMNS)
     values = numbers_in(cells)
     numbers = ~np.isnan(values)
-    below = rows[1:_JUDGED_ROWS]
-    start, stop = rows[0], rows[:_JUDGED_ROWS][-1] + 1
-    again = np.array(
-        [
-            column[start:stop].to_numpy()[below - start] == cell
-            for column, cell in zip(grid.columns, cells, strict=False)
-        ]
-    )
+    judged = grid.of_rows(rows[:_JUDGED_ROWS], JUDGED_COLUMNS)
+    again = judged[:, 1:].equal(judged[:, :1])
     recurs = again[:, ~again.all(axis=0)].any(axis=1)  # a repeat of the whole header tells nothing
     if _are_serial_names(values[numbers]) and not (recurs & ~numbers).any():
         return False

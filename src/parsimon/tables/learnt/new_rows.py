@@ -6,9 +6,10 @@ from typing import Any
 
 from parsimon.errors import InputError
 from parsimon.tables.assembly import check_columns, distinct_names
+from parsimon.tables.cells import cell_texts
 from parsimon.tables.conforming import conform_column, find_columns
 from parsimon.tables.kinds.deciding import ColumnTyper
-from parsimon.tables.raw import RawTable, ReadSettings, cell_texts
+from parsimon.tables.raw import RawTable, ReadSettings
 from parsimon.tables.reading import read_raw
 from parsimon.tables.spelling.texts import find_among, loose_name
 from parsimon.tables.table import Column, Table

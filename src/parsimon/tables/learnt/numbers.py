@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from parsimon.errors import InputError
+from parsimon.tables.kinds.decimal_marks import numbers_of_texts
 from parsimon.tables.learnt.stored import missing_texts
 from parsimon.tables.spelling.dates import day_comes_first, day_number, is_date
 from parsimon.tables.spelling.texts import number_in, truth_in
@@ -79,8 +80,6 @@ def _numbers(
                 "as 1 for yes and 0 for no."
             )
         return np.array(truths, float), ""
-    from parsimon.tables.kinds.decimal_marks import numbers_of_texts  # Arrow is slow to load
-
     numbers, unit, guess = numbers_of_texts(texts, model.spelling)
     if guess:
         notices.append(f"Column {quoted(model.name)} {guess}")

@@ -3,10 +3,9 @@
 from typing import NamedTuple
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from parsimon.tables.spelling.arrays import Texts
 from parsimon.tables.spelling.numerals import numbers_in
 from parsimon.tables.spelling.texts import ALWAYS_MISSING, MISSING_AMONG_NUMBERS
 
@@ -24,15 +23,12 @@ class MissingMarkers:
 
     def __init__(self, na: tuple[str, ...] | None) -> None:
         own = [text.strip() for text in na or ()]
-        self._certain = len(ALWAYS_MISSING) + len(own)
-        self._texts = pa.array(
-            [*ALWAYS_MISSING, *own, *(MISSING_AMONG_NUMBERS if na is None else ())]
-        )
-        self._numbers = numbers_in(own)
+        self._certain = frozenset([*ALWAYS_MISSING, *own])
+        self.among_numbers = self._certain.union(MISSING_AMONG_NUMBERS if na is None else ())
+        self._numbers = numbers_in(own) if own else np.empty(0)
 
-    def in_texts(self, texts: pa.StringArray) -> Marks:
-        found = pc.index_in(texts, value_set=self._texts).to_numpy(zero_copy_only=False)
-        return Marks(found < self._certain, found < len(self._texts))  # not found is NaN
+    def in_texts(self, texts: Texts) -> Marks:
+        return Marks(texts.among(self._certain), texts.among(self.among_numbers))
 
     def blank_numbers(self, values: NDArray[np.float64]) -> NDArray[np.float64]:
         """With NaN for each marker that is a number, so that -999 also finds -999.0."""

@@ -1,12 +1,13 @@
 """Numbers as people write them: with either decimal mark, grouped digits, and units."""
 
 import re
+import unicodedata
 from typing import NamedTuple, Self
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 from numpy.typing import NDArray
+
+from parsimon.tables.spelling.arrays import Texts, texts_of
 
 EXACT_INTEGERS = 2**53
 """From here up, neighbouring whole numbers are the same float."""
@@ -37,29 +38,21 @@ def _grammar(mark: str) -> str:
 _GRAMMAR = {mark: _grammar(mark) for mark in _OTHER_MARK}
 
 
-def matching(texts: pa.StringArray, pattern: str) -> NDArray[np.bool_]:
-    return pc.match_substring_regex(texts, pattern).to_numpy(zero_copy_only=False)
-
-
 class Numerals(NamedTuple):
     """The distinct texts of a column, made ready to be read as numbers."""
 
-    texts: pa.StringArray
+    texts: Texts
     """Without `unit`, and with plain minus signs."""
     plain: NDArray[np.float64] | None
-    """Their values, if each is null or a number as a program writes it."""
+    """Their values, if each is empty or a number as a program writes it."""
     unit: str = ""
 
     @classmethod
-    def of(cls, texts: pa.StringArray, unit: str = "") -> Self:
+    def of(cls, texts: Texts, unit: str = "") -> Self:
         """`unit` is one that the column is known to have, though few of its cells may show it."""
-        try:
-            if len(texts) > _SAMPLE:  # a cast that fails is slow, so try a few first
-                texts[:20].cast(pa.float64())
-            return cls(texts, texts.cast(pa.float64()).to_numpy(zero_copy_only=False))
-        except pa.ArrowInvalid:
-            texts = pc.fill_null(texts, "")
-        if not matching(texts, r"\d").any():
+        if (plain := texts.floats()) is not None:
+            return cls(texts, plain)
+        if not texts.matching(r"\d").any():
             return cls(texts, np.full(len(texts), np.nan))
         texts, unit = _without_unit(_with_plain_signs(texts), unit)
         return cls(texts, None, unit)
@@ -70,28 +63,27 @@ class Numerals(NamedTuple):
         The mark is None if they do not tell, as with 1,234; the number is empty if there is none.
         """
         if self.plain is not None:  # the usual case, and its first few mostly tell
-            for text in self.texts[:10].to_pylist():
+            for text in self.texts[:10].tolist():
                 if text and _NO_THOUSANDS.fullmatch(text):
                     return ".", text
         sample = self.texts[:_SAMPLE]
-        marked = sample.filter(pc.match_substring_regex(sample, r"[.,]\d"))
+        marked = sample[sample.matching(r"[.,]\d")]
         if not len(marked):
             return None, ""
-        point, comma = (matching(marked, _GRAMMAR[mark]) for mark in ".,")
+        point, comma = (marked.matching(_GRAMMAR[mark]) for mark in ".,")
         lead = int(point.sum()) - int(comma.sum())
         telling = point & ~comma if lead > 0 else comma & ~point if lead < 0 else point | comma
-        example = marked[int(telling.argmax())].as_py() if telling.any() else ""
+        example = marked.at(telling.argmax()) if telling.any() else ""
         return "." if lead > 0 else "," if lead < 0 else None, example
 
     def values(self, mark: str) -> NDArray[np.float64]:
         """The number that each text is under this decimal mark, or NaN."""
         if self.plain is not None and mark == ".":
             return self.plain
-        texts = pc.fill_null(self.texts, "")
-        numbers = matching(texts, _GRAMMAR[mark])
-        digits = pc.replace_substring_regex(texts.filter(numbers), _grouping(mark), "")
-        values = np.full(len(texts), np.nan)
-        values[numbers] = pc.replace_substring(digits, ",", ".").cast(pa.float64()).to_numpy()
+        numbers = self.texts.matching(_GRAMMAR[mark])
+        digits = self.texts[numbers].replaced(_grouping(mark), "")
+        values = np.full(len(numbers), np.nan)
+        values[numbers] = (digits.replaced(",", ".") if mark == "," else digits).floats()
         return values
 
     def fill_by_other_mark(self, values: NDArray[np.float64], mark: str) -> str:
@@ -99,37 +91,38 @@ class Numerals(NamedTuple):
         gaps = np.flatnonzero(np.isnan(values))
         if not len(gaps) or (self.plain is not None and mark == "."):
             return ""
-        values[gaps] = Numerals(self.texts.take(gaps), None).values(_OTHER_MARK[mark])
+        values[gaps] = Numerals(self.texts[gaps], None).values(_OTHER_MARK[mark])
         filled = gaps[~np.isnan(values[gaps])]
-        return self.texts[filled[0]].as_py() if len(filled) else ""
+        return self.texts.at(filled[0]) if len(filled) else ""
 
 
-def numbers_in(texts: pa.StringArray | list[str]) -> NDArray[np.float64]:
+def numbers_in(texts: Texts | list[str]) -> NDArray[np.float64]:
     """The likeliest number for each text, or NaN: enough to tell numbers from words."""
-    numerals = Numerals.of(pa.array(texts, pa.string()) if isinstance(texts, list) else texts)
+    numerals = Numerals.of(texts_of(texts) if isinstance(texts, list) else texts)
+    if numerals.plain is not None:
+        return numerals.plain
     mark = numerals.decimal_mark()[0] or "."
     values = numerals.values(mark)
     numerals.fill_by_other_mark(values, mark)
     return values
 
 
-def _with_plain_signs(texts: pa.StringArray) -> pa.StringArray:
+def _with_plain_signs(texts: Texts) -> Texts:
     """Respell typographic minus signs, full-width digits, and accountants' (12) and 12.50-."""
-    if not matching(texts, r"^[−–(０-９－]|-$").any():
+    if not texts.matching(r"^[−–(０-９－]|-$").any():
         return texts
-    full_width = matching(texts, "^[０-９．，－]+$")
-    texts = pc.if_else(full_width, pc.utf8_normalize(texts, "NFKC"), texts)
+    if (wide := texts.matching("^[０-９．，－]+$")).any():
+        pairs = zip(texts.tolist(), wide.tolist(), strict=True)
+        texts = texts_of([unicodedata.normalize("NFKC", it) if flag else it for it, flag in pairs])
     for negative in (r"^[−–](.*)", r"^\(([\d.,' ]+)\)$", r"^([\d.,' ]+[.,]\d+)-$"):
-        texts = pc.replace_substring_regex(texts, negative, r"-\1")
+        texts = texts.replaced(negative, r"-\1")
     return texts
 
 
-def _without_unit(texts: pa.StringArray, known: str) -> tuple[pa.StringArray, str]:
+def _without_unit(texts: Texts, known: str) -> tuple[Texts, str]:
     """Take off a unit that half of the numbers or more have, if none has another."""
     sample = texts[:_SAMPLE]
-    forms = [
-        _UNIT.fullmatch(text) for text in sample.filter(matching(sample, r"\d"))[:200].to_pylist()
-    ]
+    forms = [_UNIT.fullmatch(text) for text in sample[sample.matching(r"\d")][:200].tolist()]
     units = [form["before"] or form["after"] or "" for form in forms if form]
     distinct = {unit.strip() for unit in units} - {""}
     if known in distinct:
@@ -144,6 +137,6 @@ def _without_unit(texts: pa.StringArray, known: str) -> tuple[pa.StringArray, st
     return _stripped(texts, unit), unit
 
 
-def _stripped(texts: pa.StringArray, unit: str) -> pa.StringArray:
-    spelled = "".join(rf"\x{{{ord(letter):x}}}" for letter in unit)
-    return pc.replace_substring_regex(texts, f"[{_SPACES}]?{spelled}[{_SPACES}]?", "")
+def _stripped(texts: Texts, unit: str) -> Texts:
+    spelled = re.sub(r"[!-/:-@\[-`{-~]", r"\\\g<0>", unit)  # RE2 lets only punctuation be escaped
+    return texts.replaced(f"[{_SPACES}]?{spelled}[{_SPACES}]?", "")

@@ -13,6 +13,9 @@ import numpy as np
 from parsimon.tables.spelling.dates import day_number
 from parsimon.wording import number_text
 
+SPACES = " \t\n\r\x0b\x0c\xa0\u2007\u2009\u200b\u202f\u3000\ufeff"
+"""What is taken off both ends of a cell."""
+
 ALWAYS_MISSING = ("", "?")
 _NOT_AVAILABLE = tuple(
     dict.fromkeys(
@@ -83,6 +86,7 @@ def is_not_available(text: str) -> bool | None:
 
 def find_categories(texts: Sequence[str], categories: Sequence[str]) -> list[int | None]:
     """For each text, the position of the one category that it spells, in whatever way."""
+    keys: list[Callable[[str], Hashable]]
     keys = [_exact_number, loose_spelling, day_number, is_not_available]
     if is_yes_or_no(categories):
         keys.append(truth_in)
