@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from parsimon.tables.reading import read_table
     from parsimon.testors.api import minimal_hitting_sets, typical_testors
     from parsimon.testors.fuzzy import fuzzy_testors
+    from parsimon.testors.keys import minimal_keys
     from parsimon.testors.selection.api import select_features
     from parsimon.xcs.solving import solve
 
@@ -29,6 +30,7 @@ __all__ = [
     "load_model",
     "make_report",
     "minimal_hitting_sets",
+    "minimal_keys",
     "read_table",
     "select_features",
     "solve",

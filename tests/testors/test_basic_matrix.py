@@ -10,7 +10,6 @@ from hypothesis import strategies as st
 from parsimon import InputError, minimal_hitting_sets, typical_testors
 from parsimon.tables.encoding import encode_table
 from parsimon.tables.frames import as_table
-from parsimon.testors.matrix import basic_matrix as building
 from parsimon.testors.matrix.absorption import absorb
 from parsimon.testors.matrix.basic_matrix import basic_matrix
 from parsimon.testors.matrix.differences import difference_counts
@@ -66,14 +65,14 @@ def test_absorption_over_many_blocks(columns, density):
     assert Counter(as_sets(absorb(packed(family)))) == Counter(expected)
 
 
-@pytest.mark.parametrize("lazy", [False, True])
+@pytest.mark.parametrize("refine", [False, True])
 @pytest.mark.parametrize("criterion", CRITERIA)
 @given(tables(), st.sampled_from(RULES))
-def test_agrees_with_the_definition(criterion, lazy, table, missing):
+def test_agrees_with_the_definition(criterion, refine, table, missing):
     options, differ = CRITERIA[criterion]
     by_pair = oracle.difference_rows(*table, missing, differ)
     twins = [pair for pair, row in by_pair.items() if not row]
-    matrix = basic_matrix(encoded(*table, missing=missing, **options), lazy=lazy, n_jobs=1)
+    matrix = basic_matrix(encoded(*table, missing=missing, **options), refine=refine, n_jobs=1)
     assert set(as_sets(matrix.rows)) == oracle.minimal_rows(filter(None, by_pair.values()))
     assert matrix.unseparated_pairs == len(twins)
     assert matrix.unseparated_rows == tuple(sorted({row for pair in twins for row in pair}))
@@ -81,37 +80,37 @@ def test_agrees_with_the_definition(criterion, lazy, table, missing):
 
 @pytest.mark.parametrize("missing", RULES)
 @pytest.mark.parametrize("criterion", CRITERIA)
-def test_lazy_agrees_with_all_pairs_where_the_sample_is_not_enough(criterion, missing):
+def test_refine_agrees_with_all_pairs_where_the_sample_is_not_enough(criterion, missing):
     cells, labels = planted(1500, 8)
     cells[np.random.default_rng(1).random(cells.shape) < 0.004] = np.nan
     table = encoded(cells, labels, missing=missing, **CRITERIA[criterion][0])
-    lazy, plain = basic_matrix(table, lazy=True), basic_matrix(table, lazy=False, n_jobs=3)
-    assert np.array_equal(lazy.rows, plain.rows)
-    assert vars(lazy) | {"rows": None} == vars(plain) | {"rows": None}
+    refine, plain = basic_matrix(table, refine=True), basic_matrix(table, refine=False, n_jobs=3)
+    assert np.array_equal(refine.rows, plain.rows)
+    assert vars(refine) | {"rows": None} == vars(plain) | {"rows": None}
 
 
-def test_lazy_with_max_size_keeps_the_short_testors():
+def test_refine_with_max_size_keeps_the_short_testors():
     table = encoded(*planted(2000, 14))
-    matrix = basic_matrix(table, lazy=True, max_size=4)
+    matrix = basic_matrix(table, refine=True, max_size=4)
     assert list(minimal_hitting_sets(as_sets(matrix.rows), max_size=4)) == [(0, 1, 2)]
     assert "exact for sets of up to 4" in matrix.notices[-1]
 
 
-def test_a_tall_table_with_too_many_testors_falls_back_to_all_pairs(monkeypatch):
-    table = encoded(*planted(300, 25))
-    expected, stages = basic_matrix(table), set()
-    monkeypatch.setattr(building, "_PAIRS_OF_A_TALL_TABLE", 0)
-    matrix = basic_matrix(table, progress=lambda share, words: stages.add(words))
-    assert len(stages) == 2
-    assert np.array_equal(matrix.rows, expected.rows)
+def test_a_table_with_too_many_testors_falls_back_to_all_pairs():
+    table, stages = encoded(*planted(3000, 22)), []
+    matrix = basic_matrix(
+        table, n_jobs=1, progress=lambda share, words: stages.append((share, words))
+    )
+    assert len({words for _, words in stages}) == 2 and stages[-1][0] == 1
+    assert np.array_equal(matrix.rows, basic_matrix(table, refine=False).rows)
 
 
-def test_a_tall_table_is_searched_lazily():
+def test_a_tall_table_has_few_of_its_pairs_swept():
     cells, labels = planted(100_000, 14)
-    stages = set()
-    found = typical_testors(cells, labels, progress=lambda share, words: stages.add(words))
+    shares = []
+    found = typical_testors(cells, labels, progress=lambda share, words: shares.append(share))
+    assert found.basic_matrix.complete and max(shares) < 0.01
     assert list(found) == [("x0", "x1", "x2")]
-    assert "comparing objects" not in stages
 
 
 @given(tables(), st.sampled_from(RULES))

@@ -18,6 +18,11 @@ SAMPLES = Path(__file__).parent / "samples"
 FAMILY = random_family(40, 36, 0.35)
 
 
+@pytest.fixture(autouse=True)
+def short_first_jobs(monkeypatch):
+    monkeypatch.setattr("parsimon.testors.running.workers._WORK_OF_A_SPLIT", 700_000)
+
+
 def figures(summary):
     return vars(summary) | {"search_seconds": None}
 
@@ -131,8 +136,8 @@ def state(tmp_path):
     [
         (FAMILY[1:], {}, "other data"),
         ([{f"x{item}" for item in row} for row in FAMILY], {}, "other data"),
-        (FAMILY, {"max_size": 5}, "--max-size was not given, and is now 5"),
-        (FAMILY, {"method": "br"}, "--method was auto, and is now br"),
+        (FAMILY, {"max_size": 5}, "max_size was not given, and is now 5"),
+        (FAMILY, {"method": "br"}, "method was auto, and is now br"),
     ],
 )
 def test_another_search_is_refused(state, family, options, cause):
@@ -147,7 +152,7 @@ def test_another_search_is_refused(state, family, options, cause):
     [
         (lambda text: text[: len(text) // 2], "damaged"),
         (lambda text: text.replace('"work":', '"work":1'), "damaged"),
-        (lambda text: text.replace('"version":1', '"version":2'), "newer"),
+        (lambda text: text.replace('"version":2', '"version":3'), "newer"),
         (lambda text: "[]", "not a parsimon checkpoint"),
     ],
 )

@@ -1,9 +1,11 @@
 """The option that moves a command's work to a Dask cluster."""
 
+import time
 from collections.abc import Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from dataclasses import dataclass
+from threading import Event, Thread
 from typing import Annotated, Any
 
 import typer
@@ -11,7 +13,7 @@ import typer
 from parsimon.errors import InputError
 
 _SECONDS_TO_CONNECT = 4
-_SECONDS_FOR_A_WORKER = 30
+_SECONDS_BETWEEN_TRIES = 0.1
 
 
 @dataclass(frozen=True)
@@ -29,22 +31,48 @@ class ClusterOptions:
             return
         from joblib import parallel_config
 
-        with _connect(self.scheduler) as client:
-            try:
-                client.wait_for_workers(1, timeout=_SECONDS_FOR_A_WORKER)
-            except TimeoutError as error:
-                raise InputError(
-                    f"The scheduler at {self.scheduler} has no workers. "
-                    f"Start one with: dask worker {self.scheduler}"
-                ) from error
+        with _connect(self.scheduler) as client, _watching(client) as faults:
             try:
                 with parallel_config(backend="dask", n_jobs=-1):
                     yield client
-            except _failures() as error:
+            except Exception as error:
+                if faults:
+                    raise faults[0] from error
+                if not isinstance(error, _failures()):
+                    raise
                 raise InputError(
                     f"The cluster at {self.scheduler} failed ({type(error).__name__}). Check that "
                     "its scheduler runs, and that each worker has this version of parsimon."
                 ) from error
+
+
+@contextmanager
+def _watching(client: Any) -> Iterator[list[InputError]]:
+    """Wait for a fit worker. If the cluster fails later, note why and close the client.
+
+    That ends the wait for any job, also inside joblib, which would otherwise wait without end.
+    """
+    from parsimon.testors.running.cluster import SECONDS_BETWEEN_LOOKS, Roster
+
+    roster, faults, finished = Roster(client), list[InputError](), Event()
+    while not roster.count_threads():
+        time.sleep(_SECONDS_BETWEEN_TRIES)
+
+    def watch() -> None:
+        try:
+            while not finished.wait(SECONDS_BETWEEN_LOOKS):
+                roster.count_threads()
+        except InputError as fault:
+            faults.append(fault)
+            client.close()
+
+    watcher = Thread(target=watch, daemon=True)
+    watcher.start()
+    try:
+        yield faults
+    finally:
+        finished.set()
+        watcher.join(_SECONDS_TO_CONNECT)
 
 
 def _failures() -> tuple[type[BaseException], ...]:

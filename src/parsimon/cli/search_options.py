@@ -1,4 +1,4 @@
-"""The options that `testors` and `hitting-sets` share."""
+"""The options that `testors`, `keys` and `hitting-sets` share."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,6 +9,11 @@ import typer
 from parsimon.cli.groups import takes
 from parsimon.errors import InputError
 from parsimon.storage.atomic import check_output
+
+TargetTolerance = Annotated[
+    float | None,
+    takes("T", "The target is a number: tell apart the rows whose targets are over T apart."),
+]
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""Run a search for `testors` or `hitting-sets`, and print what it found."""
+"""Run a search for `testors`, `keys` or `hitting-sets`, and print what it found."""
 
 import sys
 from contextlib import nullcontext, redirect_stdout
@@ -13,7 +13,6 @@ from parsimon.cli.progress import progress_bar
 from parsimon.cli.search_options import SearchFlags
 from parsimon.cli.terminal import (
     INTERRUPTED,
-    announcing_compilation,
     print_json,
     print_lines,
     print_notices,
@@ -35,7 +34,7 @@ def search_and_print(
     sys.set_int_max_str_digits(0)  # counts can have any length
     print_notices(source.notices)
     interrupted = False
-    with cluster.connected() as client, announcing_compilation(), progress_bar("Working") as show:
+    with cluster.connected() as client, progress_bar("Working") as show:
         found = MinimalSets(source, SearchOptions(**flags.keywords(), client=client, progress=show))
         if flags.estimate:
             estimate = found.estimate()

@@ -39,11 +39,22 @@ def atomic_write(path: PathLike) -> Iterator[BinaryIO]:
                 yield file
                 file.flush()
                 os.fsync(file.fileno())
-            if target.exists():
-                shutil.copymode(target, draft)
-            draft.replace(target)
-        finally:
+        except BaseException:
             draft.unlink(missing_ok=True)
+            raise
+        put_in_place(draft, target)
+
+
+def put_in_place(draft: Path, target: Path) -> None:
+    """Rename a finished file. If that fails, it stays, as it may have taken days to make."""
+    try:
+        if target.exists():
+            shutil.copymode(target, draft)
+        draft.replace(target)
+    except OSError as error:
+        raise InputError(
+            f"Cannot write {target}: {error.strerror or error}. The finished file is {draft}."
+        ) from error
 
 
 def check_output(path: PathLike | None, inputs: Iterable[PathLike | None] = ()) -> None:

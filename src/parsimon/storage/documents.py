@@ -1,5 +1,6 @@
 """JSON files that carry the name and version of their format, and a checksum of their content."""
 
+import base64
 import hashlib
 import json
 from pathlib import Path
@@ -50,6 +51,19 @@ def load_document(path: PathLike, format_: Format) -> tuple[int, dict[str, Any]]
     if not isinstance(content, dict) or not _matches(content, document.get("sha256")):
         raise InputError(f"{path} is damaged: its content does not match its checksum.")
     return version, content
+
+
+def text_of_array(array: Any) -> str:
+    """The numbers of a NumPy array as little-endian bytes in Base64, without its shape."""
+    return base64.b64encode(array.astype(array.dtype.newbyteorder("<")).tobytes()).decode()
+
+
+def array_of_text(text: str, kind: Any) -> Any:
+    """The flat array that `text_of_array` was given. Raises ValueError for other text."""
+    import numpy as np
+
+    stored = np.dtype(kind).newbyteorder("<")
+    return np.frombuffer(base64.b64decode(text, validate=True), stored).astype(kind)
 
 
 def _checksum(content: dict[str, Any]) -> str:

@@ -3,12 +3,13 @@
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from typing import Any
 
+from parsimon.deadline import Progress
 from parsimon.errors import InputError
 from parsimon.jit.bits import Words
 from parsimon.storage.atomic import PathLike
 from parsimon.tables.encoded import MissingRule
-from parsimon.tables.encoding import encode_table
 from parsimon.tables.families import Family, as_family
+from parsimon.testors.matrix.numeric_targets import encode_for_testors
 from parsimon.testors.matrix.sources import FamilySource, TableSource
 from parsimon.testors.options import SearchOptions
 from parsimon.testors.result import MinimalSets
@@ -33,7 +34,8 @@ def typical_testors(
     n_jobs: int | None = None,
     client: Any = None,
     checkpoint: PathLike | None = None,
-    progress: Callable[[float, str], None] | None = None,
+    progress: Progress | None = None,
+    target_tolerance: float | None = None,
 ) -> MinimalSets:
     """All the sets of features that tell the classes apart with no feature to spare.
 
@@ -56,14 +58,17 @@ def typical_testors(
         client: A Dask client, to run on its cluster.
         checkpoint: A file that keeps the open work, and from which the search goes on.
         progress: Called now and then with the share that is done, and a few words.
+        target_tolerance: Take the target as a number, and tell apart the rows whose targets differ
+            by more than this.
     """
     from parsimon.tables.frames import as_table  # pandas is slow to load, and families need none
 
     options = SearchOptions(
         max_size, limit, time_limit, method, margin, n_jobs, client, checkpoint, progress
     )
-    table = encode_table(
+    table = encode_for_testors(
         as_table(X, y),
+        target_tolerance,
         strict=strict,
         missing=missing,
         bins=bins,

@@ -11,7 +11,7 @@ from parsimon.deadline import working_time
 from parsimon.testors.parts import Part
 from parsimon.testors.problem import whole_task
 from parsimon.testors.running.jobs import JobSpec, run_job
-from parsimon.testors.running.sampling import Sampler
+from parsimon.testors.running.random_paths import Sampler
 from parsimon.testors.running.set_text import cells_of
 from parsimon.testors.summary import summarise
 

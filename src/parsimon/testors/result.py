@@ -1,21 +1,21 @@
-"""The lazy result of `typical_testors` and `minimal_hitting_sets`."""
+"""The lazy result of `typical_testors`, `minimal_keys` and `minimal_hitting_sets`."""
 
-import time
 import warnings
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
 from typing import Protocol
 
-from parsimon.deadline import working_time
+from parsimon.deadline import Deadline, working_time
 from parsimon.errors import InputError
 from parsimon.jit.bits import Words
 from parsimon.storage.atomic import PathLike
 from parsimon.testors.estimate import Estimate, estimate_search
-from parsimon.testors.matrix.basic_matrix import BasicMatrix
+from parsimon.testors.matrix.basic_matrix import BasicMatrix, trusted_tasks
 from parsimon.testors.options import SearchOptions
 from parsimon.testors.parts import make_parts, plan_parts
+from parsimon.testors.running.checkpoint import Checkpoint
 from parsimon.testors.running.jobs import trivial_parts
-from parsimon.testors.running.run import Run, Wanted
+from parsimon.testors.running.run import Run, Wanted, owning_files
 from parsimon.testors.running.set_text import named_sets
 from parsimon.testors.summary import Summary
 
@@ -33,7 +33,9 @@ class Source(Protocol):
     def part_of_search(self) -> bool:
         """Whether the time to make the matrix counts in `search_seconds`."""
 
-    def matrix(self, options: SearchOptions) -> BasicMatrix: ...
+    def matrix(
+        self, options: SearchOptions, checkpoint: Checkpoint | None = None
+    ) -> BasicMatrix: ...
 
 
 class MinimalSets:
@@ -86,7 +88,10 @@ class MinimalSets:
 
     def estimate(self) -> Estimate:
         """Sample the default search's tree for a few seconds."""
-        options, matrix = self._options, self.basic_matrix
+        options = replace(self._options, limit=None)
+        if self._matrix is None or trusted_tasks(self._matrix) is not None:
+            self._matrix = self._source.matrix(options)
+        matrix = self._matrix
         if not matrix.complete:
             raise InputError("The time limit ended before the basic matrix was built. Raise it.")
         margin = min(options.margin, matrix.columns + 1)
@@ -130,23 +135,22 @@ class MinimalSets:
         return self.so_far
 
     def _search(self, wanted: Wanted) -> Iterator[Words]:
-        options, started, run = self._options, working_time(), None
-        timed_from = started
-        if self._matrix is not None and not self._matrix.complete:
-            self._matrix = None
+        options, names, run = self._options, self._source.names, None
+        started, deadline = working_time(), Deadline(options.time_limit)
         try:
-            trivial_parts()
-            matrix = self.basic_matrix
-            timed_from = started if self._source.part_of_search else working_time()
-            if matrix.complete:
-                margin = min(options.margin, matrix.columns + 1)
-                run = Run(matrix.rows, self._source.names, replace(options, margin=margin), wanted)
-                left = float("inf") if options.time_limit is None else options.time_limit
-                yield from run.steps(time.monotonic() + left - (working_time() - started))
+            with owning_files(names, options, wanted) as checkpoint:
+                trivial_parts()
+                if checkpoint or self._matrix is None or not self._matrix.complete:
+                    self._matrix = self._source.matrix(options, checkpoint)
+                started = started if self._source.part_of_search else working_time()
+                if self._matrix.complete:
+                    options = replace(options, margin=min(options.margin, len(names) + 1))
+                    run = Run(self._matrix, names, options, wanted, checkpoint)
+                    yield from run.steps(deadline)
         except KeyboardInterrupt:
-            self._record(run, timed_from, None)
+            self._record(run, started, None)
             raise
-        self._record(run, timed_from, wanted)
+        self._record(run, started, wanted)
 
     def _record(self, run: Run | None, started: float, settled: Wanted | None) -> None:
         summary = run.summary() if run else self._nothing()

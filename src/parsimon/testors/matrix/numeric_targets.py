@@ -41,7 +41,10 @@ def encode_for_testors(
             f"{number_text(target_tolerance)}. Lower {option('target_tolerance')}."
         )
     encoded = encode_table(replace(table, target=_quarters(target, values, labels)), **keywords)
-    fields = vars(encoded) | {"labels": labels, "classes": tuple(map(target.show, values.tolist()))}
+    fields: dict[str, Any] = vars(encoded) | {
+        "labels": labels,
+        "classes": tuple(map(target.show, values.tolist())),
+    }
     return NumericTargetTable(
         **fields, target_values=values, target_tolerance=float(target_tolerance)
     )

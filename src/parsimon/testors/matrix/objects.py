@@ -227,13 +227,38 @@ def take_row(block: Words, index: int, row: Words) -> bool:
     return ones != ZERO
 
 
+@kernel(inline=True)
+def compare_two(objects: Objects, one: int, other: int, row: Words) -> np.uint64:
+    """`compare` for one pair, without its loops. Returns the union of the row's words."""
+    union, criteria = ZERO, objects.criteria
+    for word in short_range(len(row)):
+        differences = objects.unique[word, one] | objects.unique[word, other]
+        for plane in short_range(objects.planes.shape[1]):
+            differences |= objects.planes[word, plane, one] ^ objects.planes[word, plane, other]
+        row[word] = differences & ~(objects.blind[word, one] | objects.blind[word, other])
+        union |= row[word]
+    for index in short_range(len(criteria.columns)):
+        mine, theirs = criteria.codes[index, one], criteria.codes[index, other]
+        low, high = criteria.similar[index, one, 0], criteria.similar[index, one, 1]
+        apart = (mine != MISSING) & (theirs != MISSING)
+        if criteria.verdict_start[index] < 0:
+            apart &= (theirs < low) | (theirs >= high)
+        elif apart:
+            apart = criteria.verdicts[
+                criteria.verdict_start[index] + np.int64(mine) * high + theirs
+            ]
+        difference = bit(criteria.columns[index]) if apart else ZERO
+        row[criteria.columns[index] >> 6] |= difference
+        union |= difference
+    return union
+
+
 @kernel
-def compare_pairs(
+def _compare_pairs(
     objects: Objects, ones: NDArray[np.int64], others: NDArray[np.int64], rows: Words
 ) -> None:
-    """Fill `rows`, of shape (pairs, words, 1), with the difference rows of the listed pairs."""
-    for pair in range(len(ones)):
-        compare(objects, ones[pair], others[pair], 1, rows[pair])
+    for pair in short_range(len(ones)):
+        compare_two(objects, ones[pair], others[pair], rows[pair])
 
 
 def numbered_pairs(
@@ -246,6 +271,6 @@ def numbered_pairs(
 
 def difference_rows(objects: Objects, ones: NDArray[np.int64], others: NDArray[np.int64]) -> Words:
     """Shape (pairs, words)."""
-    rows = np.empty((len(ones), len(objects.planes), 1), np.uint64)
-    compare_pairs(objects, ones, others, rows)
-    return rows[:, :, 0]
+    rows = np.empty((len(ones), len(objects.planes)), np.uint64)
+    _compare_pairs(objects, ones, others, rows)
+    return rows

@@ -1,8 +1,7 @@
 """Compare every pair of objects of different classes, absorbing each row as it is made."""
 
-from collections.abc import Callable, Iterator
-from concurrent.futures import FIRST_COMPLETED, Future, wait
-from typing import NamedTuple
+from functools import cached_property, partial
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,55 +12,31 @@ from parsimon.jit.lanes import WIDTH, is_zero, load, spread, true_lanes
 from parsimon.jit.masks import copy_mask, lies_within
 from parsimon.testors.matrix.absorption import (
     RowIndex,
-    absorbed_index,
     find_subrow,
     new_scratch,
     search_work,
 )
+from parsimon.testors.matrix.findings import (
+    NO_TWIN,
+    NO_TWINS,
+    Findings,
+    Job,
+    Twins,
+    note_twins,
+    twins_of,
+)
 from parsimon.testors.matrix.objects import Objects, compare, numbered_pairs, take_row
 from parsimon.testors.running.workers import Workers
 
-NO_TWIN = np.iinfo(np.int64).max
 _BLOCK = 256
+_WORK_OF_A_NEW_ROW = 100
 _RECENT = 2 * WIDTH
 _NEW_ROWS_IN_A_JOB = 1 << 14
 
 
-class Findings:
-    """What the pairs compared so far have shown."""
-
-    def __init__(self, objects: Objects, pulse: Callable[[], None] | None = None) -> None:
-        self._pulse = pulse
-        self.index = absorbed_index(np.zeros((0, len(objects.planes)), np.uint64))
-        self._pending: list[Words] = []
-        self.twins = np.full(len(objects.labels), NO_TWIN)
-        """For each object, the first one of another class that nothing separates from it."""
-        self.twin_pairs = 0
-        """How many pairs of the table's rows nothing separates."""
-        self.notices: tuple[str, ...] = ()
-
-    def add(self, rows: Words) -> None:
-        """Absorbing only after each doubling keeps both the time and the memory in proportion."""
-        if len(rows):
-            self._pending.append(rows.copy())
-            if sum(map(len, self._pending)) > len(self.index.rows):
-                self.basic_rows()
-
-    def basic_rows(self) -> Words:
-        if self._pending:
-            self.index = absorbed_index(
-                np.concatenate([self.index.rows, *self._pending]), self._pulse
-            )
-            self._pending = []
-        return self.index.rows
-
-
 class _Swept(NamedTuple):
     rows: Words
-    twinned: NDArray[np.int64]
-    twins: NDArray[np.int64]
-    twin_pairs: int
-    compared: int
+    twins: Twins
     left: range
     work: int
 
@@ -78,31 +53,69 @@ class _Buffers(NamedTuple):
     twins: NDArray[np.int64]
 
 
-def sweep_pairs(objects: Objects, findings: Findings, workers: Workers) -> Iterator[float]:
-    """Add every pair to `findings`, yielding the share that is done after each job."""
-    _sweep_span(objects, findings.index, range(1), 1)  # compile here, where Ctrl-C can reach
-    shared, pairs = workers.share(objects), int(objects.pairs_before[-1])
-    spans, running = [range(pairs)], set[Future[_Swept]]()
-    index, shared_index = findings.index, workers.share(findings.index)
-    done = work = 0
-    while spans or running:
-        slots, budget = workers.count_slots(), workers.budget(work, len(running))
-        if index is not findings.index:
-            index, shared_index = findings.index, workers.share(findings.index)
-        while spans and len(running) < slots:
-            span = spans.pop()
-            if work and not spans and slots > 1 and len(span) > _BLOCK:
-                spans.append(span[len(span) // 2 :])
-                span = span[: len(span) // 2]
-            running.add(workers.executor.submit(_sweep_span, shared, shared_index, span, budget))
-        finished, running = wait(running, 0.2, FIRST_COMPLETED)
-        for swept in map(Future.result, finished):
-            findings.add(swept.rows)
-            np.minimum.at(findings.twins, swept.twinned, swept.twins)
-            findings.twin_pairs += swept.twin_pairs
-            done, work = done + swept.compared, work + swept.work
-            spans = sorted(filter(None, [*spans, swept.left]), key=len)
-        yield done / pairs
+class PairSweep:
+    """The open spans of pairs, and how they are dealt out as jobs."""
+
+    words = "comparing objects"
+
+    def __init__(self, objects: Objects, findings: Findings, workers: Workers) -> None:
+        self._objects, self._findings, self._share = objects, findings, workers.share
+        self._index: tuple[RowIndex, Any] | None = None
+        self.pairs = int(objects.pairs_before[-1])
+        self._idle, self._busy = [range(self.pairs)] if self.pairs else [], set[range]()
+        self.twins, self.work = NO_TWINS, 0
+
+    def resume(self, spans: list[range]) -> None:
+        self._idle = spans
+
+    @property
+    def spans(self) -> list[range]:
+        return [*self._busy, *self._idle]
+
+    @property
+    def done(self) -> bool:
+        return not (self._idle or self._busy)
+
+    @property
+    def _pairs_done(self) -> int:
+        return self.pairs - sum(map(len, self.spans))
+
+    @property
+    def share_done(self) -> float:
+        return self._pairs_done / max(1, self.pairs)
+
+    @property
+    def whole_price(self) -> float:
+        """The work of all the pairs, at the rate so far."""
+        return self.pairs * self.work / max(1, self._pairs_done)
+
+    @cached_property
+    def _shared_objects(self) -> Any:
+        return self._share(self._objects)
+
+    def _shared_index(self) -> Any:
+        if self._index is None or self._index[0] is not self._findings.index:
+            self._index = self._findings.index, self._share(self._findings.index)
+        return self._index[1]
+
+    def next_job(self, budget: int, free: int) -> Job | None:
+        """`free` is the number of jobs that could start now."""
+        if not self._idle:
+            return None
+        span = self._idle.pop()
+        if self.work and not self._idle and free > 1 and len(span) > _BLOCK:
+            self._idle.append(span[len(span) // 2 :])
+            span = span[: len(span) // 2]
+        self._busy.add(span)
+        arguments = self._shared_objects, self._shared_index(), span, budget
+        return Job(_sweep_span, arguments, partial(self._accept, span))
+
+    def _accept(self, span: range, swept: _Swept) -> None:
+        self._findings.add(swept.rows)
+        self._busy.remove(span)
+        self._idle = sorted(filter(None, [*self._idle, swept.left]), key=len)
+        self.twins += swept.twins
+        self.work += swept.work
 
 
 def _sweep_span(objects: Objects, known: RowIndex, span: range, budget: int) -> _Swept:
@@ -121,9 +134,8 @@ def _sweep_span(objects: Objects, known: RowIndex, span: range, budget: int) -> 
     stop, new, twin_pairs, work = _sweep(
         objects, known, buffers, one, span.start, span.stop, budget
     )
-    twinned = np.flatnonzero(buffers.twins != NO_TWIN)
-    twins, left = buffers.twins[twinned], range(stop, span.stop)
-    return _Swept(buffers.new[:new], twinned, twins, twin_pairs, stop - span.start, left, work)
+    twins = twins_of(buffers.twins, twin_pairs)
+    return _Swept(buffers.new[:new], twins, range(stop, span.stop), work)
 
 
 @kernel
@@ -152,7 +164,7 @@ def _sweep(
                 place = find_subrow(known, count, row, buffers.scratch)
                 if place == count:
                     copy_mask(row, buffers.new[new])
-                    new += 1
+                    new, work = new + 1, work + _WORK_OF_A_NEW_ROW + search_work(known, place)
                 _remember(buffers, remembered, row if place == count else known.rows[place])
                 remembered, work = remembered + 1, work + search_work(known, place)
         pair, work = pair + size, work + 4 * size * len(row)
@@ -174,10 +186,3 @@ def _holds_a_recent_row(buffers: _Buffers, remembered: int, row: Words) -> bool:
 def _remember(buffers: _Buffers, remembered: int, row: Words) -> None:
     copy_mask(row, buffers.recent[remembered % _RECENT])
     buffers.heads[remembered % _RECENT] = row[0]
-
-
-@kernel(inline=True)
-def note_twins(objects: Objects, twins: NDArray[np.int64], one: int, other: int) -> int:
-    """Record two objects that nothing separates, and return the pairs of rows they stand for."""
-    twins[one], twins[other] = min(twins[one], other), min(twins[other], one)
-    return objects.copies[one] * objects.copies[other]

@@ -10,10 +10,14 @@ from parsimon.jit.loops import each_bit
 from parsimon.tables.encoded import EncodedTable
 from parsimon.testors.matrix.absorption import absorb, weights_of
 from parsimon.testors.matrix.basic_matrix import BasicMatrix, basic_matrix
-from parsimon.testors.matrix.grouping import missed_pairs
-from parsimon.testors.matrix.objects import distinct_objects
+from parsimon.testors.matrix.objects import count_row_pairs, distinct_objects
+from parsimon.testors.matrix.refinement.partitions import make_splitters
+from parsimon.testors.matrix.refinement.twins import pair_within
 from parsimon.testors.options import SearchOptions
+from parsimon.testors.running.checkpoint import Checkpoint
 from parsimon.wording import counted, listed
+
+_PAIRS_OF_A_TALL_TABLE_IN_VERSION_1 = 500_000_000
 
 
 @dataclass(frozen=True)
@@ -29,29 +33,45 @@ class TableSource:
     def notices(self) -> tuple[str, ...]:
         return self.table.notices
 
-    def matrix(self, options: SearchOptions) -> BasicMatrix:
+    def matrix(self, options: SearchOptions, checkpoint: Checkpoint | None = None) -> BasicMatrix:
+        # A set has a margin of m if it is a testor after the loss of any m - 1 of its features.
+        max_size = options.max_size and max(1, options.max_size - options.margin + 1)
+        limit = options.limit if options.margin == 1 and options.method == "auto" else None
+        if checkpoint and checkpoint.has_search and not checkpoint.has_matrix:
+            if self._had_inexact_matrix(checkpoint, options):
+                checkpoint.forget()
+            else:  # version 1 knows its table only by the whole basic matrix
+                max_size = limit = checkpoint = None
         matrix = basic_matrix(
             self.table,
-            max_size=options.max_size if options.margin == 1 else None,
+            max_size=max_size,
+            limit=limit,
             n_jobs=options.n_jobs,
             client=options.client,
             time_limit=options.time_limit,
             progress=options.progress,
+            checkpoint=checkpoint,
         )
         if not matrix.complete or weights_of(matrix.rows[:1])[0] >= options.margin:
             return matrix
-        one, other = self._pair_behind(matrix.rows[0])
-        notice = (
-            f"No set has a margin of {options.margin}: rows {one} and {other} differ only in "
-            f"{listed([self.names[column] for column in each_bit(matrix.rows[0])])}."
-        )
-        return replace(matrix, notices=(*matrix.notices, notice))
+        return replace(matrix, notices=(*matrix.notices, self._no_margin(matrix.rows[0], options)))
 
-    def _pair_behind(self, row: Words) -> list[int]:
-        """The numbers of two rows of the table whose difference row is this basic row."""
+    def _had_inexact_matrix(self, checkpoint: Checkpoint, options: SearchOptions) -> bool:
+        """Whether version 1 may have searched a matrix that cannot be built again.
+
+        It did so only where the search was over in a moment, which is then simply run again.
+        """
+        tall = count_row_pairs(self.table) > _PAIRS_OF_A_TALL_TABLE_IN_VERSION_1
+        return tall and options.max_size is not None and checkpoint.is_finished
+
+    def _no_margin(self, row: Words, options: SearchOptions) -> str:
         objects, object_of_row = distinct_objects(self.table)
-        pair = next(each.pairs[0] for each in missed_pairs(objects, ~row) if len(each.pairs))
-        return sorted(self.table.row_numbers[np.argmax(object_of_row == one)] for one in pair)
+        pair, row = pair_within(objects, make_splitters(self.table, objects), row)
+        one, other = sorted(self.table.row_numbers[np.argmax(object_of_row == one)] for one in pair)
+        return (
+            f"No set has a margin of {options.margin}: rows {one} and {other} differ only in "
+            f"{listed([self.names[column] for column in each_bit(row)])}."
+        )
 
 
 @dataclass(frozen=True)
@@ -61,7 +81,7 @@ class FamilySource:
     notices: tuple[str, ...] = ()
     part_of_search = True
 
-    def matrix(self, options: SearchOptions) -> BasicMatrix:
+    def matrix(self, options: SearchOptions, checkpoint: Checkpoint | None = None) -> BasicMatrix:
         rows = absorb(self.rows)
         smallest = [str(self.names[column]) for column in each_bit(rows[0])]
         if len(smallest) >= options.margin:

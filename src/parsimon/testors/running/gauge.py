@@ -1,11 +1,11 @@
 """How far a running search has come, from an estimate of its whole tree."""
 
 import math
-import time
 
+from parsimon.deadline import Deadline, working_time
 from parsimon.testors.options import SearchOptions
 from parsimon.testors.running.jobs import JobSpec
-from parsimon.testors.running.sampling import Sampler
+from parsimon.testors.running.random_paths import Sampler
 from parsimon.testors.running.scheduling import State
 
 _QUIET_SECONDS = 0.5
@@ -17,22 +17,22 @@ _ENOUGH_PATHS = 5_000
 class Gauge:
     """Short searches pay nothing for it, and long ones about 2% of a core until it has settled."""
 
-    def __init__(self, spec: JobSpec, options: SearchOptions, deadline: float) -> None:
+    def __init__(self, spec: JobSpec, options: SearchOptions, deadline: Deadline) -> None:
         self._spec, self._options, self._deadline = spec, options, deadline
-        self._started = time.monotonic()
+        self._started = working_time()
         self._next_sample = self._started + _QUIET_SECONDS
         self._samplers: dict[int, Sampler] = {}
 
     def show(self, state: State) -> None:
-        now = time.monotonic()
+        now = working_time()
         if self._options.progress is None or now < self._next_sample or not state.batches:
             return
         self._sample({batch.part for batch in state.batches.values()})
-        self._next_sample = time.monotonic() + _SECONDS_BETWEEN_SAMPLES
+        self._next_sample = working_time() + _SECONDS_BETWEEN_SAMPLES
         found = sum(tally.count for tally in state.tallies)
         shares = [
             self._share_searched(state),
-            (now - self._started) / (self._deadline - self._started),
+            (now - self._started) / (now - self._started + max(0, self._deadline.left)),
         ]
         if self._options.limit:
             shares.append(found / self._options.limit)

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import BinaryIO, Protocol
 
 from parsimon.errors import InputError
-from parsimon.storage.atomic import PathLike, atomic_write, naming_write_errors
+from parsimon.storage.atomic import PathLike, atomic_write, naming_write_errors, put_in_place
 from parsimon.testors.running.jobs import DRAFT_PREFIX, Outcome
 from parsimon.testors.running.scheduling import Written
 from parsimon.testors.running.set_text import Cells, lines_of
@@ -53,12 +53,15 @@ def open_file(path: PathLike, cells: Cells, accepted: Accepted) -> Iterator[Outp
             file.truncate(accepted().length)
 
 
+def check_resumable(path: PathLike) -> None:
+    if path == STANDARD_OUTPUT or (Path(path).exists() and not Path(path).is_file()):
+        raise InputError(f"A checkpoint cannot go on with output to {path}. Name a plain file.")
+
+
 @contextmanager
 def open_resumable_file(path: PathLike, cells: Cells, accepted: Accepted) -> Iterator[Output]:
     """Write to PATH.partial, which outlives a crash, and rename it when a run ends in order."""
     target = Path(path).resolve()
-    if path == STANDARD_OUTPUT or (target.exists() and not target.is_file()):
-        raise InputError(f"A checkpoint cannot go on with output to {path}. Name a plain file.")
     draft = target.with_name(f"{target.name}.partial")
     with naming_write_errors(path):
         if accepted().length:
@@ -69,7 +72,7 @@ def open_resumable_file(path: PathLike, cells: Cells, accepted: Accepted) -> Ite
             yield output
             file.truncate(accepted().length)
             output.sync()
-        draft.replace(target)
+    put_in_place(draft, target)
 
 
 def _recover(target: Path, draft: Path, written: Written) -> None:

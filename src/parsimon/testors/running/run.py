@@ -1,21 +1,23 @@
 """One run of a search: from a matrix to a summary, with its limits, output and checkpoint."""
 
-import time
 from collections.abc import Hashable, Iterator, Sequence
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
-import numpy as np
-
+from parsimon.deadline import Deadline
 from parsimon.errors import InputError
 from parsimon.jit.bits import Words
 from parsimon.storage.atomic import PathLike, check_output
+from parsimon.storage.locks import may_be_owned, owning
 from parsimon.tables.writing import is_for_spreadsheets
+from parsimon.testors.matrix.basic_matrix import BasicMatrix, trusted_tasks
 from parsimon.testors.options import SearchOptions
 from parsimon.testors.parts import make_parts, plan_parts, plan_whole
 from parsimon.testors.running import outputs
 from parsimon.testors.running.checkpoint import Checkpoint
+from parsimon.testors.running.cluster import ClusterError
 from parsimon.testors.running.gauge import Gauge
 from parsimon.testors.running.jobs import JobSpec, Outcome, compile_job
 from parsimon.testors.running.scheduling import Scheduler, Written, first_state
@@ -23,10 +25,7 @@ from parsimon.testors.running.set_text import cells_of, first_sets
 from parsimon.testors.running.workers import start_workers
 from parsimon.testors.summary import Summary, summarise
 from parsimon.testors.tally import Tally, tally_bundles
-
-# A crash loses at most a quarter of a run, and at most half a minute.
-_SHARE_BETWEEN_SAVES = 0.25
-_SECONDS_BETWEEN_SAVES = 0.2, 30.0
+from parsimon.wording import option
 
 
 @dataclass(frozen=True)
@@ -45,29 +44,33 @@ class Wanted:
 
 class Run:
     def __init__(
-        self, rows: Words, names: Sequence[Hashable], options: SearchOptions, wanted: Wanted
+        self,
+        matrix: BasicMatrix,
+        names: Sequence[Hashable],
+        options: SearchOptions,
+        wanted: Wanted,
+        checkpoint: Checkpoint | None,
     ) -> None:
-        _check_combination(options, wanted)
         self._names, self._options, self._wanted = names, options, wanted
-        self._checkpoint = _checkpoint(rows, names, options, wanted)
+        self._checkpoint, rows = checkpoint, matrix.rows
         # Parts multiply out counts. They would not speed up a list, or the published methods.
         self._whole = wanted.sets or options.limit is not None
         plan, state = None, None
-        if self._checkpoint and self._checkpoint.path.exists():
-            plan, state = self._checkpoint.load()
+        if checkpoint and (stored := checkpoint.open_search(rows)):
+            plan, state = stored
         elif self._whole or options.method != "auto":
             plan = plan_whole(len(names))
         plan = plan or plan_parts(rows, options.margin)
         self._parts = make_parts(rows, plan, options.max_size, options.margin)
         self._resumed = state is not None
-        self._scheduler = Scheduler(state or first_state(self._parts))
+        self._scheduler = Scheduler(state or first_state(self._parts, trusted_tasks(matrix)))
         self._details = wanted.details or (options.max_size is not None and len(plan) > 1)
 
     def summary(self) -> Summary:
         state, max_size = self._scheduler.state, self._options.max_size
         return summarise(self._parts, state.tallies, self._names, max_size, state.complete)
 
-    def steps(self, deadline: float) -> Iterator[Words]:
+    def steps(self, deadline: Deadline) -> Iterator[Words]:
         """Search, and yield the bundles if they are wanted. Ctrl-C leaves all files in order."""
         interruption = None
         with self._open_output() as output:
@@ -76,32 +79,28 @@ class Run:
                 yield from self._search(output, deadline)
             except KeyboardInterrupt as error:
                 interruption = error
+            except ClusterError:
+                self._save(output)
+                raise
             self._save(output)
         if interruption:
             raise interruption
 
-    def _search(self, output: outputs.Output | None, deadline: float) -> Iterator[Words]:
+    def _search(self, output: outputs.Output | None, deadline: Deadline) -> Iterator[Words]:
         options, spec = self._options, self._spec()
-        compiling = time.monotonic()
         if options.client is None:
             compile_job(spec)
-        started = saved = time.monotonic()
-        deadline += started - compiling
         gauge = Gauge(spec, options, deadline)
         with start_workers(options.n_jobs, options.client) as workers:
             for finished in self._scheduler.outcomes(spec, workers):
                 bundles = self._accept(*finished, output) if finished else None
                 if bundles is not None and self._wanted.bundles:
                     yield bundles
-                now = time.monotonic()
-                if now > deadline:
+                if deadline.passed:
                     break
                 gauge.show(self._scheduler.state)
-                if now - saved > np.clip(
-                    _SHARE_BETWEEN_SAVES * (now - started), *_SECONDS_BETWEEN_SAVES
-                ):
+                if self._checkpoint and self._checkpoint.is_due:
                     self._save(output)
-                    saved = time.monotonic()
 
     def _spec(self) -> JobSpec:
         folder = self._wanted.folder
@@ -145,23 +144,39 @@ class Run:
         if self._checkpoint:
             if output:
                 output.sync()
-            self._checkpoint.save(self._parts, self._scheduler.state)
+            self._checkpoint.save_search(self._parts, self._scheduler.state)
+
+
+@contextmanager
+def owning_files(
+    names: Sequence[Hashable], options: SearchOptions, wanted: Wanted
+) -> Iterator[Checkpoint | None]:
+    """Keep other runs from the checkpoint and the output, and open the checkpoint."""
+    _check_combination(options, wanted)
+    with ExitStack() as owned:
+        for path in filter(None, (options.checkpoint, wanted.folder)):
+            owned.enter_context(owning(path))
+        if wanted.file is not None and options.checkpoint is not None:
+            outputs.check_resumable(wanted.file)
+        if wanted.file is not None and (options.checkpoint or may_be_owned(wanted.file)):
+            owned.enter_context(owning(wanted.file))
+        decisive = _decisive(options, wanted)
+        yield Checkpoint(options.checkpoint, names, decisive) if options.checkpoint else None
 
 
 def _check_combination(options: SearchOptions, wanted: Wanted) -> None:
     if wanted.folder is not None and options.limit is not None:
-        raise InputError("--out-parts cannot stop at exactly --limit sets. Use --out.")
+        raise InputError(
+            f"{option('write_parts()', flag='--out-parts')} cannot stop at exactly "
+            f"{option('limit')} sets. Use {option('write()', flag='--out')}."
+        )
     if wanted.bundles and options.checkpoint is not None:
         raise InputError("A checkpoint cannot know what became of iterated sets. Use write().")
     check_output(options.checkpoint, [wanted.file])
 
 
-def _checkpoint(
-    rows: Words, names: Sequence[Hashable], options: SearchOptions, wanted: Wanted
-) -> Checkpoint | None:
-    if options.checkpoint is None:
-        return None
-    decisive = {
+def _decisive(options: SearchOptions, wanted: Wanted) -> dict[str, Any]:
+    return {
         "--max-size": options.max_size,
         "--limit": options.limit,
         "--method": options.method,
@@ -170,4 +185,3 @@ def _checkpoint(
         "--out": None if wanted.file is None else "given",
         "--out-parts": None if wanted.folder is None else "given",
     }
-    return Checkpoint(options.checkpoint, rows, names, decisive)

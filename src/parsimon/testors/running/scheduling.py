@@ -47,9 +47,10 @@ class State:
         return not self.batches and not self.cut_short
 
 
-def first_state(parts: list[Part]) -> State:
+def first_state(parts: list[Part], tasks: Words | None = None) -> State:
+    """The whole of every part is open, or only these `tasks` of the one part."""
     batches = {index: Batch(index, whole_task(part.problem)) for index, part in enumerate(parts)}
-    return State(batches, (Tally(),) * len(parts))
+    return State(batches if tasks is None else {0: Batch(0, tasks)}, (Tally(),) * len(parts))
 
 
 class Scheduler:

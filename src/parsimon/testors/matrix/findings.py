@@ -1,0 +1,87 @@
+"""What the pairs compared so far have shown, whichever way they were chosen."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from parsimon.jit.bits import Words
+from parsimon.jit.kernel import kernel
+from parsimon.testors.matrix.absorption import RowIndex, absorbed_index
+from parsimon.testors.matrix.objects import Objects
+
+NO_TWIN = np.iinfo(np.int64).max
+
+
+class Job(NamedTuple):
+    """A call for a worker to make, and what to do with its result."""
+
+    function: Callable[..., Any]
+    arguments: tuple[Any, ...]
+    accept: Callable[[Any], None]
+
+
+class Findings:
+    """The difference rows. `pulse` is called now and then in long work, and may raise."""
+
+    def __init__(self, words: int, pulse: Callable[[], None] | None = None) -> None:
+        self._pulse = pulse
+        self.index: RowIndex = absorbed_index(np.zeros((0, words), np.uint64))
+        self._pending: list[Words] = []
+
+    @property
+    def rows(self) -> Words:
+        """All that are known, absorbed or not."""
+        return np.concatenate([self.index.rows, *self._pending])
+
+    def add(self, rows: Words) -> None:
+        if len(rows):
+            self._pending.append(rows.copy())
+
+    def tidy(self) -> None:
+        """Absorbing only after each doubling keeps both the time and the memory in proportion."""
+        if sum(map(len, self._pending)) > len(self.index.rows):
+            self.basic_rows()
+
+    def basic_rows(self) -> Words:
+        if self._pending:
+            self.index, self._pending = absorbed_index(self.rows, self._pulse), []
+        return self.index.rows
+
+
+@dataclass(frozen=True, eq=False)
+class Twins:
+    """The objects of different classes that nothing separates."""
+
+    objects: NDArray[np.int64]
+    """Those that have a twin, ascending."""
+    firsts: NDArray[np.int64]
+    """The first twin of each."""
+    pairs: int
+    """How many pairs of the table's rows they make."""
+
+    def __add__(self, other: "Twins") -> "Twins":
+        if not (self.pairs and other.pairs):
+            return self if self.pairs else other
+        firsts = np.full(max(self.objects[-1], other.objects[-1]) + 1, NO_TWIN)
+        firsts[self.objects] = self.firsts
+        np.minimum.at(firsts, other.objects, other.firsts)
+        return twins_of(firsts, self.pairs + other.pairs)
+
+
+NO_TWINS = Twins(np.empty(0, np.int64), np.empty(0, np.int64), 0)
+
+
+def twins_of(firsts: NDArray[np.int64], pairs: int) -> Twins:
+    """From the first twin of every object, or `NO_TWIN`."""
+    objects = np.flatnonzero(firsts != NO_TWIN)
+    return Twins(objects, firsts[objects], pairs)
+
+
+@kernel(inline=True)
+def note_twins(objects: Objects, firsts: NDArray[np.int64], one: int, other: int) -> int:
+    """Record two objects that nothing separates, and return the pairs of rows they stand for."""
+    firsts[one], firsts[other] = min(firsts[one], other), min(firsts[other], one)
+    return objects.copies[one] * objects.copies[other]

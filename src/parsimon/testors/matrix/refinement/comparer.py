@@ -1,0 +1,120 @@
+"""Refine partitions and scan them, and count the work in units of very roughly a nanosecond."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from parsimon.jit.bits import Words
+from parsimon.testors.matrix.objects import Objects
+from parsimon.testors.matrix.refinement.partitions import Partition, Refiner, Splitters
+from parsimon.testors.matrix.refinement.sample import (
+    BLOCK,
+    OTHER,
+    ROWS,
+    list_unhit,
+    make_sample,
+    price_of_a_pair,
+    scan,
+)
+from parsimon.testors.running.workers import Allowance
+
+_WORK_OF_A_CALL = 5_000
+_WORK_OF_A_MEMBER = 3
+_WORK_OF_A_BLOCK = 25
+_WORK_OF_A_SLICE = 20_000_000
+_REFINEMENTS_WORTH_A_SCAN = 3
+_SAMPLING_SHARE = 0.3
+"""A failed check goes on sampling for this share of the price of a refinement."""
+_SIZE_OF_A_PIECE = 1 << 17
+_NO_TWINS = np.empty(0, np.int64)
+
+
+class StoppedError(Exception):
+    """The job's allowance is spent."""
+
+
+class Comparer:
+    """Refines and scans, and counts the work."""
+
+    def __init__(
+        self, objects: Objects, splitters: Splitters, rows: Words, allowance: Allowance
+    ) -> None:
+        self._objects, self._allowance, self._given = objects, allowance, len(rows)
+        self._refiner = Refiner(objects, splitters)
+        self._price = price_of_a_pair(objects)
+        self.whole, self.sample = self._refiner.whole, make_sample(rows)
+        self.work = 20 * _WORK_OF_A_CALL + 20 * rows.size
+
+    @property
+    def new_rows(self) -> Words:
+        return self.sample.known[self._given :]
+
+    def spend(self, work: int) -> None:
+        self.work += work + _WORK_OF_A_CALL
+        if self._allowance.is_spent(self.work):
+            raise StoppedError
+
+    def price_of_scan(self, partition: Partition) -> int:
+        return partition.pairs * self._price
+
+    def is_cheap(self, partition: Partition) -> bool:
+        return self.price_of_scan(partition) <= _REFINEMENTS_WORTH_A_SCAN * _price_of(partition)
+
+    def is_too_large_to_keep(self, partition: Partition) -> bool:
+        return partition.size > 2 * self.whole.size + _SIZE_OF_A_PIECE
+
+    def refine(self, partition: Partition, column: int) -> Partition:
+        refined = self._refiner.refine(partition, column)
+        self.spend(_price_of(partition) + _WORK_OF_A_BLOCK * len(refined.blocks))
+        return refined
+
+    def pieces(
+        self, partition: Partition, columns: Sequence[int]
+    ) -> Iterator[tuple[Partition, int]]:
+        """Refine by `columns` while that pays, and say by how many, a piece at a time.
+
+        Gaps and tolerances make partitions grow, and pieces keep them in the processor's cache.
+        """
+        stack = [(partition, 0)]
+        while stack:
+            partition, done = stack.pop()
+            if done == len(columns) or self.is_cheap(partition):
+                yield partition, done
+            elif partition.size > _SIZE_OF_A_PIECE and len(partition.blocks) > 1:
+                stack += [(half, done) for half in partition.halves()]
+            else:
+                stack.append((self.refine(partition, columns[done]), done + 1))
+
+    def scan(
+        self,
+        partition: Partition,
+        node: tuple[Words, Words],
+        to_fail: bool = False,
+        twins: NDArray[np.int64] = _NO_TWINS,
+    ) -> bool:
+        """Returns whether every pair was compared. `to_fail` stops soon after a row is added."""
+        if not len(partition.blocks):
+            return True
+        list_unhit(self.sample, *node)
+        self.sample.state[BLOCK : OTHER + 1] = 0
+        known = int(self.sample.state[ROWS])
+        self.spend(known * len(node[0]))
+        budget = int(_SAMPLING_SHARE * _price_of(partition)) if to_fail else _WORK_OF_A_SLICE
+        while True:
+            if self.sample.is_full:
+                self.sample = self.sample.grown()
+            self.spend(
+                scan(self._objects, *partition[:2], self.sample, node, twins, self._price, budget)
+            )
+            if self.sample.state[BLOCK] == len(partition.blocks):
+                return True
+            if to_fail and self.sample.state[ROWS] > known:
+                return False
+            budget = min(2 * budget, _WORK_OF_A_SLICE)
+
+
+def _price_of(partition: Partition) -> int:
+    """The work of refining it."""
+    blocks = _WORK_OF_A_BLOCK * len(partition.blocks)
+    return 2 * _WORK_OF_A_CALL + _WORK_OF_A_MEMBER * partition.size + blocks

@@ -1,0 +1,75 @@
+"""Compile the way from a table to its matrix, and from the search's bundles to text."""
+
+from typing import TYPE_CHECKING
+
+from parsimon.jit.warm_ups import warm_up
+
+if TYPE_CHECKING:
+    from parsimon.tables.encoded import EncodedTable
+
+_COMPARING = ("testors", "keys", "select", "report")
+
+
+def _two_rows() -> "EncodedTable":
+    import numpy as np
+
+    from parsimon.tables.encoded import EncodedFeature, EncodedTable
+
+    codes, rows = np.arange(2, dtype=np.int32), np.arange(2)
+    feature = EncodedFeature("x", codes, rows)
+    return EncodedTable((feature,), codes, ("a", "b"), "y", rows, "value", (), {}, ())
+
+
+@warm_up(*_COMPARING)
+def all_pairs() -> None:
+    from parsimon.testors.matrix.basic_matrix import basic_matrix
+
+    basic_matrix(_two_rows(), refine=False, n_jobs=1)
+
+
+@warm_up()
+def refinement() -> None:
+    """Small tables do without it, so no command waits for it at the start."""
+    from parsimon.testors.matrix.basic_matrix import basic_matrix
+    from parsimon.testors.matrix.objects import distinct_objects
+    from parsimon.testors.matrix.refinement.partitions import Refiner, make_splitters
+
+    table = _two_rows()
+    basic_matrix(table, refine=True, n_jobs=1)
+    objects, _ = distinct_objects(table)
+    refiner = Refiner(objects, make_splitters(table, objects))
+    refiner.refine(refiner.whole, 0)
+
+
+@warm_up("hitting-sets")
+def absorption() -> None:
+    import numpy as np
+
+    from parsimon.testors.matrix.absorption import absorb
+
+    absorb(np.ones((1, 1), np.uint64))
+
+
+@warm_up("select", "report")
+def counted_pairs() -> None:
+    from parsimon.testors.matrix.differences import difference_counts
+
+    difference_counts(_two_rows())
+
+
+@warm_up()
+def listed_sets() -> None:
+    import numpy as np
+
+    from parsimon.testors.running.set_text import cells_of, lines_of, named_sets
+
+    bundles = np.array([[[0], [1]]], np.uint64)
+    list(lines_of(bundles, cells_of(["x"])))
+    list(named_sets(bundles, ["x"]))
+
+
+@warm_up()
+def fuzzy() -> None:
+    from parsimon.testors.fuzzy import FuzzyTestors
+
+    list(FuzzyTestors(_two_rows(), None, n_jobs=1))
