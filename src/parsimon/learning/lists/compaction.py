@@ -27,10 +27,8 @@ _RULE_COST = 0.5
 _BIT_COST = 0.04
 _FINALISTS = 8
 _DEFAULTS_TRIED = 3
-_STRONGER_PRIORS = (
-    5,
-    25,
-)  # favours a few wide rules, where precise ones would pick round the noise
+# These favour a few wide rules, where precise ones would pick round the noise.
+_STRONGER_PRIORS = (5, 25)
 
 
 class _Entry(NamedTuple):

@@ -15,9 +15,8 @@ from parsimon.models.decisions import Decision
 if TYPE_CHECKING:
     from parsimon.models.model import Model
 
-_TERMS_IN_A_ROW = (
-    40  # parsers limit the depth of an expression, and a chain is as deep as it is long
-)
+# Parsers limit the depth of an expression, and a chain is as deep as it is long.
+_TERMS_IN_A_ROW = 40
 
 
 class Dialect(ABC):

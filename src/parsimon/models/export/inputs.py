@@ -1,8 +1,17 @@
 """What exported code expects of its input, where that is less than `predict` takes."""
 
 from parsimon.models.model import Model
+from parsimon.tables.learnt.stored import missing_texts
+from parsimon.tables.spelling.texts import number_in
 from parsimon.tables.table import NumericColumn
 from parsimon.wording import named
+
+
+def gap_texts(column: NumericColumn) -> tuple[str, ...]:
+    """What marks a gap. A mark such as -999 reads -999.0 once it is stored as a float."""
+    texts = missing_texts(column)
+    floats = [repr(number) for number in map(number_in, texts) if number is not None]
+    return tuple(dict.fromkeys([*texts, *floats]))
 
 
 def input_notices(model: Model) -> list[str]:

@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 
 from parsimon.models.export.dialect import Dialect
+from parsimon.models.export.inputs import gap_texts
 from parsimon.models.model import Model
-from parsimon.tables.learnt.stored import category_aliases, missing_texts
+from parsimon.tables.learnt.stored import category_aliases
 from parsimon.tables.table import Column, NominalColumn
 
 _HEAD = '''"""A model from parsimon. `predict` takes a row as a dictionary from names to values.
@@ -131,7 +132,7 @@ class Python(Dialect):
                 tables["CATEGORIES"][column.name] = column.categories
                 tables["SPELLINGS"][column.name] = category_aliases(column)
             else:
-                tables["MISSING_TEXTS"][column.name] = missing_texts(column)
+                tables["MISSING_TEXTS"][column.name] = gap_texts(column)
         return "".join(
             f"{name} = {{\n{''.join(map(_entry, table.items()))}}}\n"
             for name, table in tables.items()

@@ -9,9 +9,10 @@ import numpy as np
 
 from parsimon.errors import InputError
 from parsimon.models.export.dialect import Dialect
+from parsimon.models.export.inputs import gap_texts
 from parsimon.models.model import Model
-from parsimon.tables.learnt.stored import category_aliases, missing_texts
-from parsimon.tables.table import Column, NominalColumn
+from parsimon.tables.learnt.stored import category_aliases
+from parsimon.tables.table import Column, NominalColumn, NumericColumn
 from parsimon.wording import listed, printable, quoted
 
 _DIGITS_OF_A_DECIMAL = 12  # a longer one gets an exponent, and so is read as a double
@@ -34,6 +35,8 @@ class Sql(Dialect):
     def source(self) -> str:
         prediction = self._model.program(self)
         target = printable(quoted(self._model.target.name))
+        numeric = [each for each in self._model.reads if isinstance(each, NumericColumn)]
+        prediction = self.case([(self._unreadable(each), "NULL") for each in numeric], prediction)
         return self._select([f"{prediction} AS prediction"], f"  -- Predicts {target}.") + "\n"
 
     def literal(self, value: Any) -> str:
@@ -87,22 +90,39 @@ class Sql(Dialect):
         """The same value whether the table holds the column as text or typed. A gap is NULL."""
         # Unqualified, SQLite would take the name of an absent column for a text.
         cell = f"source.{_identifier(column.name)}"
-        text = f"TRIM(CAST({cell} AS VARCHAR))"
+        text = _text(cell)
         if isinstance(column, NominalColumn):
             return self._category(text, column)
         number = _days(text) if column.spelling.date else f"CAST({cell} AS DOUBLE PRECISION)"
-        return self.case([(self._is_among(text, missing_texts(column)), "NULL")], number)
+        return self.case([(self._is_among(text, gap_texts(column)), "NULL")], number)
 
     def _category(self, text: str, column: NominalColumn) -> str:
-        spellings = defaultdict(list)
-        for spelling, category in category_aliases(column).items():
+        aliases, spellings = category_aliases(column), defaultdict(list)
+        for spelling, category in aliases.items():
             spellings[category].append(spelling)
-        branches = [(self._is_among(text, column.categories), text)] * bool(column.categories)
+        # Databases agree only on the lower case of ASCII.
+        exact = [
+            each
+            for each in column.categories
+            if not each.isascii() or aliases.get(each.lower()) != each
+        ]
+        branches = [(self._is_among(text, exact), text)] if exact else []
         branches += [
             (self._is_among(f"LOWER({text})", texts), self.literal(category))
             for category, texts in spellings.items()
         ]
         return self.case(branches, "NULL")
+
+    def _unreadable(self, column: NumericColumn) -> str:
+        """Such a cell gets no prediction, since SQLite would read '12,5' as 12 and 'tall' as 0."""
+        text = _text(_identifier(column.name))
+        odd = "NOT LIKE '____-__-__%'" if column.spelling.date else "<> ''"
+        rest = text if column.spelling.date else f"TRIM({text}, '0123456789+-.eE')"
+        return f"{self._values[column.name]} IS NOT NULL AND {rest} {odd}"
+
+
+def _text(cell: str) -> str:
+    return f"TRIM(CAST({cell} AS VARCHAR))"
 
 
 def _days(text: str) -> str:
@@ -111,9 +131,8 @@ def _days(text: str) -> str:
     def part(start: int, length: int = 2) -> str:
         return f"CAST('0' || SUBSTR({text}, {start}, {length}) AS BIGINT)"
 
-    def quotient(
-        number: str, divisor: int
-    ) -> str:  # `/` rounds in some databases, and not in others
+    def quotient(number: str, divisor: int) -> str:
+        """Exact, since `/` rounds in some databases and not in others."""
         return f"({number} - {number} % {divisor}) / {divisor}"
 
     # Years that start in March end with their leap day.
