@@ -23,12 +23,14 @@ class Run(NamedTuple):
         return json.loads(self.output)
 
 
-def run(*command: object, cap: float | None = None) -> Run | None:
+def run(
+    *command: object, cap: float | None = None, environment: dict[str, str] | None = None
+) -> Run | None:
     """None if the program had to be stopped after `cap` seconds."""
     with tempfile.TemporaryFile("w+") as output:
         started = time.perf_counter()
         process = subprocess.Popen(
-            list(map(str, command)), stdout=output, stderr=subprocess.DEVNULL
+            list(map(str, command)), stdout=output, stderr=subprocess.DEVNULL, env=environment
         )
         timer = threading.Timer(cap or threading.TIMEOUT_MAX, process.kill)
         timer.start()

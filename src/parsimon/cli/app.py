@@ -53,7 +53,7 @@ def main(arguments: list[str] | None = None) -> None:
     """Run a command. Bad input exits 2 with one message; a closed pipe ends quietly."""
     # Numba makes so many long-lived objects that looking for garbage among them, while it loads
     # and again at exit, would take a third of a short run.
-    gc.set_threshold(100_000)
+    gc.set_threshold(500_000)
     atexit.register(gc.freeze)
     try:
         with _checked_output(), _termination_as_interrupt(), naming_flags():

@@ -101,7 +101,7 @@ def _start_worker(workers: ExitStack) -> subprocess.Popen[str]:
 
 def _serve() -> None:
     """Answer each name with an empty line once its warm-up has run, or else say why, and end."""
-    gc.set_threshold(100_000)
+    gc.set_threshold(500_000)
     warm_ups = {each.name: each for each in declared_warm_ups()}
     try:
         for name in sys.stdin:
