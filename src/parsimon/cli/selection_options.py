@@ -28,6 +28,10 @@ class TermOptions:
         typer.Option(metavar="NAME", help="No set holds this feature. Repeatable."),
     ] = None
 
+    @property
+    def priced(self) -> bool:
+        return self.costs is not None or self.default_cost is not None
+
     def keywords(self) -> dict[str, Any]:
         from parsimon.tables.costs import read_costs
 

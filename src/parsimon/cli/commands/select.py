@@ -14,7 +14,6 @@ from parsimon.cli.table_options import EncodeOptions, ReadOptions, TableArgument
 from parsimon.cli.terminal import (
     INTERRUPTED,
     aligned,
-    announcing_compilation,
     print_json,
     print_lines,
     print_notices,
@@ -70,7 +69,7 @@ def select(
     source = reading.read(table)
     encoded = encode_table(source, **encoding.keywords())
     checked = check_terms(source, encoded, **terms.keywords())
-    with announcing_compilation(), progress_bar("Selecting") as progress:
+    with progress_bar("Selecting") as progress:
         search = Search(encoded, checked, top, separate, time_limit, progress=progress)
         answer = None
         try:
@@ -88,7 +87,7 @@ def select(
     if json:
         print_json(table_keys(encoded) | _keys(answer) | {"notices": notices})
     else:
-        print_lines(_lines(answer, encoded.target, top, separate, priced=bool(terms.costs)))
+        print_lines(_lines(answer, encoded.target, top, separate, terms.priced))
     if answer.interrupted:
         raise typer.Exit(INTERRUPTED)
 

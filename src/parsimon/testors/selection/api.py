@@ -12,8 +12,8 @@ from parsimon.tables.frames import as_table
 from parsimon.testors.selection.budget import Budget
 from parsimon.testors.selection.pairs import Matrix, counted_matrix, exact_matrix, with_counts
 from parsimon.testors.selection.separation import CurvePoint, FeatureSet, Member, Separation
-from parsimon.testors.selection.terms import Terms, check_terms
-from parsimon.wording import check_names
+from parsimon.testors.selection.terms import Costs, Terms, check_terms
+from parsimon.wording import check_names, option
 
 _MOST_SETS = 1_000_000
 _WORK_PER_POINT = 300_000_000
@@ -24,7 +24,8 @@ def select_features(
     y: Any = None,
     *,
     top: int = 1,
-    costs: Mapping[str, float] | None = None,
+    costs: Costs | None = None,
+    default_cost: float | None = None,
     require: Iterable[str] = (),
     forbid: Iterable[str] = (),
     separate: float = 1.0,
@@ -37,7 +38,9 @@ def select_features(
     Args:
         X: A data frame, an array or a `Table`.
         y: The labels, or the name of their column; none for a `Table`.
-        costs: By name, for each feature that may be chosen. By default each costs 1.
+        costs: By name, for each feature that may be chosen. By default each costs 1. A tuple of
+            names is a panel, which has one price and is taken whole.
+        default_cost: The cost of each feature that `costs` does not list.
         require: Features that every set holds. No other member can go.
         forbid: Features that no set holds. The pairs that they separate still count.
         separate: The share that a set must separate, of the pairs that all features separate.
@@ -48,7 +51,7 @@ def select_features(
     """
     table = as_table(X, y)
     encoded = encode_table(table, **encoding)
-    terms = check_terms(table, encoded, costs, require, forbid)
+    terms = check_terms(table, encoded, costs, require, forbid, default_cost)
     search = Search(encoded, terms, top, separate, time_limit, n_jobs)
     search.run()
     return search.result()
@@ -107,8 +110,8 @@ class Search:
         n_jobs: int | None = None,
         progress: Callable[[float, str], None] | None = None,
     ) -> None:
-        check_number("top (--top)", top, 1, _MOST_SETS, whole=True)
-        check_number("separate (--separate)", separate, 0, 1, above=True)
+        check_number(option("top"), top, 1, _MOST_SETS, whole=True)
+        check_number(option("separate"), separate, 0, 1, above=True)
         _check_time_limit(time_limit)
         self._encoded, self._separate, self._time_limit = encoded, separate, time_limit
         self._progress, self._budget = progress, Budget(time_limit)
@@ -154,4 +157,4 @@ class Search:
 
 def _check_time_limit(seconds: float | None) -> None:
     if seconds is not None:
-        check_number("time_limit (--time-limit)", seconds, 0, above=True)
+        check_number(option("time_limit"), seconds, 0, above=True)

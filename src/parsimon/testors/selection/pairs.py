@@ -15,7 +15,7 @@ from parsimon.testors.matrix.objects import distinct_objects
 from parsimon.testors.selection.budget import Budget
 from parsimon.testors.selection.separation import Separation
 from parsimon.testors.selection.terms import Terms
-from parsimon.wording import counted, quoted
+from parsimon.wording import counted, option, quoted
 
 _MOST_WORDS = 20_000_000
 _MOST_PAIRS = 500_000_000
@@ -88,7 +88,7 @@ def check_separable(encoded: EncodedTable, separation: Separation) -> None:
     if not separation.total:
         raise InputError(
             f"Objects of different {quoted(encoded.target)} are alike in every feature in use, so "
-            "there is nothing to select. Check the class column (--target)."
+            f"there is nothing to select. Check the class column ({option('target')})."
         )
 
 

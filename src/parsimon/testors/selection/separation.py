@@ -15,7 +15,7 @@ from parsimon.testors.selection.curve import trace_curve
 from parsimon.testors.selection.problem import Columns, Covering, Integers, hits, tally, without
 from parsimon.testors.selection.ranking import Ranking
 from parsimon.testors.selection.terms import Terms
-from parsimon.wording import listed
+from parsimon.wording import listed, option
 
 _NEAREST = 3
 
@@ -68,7 +68,7 @@ class Separation:
     @cached_property
     def lost(self) -> int:
         """The pairs that only forbidden features separate."""
-        return self.missed(self.terms.required) - int(self.problem.pairs.sum())
+        return self.missed(self.terms.bought) - int(self.problem.pairs.sum())
 
     @property
     def notices(self) -> tuple[str, ...]:
@@ -101,11 +101,11 @@ class Separation:
         lightest = unpack(lost[np.bitwise_count(lost).sum(axis=1).argmin()], len(terms.names))
         needed = terms.names_of(np.flatnonzero(lightest))
         most = f"{math.floor(1e6 * self.share(self.lost)) / 1e6:f}".rstrip("0")
+        fewer = f", or ask for {option('separate', float(most))} or less" if float(most) else ""
         raise InputError(
             f"No set separates {'every pair' if share == 1 else f'{share} of the pairs'} under "
-            f"--forbid: some objects of different classes differ only in {listed(needed)}. Allow "
-            f"{'it' if len(needed) == 1 else 'one of these'}"
-            f"{f', or ask for --separate {most} or less' if float(most) else ''}."
+            f"{option('forbid')}: some objects of different classes differ only in "
+            f"{listed(needed)}. Allow {'it' if len(needed) == 1 else 'one of these'}{fewer}."
         )
 
     def ranking(self, share: float, top: int) -> Ranking:

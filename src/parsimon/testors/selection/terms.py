@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -34,45 +35,65 @@ class Terms:
     panels: Columns
     """For each feature, the first of those that share its price: itself, if it is bought alone."""
 
-    @property
+    @cached_property
     def free(self) -> list[int]:
         """The features that the search chooses among."""
         return sorted(set(range(len(self.names))).difference(self.required, self.forbidden))
 
+    @cached_property
+    def bought(self) -> Columns:
+        """The required features, and those that come in a panel with one."""
+        return self._with_panels(self.required)
+
     def problem(self, rows: Words, pairs: Integers) -> Covering:
-        """What is left to cover once the required features are in."""
-        if shared := [at for at, panel in enumerate(self.panels) if panel != at]:
-            raise InputError(
-                f"{quoted(self.names[shared[0]])} shares the price of a panel, which the exact "
-                "search cannot take. Give each feature its own cost, or use the report."
-            )
+        """What is left to cover once the required features are in. A panel is one column."""
         if self.required:
-            unhit = hits(rows, self.required) == 0
+            unhit = hits(rows, self.bought) == 0
             rows, pairs = rows[unhit], pairs[unhit]
+        if shared := [members for members in self._members.values() if len(members) > 1]:
+            rows = rows.copy()
+        for first, *others in shared:
+            rows[hits(rows, others) > 0, first >> 6] |= np.uint64(1 << (first & 63))
         # One is added to each price, too little to outweigh a cost: that ranks ties by size.
-        scale, step = self._scale, len(self.names) + 1
-        prices = np.array([round(cost * scale) * step + 1 for cost in self.costs], np.int64)
-        return make_problem(rows, pairs, prices, self.free)
+        step = len(self.names) + 1
+        price = {cost: round(cost * self._scale) * step + 1 for cost in set(self.costs)}
+        prices = np.array([price[cost] for cost in self.costs], np.int64)
+        usable = {members[0] for members in self._members.values()}.difference(self.bought)
+        return make_problem(rows, pairs, prices, usable)
 
     def features(self, problem: Covering, columns: Columns) -> Columns:
         """The whole set that `columns` of `problem` stand for, in the table's order."""
-        return tuple(sorted([*self.required, *problem.features[list(columns)].tolist()]))
+        return self._with_panels([*self.required, *problem.features[list(columns)].tolist()])
 
     def cost(self, features: Iterable[int]) -> float:
-        return float(sum(self.costs[panel] for panel in {self.panels[at] for at in features}))
+        return float(self._total(features))
 
     def cost_at(self, price: int) -> float:
         """The cost of a set whose free features come to `price`."""
         free = price // (len(self.names) + 1) / self._scale
-        return float(sum((self.costs[feature] for feature in self.required), free))
+        return float(self._total(self.required) + free)
 
     def names_of(self, features: Iterable[int]) -> tuple[str, ...]:
         return tuple(self.names[feature] for feature in features)
 
-    @property
+    def _total(self, features: Iterable[int]) -> Decimal:
+        return sum((self.costs[panel] for panel in {self.panels[at] for at in features}), Decimal())
+
+    def _with_panels(self, features: Iterable[int]) -> Columns:
+        return tuple(sorted({each for at in features for each in self._members[self.panels[at]]}))
+
+    @cached_property
+    def _members(self) -> dict[int, list[int]]:
+        """The features of each panel that are not forbidden."""
+        members: dict[int, list[int]] = {}
+        for feature in sorted([*self.required, *self.free]):
+            members.setdefault(self.panels[feature], []).append(feature)
+        return members
+
+    @cached_property
     def _scale(self) -> Decimal:
         """The power of ten that makes every cost whole, or as nearly as 64 bits allow."""
-        places = max(-int(cost.normalize().as_tuple().exponent) for cost in self.costs)
+        places = max(-int(cost.normalize().as_tuple().exponent) for cost in set(self.costs))
         total = sum(self.costs, Decimal()) * (len(self.names) + 1)
         return Decimal(10) ** min(places, _PRICE_DIGITS - 1 - total.adjusted())
 
