@@ -37,7 +37,9 @@ class Trial:
     def by_f_test(self) -> list[str]:
         """Best first. A one-hot feature counts as its best column."""
         test = f_regression if self.numeric else f_classif
-        values = np.nan_to_num(test(self._matrix(list(self.blocks), self.fold.train), self.known)[0])
+        values = np.nan_to_num(
+            test(self._matrix(list(self.blocks), self.fold.train), self.known)[0]
+        )
         starts = np.cumsum([0, *(block.shape[1] for block in self.blocks.values())])[:-1]
         best = np.maximum.reduceat(values, starts)
         return [list(self.blocks)[at] for at in np.argsort(-best, kind="stable")]
@@ -74,5 +76,7 @@ class Trial:
 def _block(column: Column, train: Rows) -> NDArray[np.float64]:
     if not isinstance(column, NumericColumn):
         return (column.codes[:, None] == np.unique(column.codes[train])).astype(float)
-    values = np.where(column.known, column.values, np.nan_to_num(np.nanmedian(column.values[train])))
+    values = np.where(
+        column.known, column.values, np.nan_to_num(np.nanmedian(column.values[train]))
+    )
     return ((values - values[train].mean()) / (values[train].std() or 1))[:, None]

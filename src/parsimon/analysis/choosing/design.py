@@ -52,6 +52,12 @@ class Design:
         self.starts = np.cumsum([0, *map(len, blocks)])
         """Block `b` has the columns from `starts[b]` up to `starts[b + 1]`."""
 
+    @property
+    def blocks(self) -> list[Features]:
+        """The features behind each block."""
+        singles = [(feature,) for feature in range(len(self.features))]
+        return [*singles, *(each.features for each in self.interactions)]
+
     def with_interactions(self, interactions: Sequence[Interaction]) -> "Design":
         blocks = [
             _one_hot(self.cells(each), self.train, 4 * _MOST_CATEGORIES) for each in interactions

@@ -35,22 +35,22 @@ class LinearJudge:
 
     def verdict(self, features: Features) -> Verdict:
         outputs, true, scoring = self._outputs(features), self._true, self._question.recipe.scoring
-        predictions, errors = self._loss.predictions(outputs), self._loss.errors(outputs)
+        predictions, errors = self._loss.predictions(outputs), self._loss.bounded(outputs)
         if scoring == "r2":
             spread = self._loss.targets.var()
-            return Verdict(float(1 - errors.mean() / spread) if spread else np.nan, errors)
+            return Verdict(float(1 - 2 * errors.mean() / spread) if spread else np.nan, errors)
         if scoring == "neg_log_loss":
             losses = -np.log(predictions[np.arange(len(true)), true] + 1e-15)
-            return Verdict(-float(losses.mean()), self._loss.bounded(outputs))
+            return Verdict(-float(losses.mean()), errors)
         predicted, classes = predictions.argmax(axis=1), self._question.table.classes.categories
         if scoring == "roc_auc":
             auc = score(true, predicted, classes, None, predictions).auc
-            return _by_score_alone(np.nan if auc is None else auc.value)
+            return Verdict(np.nan if auc is None else auc.value, errors)
         weights = 1 / np.bincount(true)[true] if scoring == "balanced_accuracy" else None
         return Verdict(float(np.average(predicted == true, weights=weights)), errors)
 
     def _outputs(self, features: Features) -> Matrix:
-        self._last = self._model.fit_many(features, self._last)
+        self._last = self._model.fit_quickly(features, self._last)
         return self._model.outputs(self._last, self._test)
 
 

@@ -6,7 +6,7 @@ approximate leave-one-out cross-validation"). That lets a search compare sets by
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -15,12 +15,14 @@ from parsimon.analysis.choosing.design import Design, Features, Matrix, Places
 from parsimon.analysis.choosing.losses import Loss
 from parsimon.tables.splitting import Groups, Rows
 
-_RIDGE, _INTERCEPT_RIDGE = 1.0, 0.01
+RIDGE, _INTERCEPT_RIDGE = 1.0, 0.01
 _MOST_STEPS, _MOST_HALVINGS = 60, 20
 _SETTLED = 0.02
 _MOST_LEVERAGE = 0.95
 _MOST_HESSIAN_WORK = 1.5e8
 _MOST_INVERTED = 100
+_CHARGE = 0.6
+"""The score test understates a gain, so `changes` charges only this much of a parameter's price."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,9 +32,9 @@ class Fit:
     """Of the design."""
     weights: Matrix
     """Shape (outputs, 1 + columns); the intercept comes first."""
-    loss: float
+    loss: float = np.nan
     """Summed over the training rows, each as if it had been left out."""
-    error: float
+    error: float = np.nan
     """The same for the squared error, of the probabilities if the target is a class."""
 
 
@@ -54,6 +56,7 @@ class LinearModel:
         """`loss` and `groups` are those of the training rows."""
         self.design, self.loss = design, loss
         self.numbers = design.numbers[:, design.train]
+        self.squares = self.numbers**2
         self.fits: dict[Features, Fit] = {}
         self.work = 0.0
         """About how many multiplications the fits have taken."""
@@ -61,46 +64,49 @@ class LinearModel:
 
     def fit(self, features: Features, near: Fit | None = None) -> Fit:
         """`near` is the fit of a similar set, to start from."""
+        if features not in self.fits or np.isnan(self.fits[features].loss):
+            fit = self.fit_quickly(features, near)
+            inputs = self._inputs(fit.columns)
+            left_out = self._left_out(inputs, fit.weights @ inputs)
+            loss, error = self.loss.bounded(left_out).sum(), self.loss.errors(left_out).sum()
+            self.fits[features] = replace(fit, loss=float(loss), error=float(error))
+            self.work += inputs.size * len(fit.weights) * (len(inputs) + 50)
+        return self.fits[features]
+
+    def fit_quickly(self, features: Features, near: Fit | None = None) -> Fit:
+        """As `fit`, for any number of features, but perhaps with no estimate of the loss."""
         if features not in self.fits:
             columns = self.design.columns(features)
             inputs, weights = self._inputs(columns), self._start(columns, near)
-            inverses = self._inverses(inputs, self.loss.curvature(weights @ inputs))
-            weights = self._minimised(inputs, weights, lambda slope: _times(inverses, slope))
-            left_out = self._left_out(inputs, weights @ inputs)
-            loss, error = self.loss.bounded(left_out).sum(), self.loss.errors(left_out).sum()
-            self.fits[features] = Fit(features, columns, weights, float(loss), float(error))
-            self.work += inputs.size * len(weights) * (len(inputs) + 50)
+            curvature = self.loss.curvature(weights @ inputs)
+            if len(columns) <= _MOST_INVERTED:
+                inverses = self._inverses(inputs, curvature)
+                weights = self._minimised(inputs, weights, lambda slope: _times(inverses, slope))
+            else:
+                diagonal = curvature @ (inputs**2).T + _ridge(inputs)
+                weights = self._minimised(inputs, weights, lambda slope: slope / diagonal)
+            self.fits[features] = Fit(features, columns, weights)
         return self.fits[features]
-
-    def fit_many(self, features: Features, near: Fit | None = None) -> Fit:
-        """As `fit`, for any number of features, but with no estimate of the loss."""
-        columns = self.design.columns(features)
-        if features in self.fits or len(columns) <= _MOST_INVERTED:
-            return self.fit(features, near)
-        inputs, weights = self._inputs(columns), self._start(columns, near)
-        diagonal = self.loss.curvature(weights @ inputs) @ (inputs**2).T + _ridge(inputs)
-        weights = self._minimised(inputs, weights, lambda slope: slope / diagonal)
-        return Fit(features, columns, weights, np.nan, np.nan)
 
     def outputs(self, fit: Fit, rows: Rows) -> Matrix:
         """Shape (outputs, rows)."""
         return fit.weights[:, :1] + fit.weights[:, 1:] @ self.design.numbers[fit.columns][:, rows]
 
     def changes(self, fit: Fit) -> Changes:
-        """For adding each block, dropping each member, and both. Outputs are taken as independent."""
+        """For adding a block, dropping a member, and both. Outputs are taken as independent."""
         inputs, numbers = self._inputs(fit.columns), self.numbers
         outputs = fit.weights @ inputs
         curvature = self._shared_if_large(inputs, self.loss.curvature(outputs))
-        inverses, noise = self._inverses(inputs, curvature), self.loss.noise(fit.loss)
+        inverses, noise = self._inverses(inputs, curvature), _CHARGE * self.loss.noise(fit.loss)
         weighted = (curvature[:, None] * inputs).reshape(-1, inputs.shape[1])
         overlaps = (weighted @ numbers.T).reshape(len(curvature), len(inputs), -1)
         regressions = inverses @ overlaps
-        variances = curvature @ (numbers**2).T - (overlaps * regressions).sum(axis=1)
+        variances = curvature @ self.squares.T - (overlaps * regressions).sum(axis=1)
         slopes = -self.loss.slopes(outputs) @ numbers.T
 
         def added(slopes: Matrix, variances: Matrix) -> Matrix:
-            shrunk = np.maximum(variances, 0) + _RIDGE
-            change = (noise * (1 - _RIDGE / shrunk) - slopes**2 / (2 * shrunk)).sum(axis=0)
+            shrunk = np.maximum(variances, 0) + RIDGE
+            change = (noise * (1 - RIDGE / shrunk) - slopes**2 / (2 * shrunk)).sum(axis=0)
             return np.add.reduceat(change, self.design.starts[:-1])
 
         dropped, swapped = [], []
@@ -112,7 +118,7 @@ class LinearModel:
             precision = np.linalg.inv(inverses[:, gone[:, None], gone])
             weights, through = fit.weights[:, gone], regressions[:, gone]
             pull = _times(precision, weights)
-            freedom = (1 - _RIDGE * inverses[:, gone, gone]).sum() * len(weights) / len(inverses)
+            freedom = (1 - RIDGE * inverses[:, gone, gone]).sum() * len(weights) / len(inverses)
             dropped.append((pull * weights).sum() / 2 - noise * freedom)
             swapped.append(
                 dropped[-1]
@@ -193,7 +199,7 @@ class LinearModel:
 
 
 def _ridge(inputs: Matrix) -> Matrix:
-    ridge = np.full(len(inputs), _RIDGE)
+    ridge = np.full(len(inputs), RIDGE)
     ridge[0] = _INTERCEPT_RIDGE
     return ridge
 

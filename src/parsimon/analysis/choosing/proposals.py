@@ -6,9 +6,10 @@ from functools import cached_property
 
 import numpy as np
 
+from parsimon.analysis.choosing.cautious import cautious_steps
 from parsimon.analysis.choosing.design import Design, Features, Interaction
 from parsimon.analysis.choosing.interactions import InteractionSearch
-from parsimon.analysis.choosing.linear import LinearModel
+from parsimon.analysis.choosing.linear import Fit, LinearModel
 from parsimon.analysis.choosing.losses import LogLoss, Loss, SquaredLoss
 from parsimon.analysis.choosing.recipe import Recipe
 from parsimon.analysis.choosing.stepwise import Stepwise
@@ -17,14 +18,15 @@ from parsimon.tables.splitting import Groups, Rows, groups_of
 from parsimon.tables.table import NumericColumn, Table
 from parsimon.testors.selection.terms import Terms
 
-STEPWISE, RANKING, BINNED, TESTORS = "stepwise", "ranking", "binned", "testors"
+STEPWISE, BINNED, TESTORS = "stepwise", "binned", "testors"
 INTERACTIONS = "interactions"
 
 _LITTLE_EXPLAINED = 0.1
 _MOST_FOR_TESTORS = 200
 _ROWS_PER_CELL = 6
-_ROWS_PER_RANKED = 10
 _BINS = 5
+_LUCK_IF_TALL = 0.5
+_LOSS_PER_ERROR = 2.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,9 +61,20 @@ class Question:
         """A fixed size asks for the best set of that size, whatever it costs."""
         return self.terms if self.recipe.size is None else self.unpriced
 
+    @cached_property
+    def alike_in_price(self) -> bool:
+        """Whether the price of a set follows from its size."""
+        terms = self.search_terms
+        return len(set(terms.costs)) == 1 and len(set(terms.panels)) == len(terms.names)
+
     def price(self, features: Features) -> tuple[float, int]:
         """What the sets of a curve are ordered by."""
         return self.search_terms.cost(features), len(features)
+
+    def loss_of(self, fit: Fit) -> float:
+        """Of two sets, the squared error tells better than the log loss which is more often right."""
+        by_accuracy = self.recipe.scoring in ("accuracy", "balanced_accuracy")
+        return _LOSS_PER_ERROR * fit.error if by_accuracy else fit.loss
 
     def model(self, train: Rows, design: Design | None = None) -> LinearModel:
         design = design or Design(self.table.features, train)
@@ -80,8 +93,6 @@ class Proposals:
         self.search = self._searched(question.model(train), deadline.share(0.6))
         self.methods = self._called_for() if like is None else {*like}
         self.curves = {STEPWISE: self._curve(self.search)}
-        if RANKING in self.methods:
-            self.curves[RANKING] = self._ranking()
         if TESTORS in self.methods:
             self.curves[TESTORS] = self._testors()
         if INTERACTIONS in self.methods:
@@ -97,9 +108,7 @@ class Proposals:
             return {STEPWISE}
         explained = 1 - self.search.front()[-1].loss / max(self.model.fit(()).loss, 1e-300)
         stuck = explained < _LITTLE_EXPLAINED and len(question.allowed) <= _MOST_FOR_TESTORS
-        wide = _ROWS_PER_RANKED * len(question.allowed) > len(self._train)
         wanted = {
-            RANKING: wide and len(set(question.search_terms.costs)) == 1,
             BINNED: recipe.estimator is not None,
             TESTORS: stuck or recipe.pools or recipe.estimator is not None,
         }
@@ -112,23 +121,30 @@ class Proposals:
         return search
 
     def _curve(self, search: Stepwise) -> list[Features]:
-        """It ends at the fixed size, if there is one. It is never of the empty set alone."""
-        curve, size = [fit.features for fit in search.front()], self._question.recipe.size
-        if size is not None or not curve[-1]:
-            last = min(search.of_size(size or 1), key=lambda fit: fit.error).features
-            curve = [*(each for each in curve if len(each) < len(last)), last]
-        return [each for each in curve if each] or [()]
+        """It ends at the fixed size, if there is one. The empty set stands only for want of any."""
+        question, size = self._question, self._question.recipe.size
+        fits = self._best_of_each_size(search) if question.alike_in_price else search.front()
+        if size is None:
+            further = cautious_steps(search.model, fits[-1], question.allowed, question.recipe.most)
+            fits += self._deadline.while_time_lasts(further, at_least=not fits[-1].features)
+        return [fit.features for fit in fits if fit.features] or [()]
 
-    def _ranking(self) -> list[Features]:
-        """Features in the order of what each tells alone, which few rows cannot mislead so much."""
-        terms = self._question.terms
-        changes = self.model.changes(self.search.start).added[terms.free]
-        ranked = [
-            *terms.required,
-            *np.array(terms.free)[np.argsort(changes, kind="stable")].tolist(),
-        ]
-        sizes = range(max(1, len(terms.required)), min(len(ranked), self._question.recipe.most) + 1)
-        return [tuple(sorted(ranked[:size])) for size in sizes]
+    def _best_of_each_size(self, search: Stepwise) -> list[Fit]:
+        """The cautious set, unless the search beat it by more than the luck of many tries."""
+        question, model = self._question, search.model
+        most = question.recipe.size or len(search.front()[-1].features)
+        most = min(most, len(question.allowed))
+        steps = cautious_steps(model, search.start, question.allowed, most)
+        cautious = {len(fit.features): fit.features for fit in steps}
+        fits, loss, count = [search.start], question.loss_of, len(question.allowed)
+        luck = np.log(count) * (1 if count > len(self._train) else _LUCK_IF_TALL)
+        for size in range(len(search.start.features) + 1, most + 1):
+            best = min(search.of_size(size), key=loss)
+            rival = model.fit(cautious.get(size, best.features))
+            picked = len(set(best.features).difference(rival.features))
+            margin = picked * luck * model.loss.noise(best.loss)
+            fits.append(best if loss(best) < loss(rival) - margin else rival)
+        return fits
 
     def _testors(self) -> list[Features]:
         """The set of each size that separates the most pairs, while its cells hold a few rows."""

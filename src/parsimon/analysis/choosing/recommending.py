@@ -4,12 +4,13 @@ from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from parsimon.analysis.choosing.design import Features, Matrix
 from parsimon.analysis.choosing.judges import is_linear
 from parsimon.analysis.choosing.proposals import STEPWISE, Proposals, Question
 from parsimon.analysis.choosing.recipe import Recipe
-from parsimon.analysis.choosing.trials import FIXED, TriedCurve, try_curves
+from parsimon.analysis.choosing.trials import FIXED, TriedCurve, best_within, try_curves
 from parsimon.deadline import NEVER, Deadline
 from parsimon.tables.splitting import Fold, Groups, groups_of, make_folds, targets_of
 from parsimon.tables.table import NumericColumn, Table
@@ -19,6 +20,7 @@ from parsimon.wording import counted, listed
 _SHARE_GIVEN_UP = 0.005
 """Of the loss without any feature: what a smaller set may add, beyond half a standard error."""
 _FINALISTS = 6
+_ROUNDING = 1e-12
 
 
 class Step(NamedTuple):
@@ -138,27 +140,29 @@ def _folds(question: Question, rows: Any) -> list[Fold]:
 def _by_prediction(
     question: Question, proposals: Proposals, folds: list[Fold], deadline: Deadline, n_jobs: Any
 ) -> tuple[TriedCurve, Features]:
-    everything = question.allowed
-    curves = {**proposals.curves, FIXED: [(), everything]}
+    curves = {**proposals.curves, FIXED: [(), question.allowed]}
     tried = try_curves(question, curves, proposals.methods, folds, deadline, n_jobs)
     if not tried:
-        return _untried(curves[STEPWISE]), curves[STEPWISE][-1]
+        best = proposals.search.front()[-1].features
+        return _untried(curves[STEPWISE]), best_within(question, curves[STEPWISE], best) or curves[
+            STEPWISE
+        ][0]
     fixed, curve = tried.pop(FIXED), tried[_best_method(tried)]
-    nothing, all_losses = fixed.losses.T
-    best = min(curve.best_losses, all_losses, key=np.mean)
-    given_up = _SHARE_GIVEN_UP * max(abs(nothing.mean()), abs(best.mean()))
-    good = _excess(curve.losses, best[:, None], errors=0.5) <= given_up
-    chosen = good.argmax() if good.any() else curve.losses.mean(axis=0).argmin()
-    if len(curve.sets[-1]) < len(everything) <= question.recipe.most:
-        if _excess(curve.best_losses, all_losses, errors=1) > given_up:
-            chosen = len(curve.sets)
-        scores, losses = np.c_[curve.scores, fixed.scores[:, 1]], np.c_[curve.losses, all_losses]
-        curve = TriedCurve([*curve.sets, everything], scores, losses)
+    scores = curve.scores.mean(axis=0)
+    top = max(scores.max(), fixed.scores[:, 1].mean())
     if (max_loss := question.recipe.max_loss) is not None:
-        means = curve.scores.mean(axis=0)
-        enough = max(means.max(), fixed.scores[:, 1].mean()) - max_loss
-        chosen = np.argmax(means >= min(enough, means.max()) - 1e-12)
-    return curve, curve.sets[chosen]
+        enough = scores >= min(top - max_loss, scores.max()) - _ROUNDING
+    else:
+        enough = (scores >= top - _ROUNDING) | _about_as_good(curve, fixed)
+    return curve, curve.sets[enough.argmax()]
+
+
+def _about_as_good(curve: TriedCurve, fixed: TriedCurve) -> NDArray[np.bool_]:
+    """Which sets lose hardly more than the best one or all features; failing any, the best."""
+    nothing, everything = fixed.losses.T
+    best, means = min(curve.best_losses, everything, key=np.mean), curve.losses.mean(axis=0)
+    given_up = _SHARE_GIVEN_UP * max(abs(nothing.mean()), abs(best.mean()))
+    return (_excess(curve.losses, best[:, None], errors=0.5) <= given_up) | (means == means.min())
 
 
 def _of_fixed_size(
@@ -194,7 +198,7 @@ def _best_method(tried: dict[str, TriedCurve]) -> str:
 
 
 def _excess(losses: Matrix, others: Matrix, errors: float) -> Any:
-    """By how much the mean of `losses` is higher, less so many standard errors of the difference."""
+    """How much higher the mean of `losses` is, less so many standard errors of the difference."""
     differences = losses - others
     error = differences.std(axis=0, ddof=1) / np.sqrt(len(differences))
     return differences.mean(axis=0) - errors * error
@@ -206,7 +210,7 @@ def _notices(found: Recommendation, rows: int) -> list[str]:
     if found.cut_short:
         notices.append("Time ran out while the features were being chosen.")
     elif recipe.size is None and not len(found.scores):
-        notices.append("There are too few rows to cross-validate, so the largest size was taken.")
+        notices.append("There are too few rows to cross-validate, so the size is a rough estimate.")
     if recipe.size is None and recipe.most <= len(found.chosen) < len(question.allowed):
         notices.append(f"No set of more than {counted(recipe.most, 'feature')} was tried.")
     if sampled < rows:

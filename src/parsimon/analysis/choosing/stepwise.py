@@ -25,14 +25,13 @@ class Stepwise:
         self.model, self._terms, self._max_size = model, terms, max_size
         self._costs, self._panels = np.array(terms.costs, float), np.array(terms.panels)
         self._tie_break = 1e-10 * self._costs.sum() or 1.0  # of equal costs, the smaller set wins
-        singles = [(feature,) for feature in range(len(terms.names))]
-        self._blocks = [*singles, *(each.features for each in model.design.interactions)]
+        self._blocks = model.design.blocks
         self._prices: dict[Features, float] = {}
         self._changed: set[Features] = set()
         self.start = self._fit(terms.required, None)
 
     def run(self, effort: float, deadline: Deadline) -> None:
-        """Climb to the best set first. Then refine the front from its cheap end, while work lasts."""
+        """Climb to the best set. Then refine the front from its cheap end, while work lasts."""
         self._change(self.start, deadline)
         while (best := self.front()[-1]).features not in self._changed and not deadline.passed:
             self._change(best, deadline)
@@ -77,7 +76,7 @@ class Stepwise:
         return self._terms.cost(features) + self._tie_break * len(features)
 
     def _prices_with(self, features: Features) -> Matrix:
-        """The price of `features` with each block added; infinite if that is no use or not allowed."""
+        """The price of `features` with each block added; infinite if that adds none or too many."""
         paid = np.zeros(len(self._costs), bool)
         paid[self._panels[list(features)]] = True
         prices = (
