@@ -91,3 +91,21 @@ def test_ctrl_c_prints_the_best_so_far(cli, table, monkeypatch):
     assert outcome.status == 130
     assert '"features": ["c"]' in outcome.out
     assert '"optimal": false' in outcome.out
+
+
+def test_a_cost_file_may_price_a_panel_and_leave_the_rest_to_a_default(cli, table, costs):
+    costs.write_text("feature,panel,cost\na,blood,3\nb,blood,\n")
+    best = cli("select", table, "--costs", costs, "--default-cost", 4, "--top", 2, "--json").json
+    assert [(each["features"], each["cost"]) for each in best["best"]] == [
+        (["a", "b"], 3),
+        (["c"], 4),
+    ]
+
+
+def test_a_target_tolerance_lets_near_targets_look_alike(cli, table):
+    table.write_text("a,b,price\n0,0,1.0\n0,1,1.5\n1,0,9.0\n")
+    lines = cli("select", table, "--target-tolerance", 0.5).out.splitlines()
+    assert lines[0].endswith("objects whose 'price' differs by more than 0.5")
+    assert lines[3].split() == ["1", "100%", "a"]
+    [best] = cli("select", table, "--target-tolerance", 0.4, "--json").json["best"]
+    assert best["features"] == ["a", "b"]

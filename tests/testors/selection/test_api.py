@@ -200,15 +200,15 @@ def test_the_unit_of_the_costs_changes_nothing(unit):
         ({"costs": {"a": 1, "b": 1}}, "no cost for the feature 'c'"),
         ({"costs": dict.fromkeys("abc", 1e308)}, "too large"),
         ({"costs": [1, 2, 3]}, "must map the name"),
-        ({"require": "a", "forbid": "a"}, "Both --require and --forbid name 'a'"),
-        ({"require": "a", "ignore": "a"}, "--require names 'a', set aside"),
-        ({"require": "d"}, "no column 'd'.*--require"),
-        ({"forbid": "a"}, r"differ only in 'a'. Allow it, or ask for --separate 0.5 or less"),
+        ({"require": "a", "forbid": "a"}, "Both require and forbid name 'a'"),
+        ({"require": "a", "ignore": "a"}, "require names 'a', set aside"),
+        ({"require": "d"}, "no column 'd'.*require"),
+        ({"forbid": "a"}, r"differ only in 'a'. Allow it, or ask for separate=0.5 or less"),
         ({"forbid": list("abc"), "separate": 0.5}, "No set separates 0.5 of the pairs"),
         ({"ignore": list("ab"), "separate": 0.5}, "alike in every feature"),
-        ({"top": 0}, "--top"),
-        ({"separate": 99}, "--separate.*at most 1"),
-        ({"time_limit": 0}, "--time-limit"),
+        ({"top": 0}, "top must"),
+        ({"separate": 99}, "separate.*at most 1"),
+        ({"time_limit": 0}, "time_limit"),
     ],
 )
 def test_bad_terms_name_their_cause(options, message):
@@ -227,3 +227,43 @@ def test_the_lower_bound_adds_costs_as_decimals_too():
     X = pd.DataFrame({"a": [0, 1, 0], "b": [0, 0, 1]})
     found = select_features(X, [0, 1, 1], costs={"a": 0.1, "b": 0.2}, require="a")
     assert found.lower_bound == found.best[0].cost == 0.3
+
+
+@given(tables(), SHARES, st.data())
+def test_a_panel_is_paid_for_once_and_taken_whole(table, share, data):
+    X, y, costs = table
+    panel_of = np.array([data.draw(st.integers(0, len(costs) - 1)) for _ in costs])
+    panels = {panel: np.flatnonzero(panel_of == panel) for panel in panel_of}
+    require = data.draw(st.sampled_from([(), (0,)]))
+    flags = differences(X, y)
+    least = min(
+        cost_of(costs, bought)
+        for bought in subsets(panels)
+        if set(panel_of[list(require)]) <= set(bought)
+        and float(share_of(flags, np.flatnonzero(np.isin(panel_of, bought)))) >= share
+    )
+    prices = {names_of(members): costs[panel] for panel, members in panels.items()}
+    found = select_features(X, y, separate=share, costs=prices, require=names_of(require), n_jobs=1)
+    chosen = places_of(found.best[0].features)
+    assert found.best[0].cost == found.lower_bound == float(least)
+    assert found.best[0].separated == float(share_of(flags, chosen)) >= share
+    assert chosen == tuple(np.flatnonzero(np.isin(panel_of, panel_of[list(chosen)])))
+
+
+def test_a_default_cost_prices_the_features_that_are_not_listed():
+    X = pd.DataFrame({"a": [0, 1, 0], "b": [0, 0, 1], "c": [0, 1, 1]})
+    for default, expected in ((1, ("a", "b")), (2, ("c",))):
+        found = select_features(X, [0, 1, 1], costs={"c": 3}, default_cost=default)
+        assert found.best[0].features == expected
+
+
+@given(tables(), st.sampled_from([0, 0.5, 1]), st.sampled_from([1, 0.9]))
+def test_a_numeric_target_pairs_the_rows_beyond_its_tolerance(table, tolerance, share):
+    X, y, costs = table
+    y = 1.5 * y + np.arange(len(y)) % 2 / 4
+    ones, others = np.nonzero(y[:, None] - y[None] > tolerance)
+    flags = X.to_numpy()[ones] != X.to_numpy()[others]
+    expected = ranked_sets(flags[flags.any(axis=1)], costs, share=share)[:3]
+    terms = {"costs": by_name(costs), "separate": share, "target_tolerance": tolerance}
+    found = select_features(X, y, top=3, n_jobs=1, **terms)
+    assert [places_of(each.features) for each in found.best] == expected

@@ -33,7 +33,7 @@ def cautious_steps(model: LinearModel, fit: Fit, allowed: Features, most: int) -
 
 
 def _changes(model: LinearModel, outputs: Matrix, noise: float) -> Matrix:
-    """Shape (blocks,); the score test of each, negated, less two standard deviations of luck."""
+    """Shape (blocks,); the score test of each, negated. Many categories pay for their luck."""
     numbers = model.numbers.T
     curvature, slopes = model.loss.curvature(outputs), model.loss.slopes(outputs)
     sums = curvature @ numbers
@@ -44,4 +44,5 @@ def _changes(model: LinearModel, outputs: Matrix, noise: float) -> Matrix:
         np.add.reduceat((each / (variances + RIDGE)).sum(axis=0), model.design.starts[:-1])
         for each in (scores**2, variances)
     )
-    return noise * (freedom + 2 * np.sqrt(2 * freedom)) - gains
+    luck = np.sqrt(2 * freedom * (1 - 1 / np.diff(model.design.starts)))
+    return noise * (freedom + luck) - gains

@@ -72,7 +72,7 @@ class Question:
         return self.search_terms.cost(features), len(features)
 
     def loss_of(self, fit: Fit) -> float:
-        """Of two sets, the squared error tells better than the log loss which is more often right."""
+        """The squared error tells better than the log loss which set is more often right."""
         by_accuracy = self.recipe.scoring in ("accuracy", "balanced_accuracy")
         return _LOSS_PER_ERROR * fit.error if by_accuracy else fit.loss
 

@@ -141,7 +141,7 @@ class Recipe:
         return count_pairs(encoded, terms, max(1, round(self.effort * pairs)), self.seed)
 
     def curve(self, separation: Separation, deadline: Deadline, most: int) -> list[CurvePoint]:
-        return separation.curve(self.effort * _WORK_PER_POINT, deadline.left, most)
+        return separation.curve(self.effort * _WORK_PER_POINT, deadline, most)
 
     def best_sets(
         self, separation: Separation, share: float, top: int

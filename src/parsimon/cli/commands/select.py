@@ -9,6 +9,7 @@ import typer
 
 from parsimon.cli.groups import JsonFlag
 from parsimon.cli.progress import progress_bar
+from parsimon.cli.search_options import TargetTolerance
 from parsimon.cli.selection_options import TermOptions
 from parsimon.cli.table_options import EncodeOptions, ReadOptions, TableArgument, table_keys
 from parsimon.cli.terminal import (
@@ -19,7 +20,7 @@ from parsimon.cli.terminal import (
     print_notices,
 )
 from parsimon.storage.atomic import check_output
-from parsimon.wording import cost_text, counted, percent
+from parsimon.wording import cost_text, counted, number_text, percent
 
 if TYPE_CHECKING:
     from parsimon.testors.selection.api import Selection
@@ -44,6 +45,7 @@ def select(
         float,
         typer.Option(metavar="SHARE", help="Separate only this share of the pairs, such as 0.99."),
     ] = 1.0,
+    target_tolerance: TargetTolerance = None,
     curve: Annotated[
         bool, typer.Option("--curve", help="Also give the most that each size or cost separates.")
     ] = False,
@@ -60,23 +62,24 @@ def select(
     json: JsonFlag = False,
 ) -> None:
     """Find the smallest or cheapest sets of features that tell the classes apart."""
-    from parsimon.tables.encoding import encode_table
     from parsimon.tables.writing import write_columns
-    from parsimon.testors.selection.api import Search
+    from parsimon.testors.matrix.numeric_targets import encode_for_testors
+    from parsimon.testors.selection.api import Search, deadline_after
     from parsimon.testors.selection.terms import check_terms
 
     check_output(out_table, [table, terms.costs])
-    source = reading.read(table)
-    encoded = encode_table(source, **encoding.keywords())
+    deadline, source = deadline_after(time_limit), reading.read(table)
+    encoded = encode_for_testors(source, target_tolerance, **encoding.keywords())
     checked = check_terms(source, encoded, **terms.keywords())
     with progress_bar("Selecting") as progress:
-        search = Search(encoded, checked, top, separate, time_limit, progress=progress)
+        search = Search(encoded, checked, top, separate, deadline, progress=progress)
         answer = None
         try:
             search.run()
             answer = _Answer(search.result())
             answer.members = answer.selection.alternatives()
-            answer.curve = answer.selection.curve(search.seconds_left) if curve else ()
+            seconds = time_limit and max(deadline.left, 1e-9)
+            answer.curve = answer.selection.curve(seconds) if curve else ()
         except KeyboardInterrupt:
             answer = answer or _Answer(search.result())
             answer.interrupted = True
@@ -87,7 +90,9 @@ def select(
     if json:
         print_json(table_keys(encoded) | _keys(answer) | {"notices": notices})
     else:
-        print_lines(_lines(answer, encoded.target, top, separate, terms.priced))
+        print_lines(
+            _lines(answer, _objects(encoded.target, target_tolerance), top, separate, terms.priced)
+        )
     if answer.interrupted:
         raise typer.Exit(INTERRUPTED)
 
@@ -112,8 +117,14 @@ def _keys(answer: _Answer) -> dict[str, Any]:
     return keys | ({"curve": [asdict(point) for point in answer.curve]} if answer.curve else {})
 
 
-def _lines(answer: _Answer, target: str, top: int, share: float, priced: bool) -> Iterator[str]:
-    yield from _heading(answer.selection, target, top, share, priced)
+def _objects(target: str, tolerance: float | None) -> str:
+    if tolerance is None:
+        return f"objects of different {target!r}"
+    return f"objects whose {target!r} differs by more than {number_text(tolerance)}"
+
+
+def _lines(answer: _Answer, objects: str, top: int, share: float, priced: bool) -> Iterator[str]:
+    yield from _heading(answer.selection, objects, top, share, priced)
     yield from _set_lines(answer.selection.best, priced)
     if answer.members:
         yield ""
@@ -132,12 +143,12 @@ def _lines(answer: _Answer, target: str, top: int, share: float, priced: bool) -
 
 
 def _heading(
-    selection: "Selection", target: str, top: int, share: float, priced: bool
+    selection: "Selection", objects: str, top: int, share: float, priced: bool
 ) -> Iterator[str]:
     found, best = len(selection.best), "cheapest" if priced else "smallest"
     pairs = "every pair" if share == 1 else f"{100 * share:.10g}% of the pairs"
     sets = f"{best} set that separates" if found == 1 else f"{found:,} {best} sets that separate"
-    yield f"The {sets} {pairs} of objects of different {target!r}"
+    yield f"The {sets} {pairs} of {objects}"
     if selection.optimal:
         yield "Proven optimal." + (" There is no other." if found < top else "")
         return

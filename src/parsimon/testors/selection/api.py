@@ -1,14 +1,15 @@
 """`select_features`, and what it returns."""
 
-from collections.abc import Callable, Iterable
+import math
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+from parsimon.deadline import Deadline, Progress
 from parsimon.errors import check_number
 from parsimon.tables.encoded import EncodedTable
-from parsimon.tables.encoding import encode_table
-from parsimon.tables.frames import as_table
+from parsimon.testors.matrix.numeric_targets import encode_for_testors
 from parsimon.testors.selection.budget import Budget
 from parsimon.testors.selection.pairs import Matrix, counted_matrix, exact_matrix, with_counts
 from parsimon.testors.selection.separation import CurvePoint, FeatureSet, Member, Separation
@@ -29,6 +30,7 @@ def select_features(
     require: Iterable[str] = (),
     forbid: Iterable[str] = (),
     separate: float = 1.0,
+    target_tolerance: float | None = None,
     time_limit: float | None = None,
     n_jobs: int | None = None,
     **encoding: Any,
@@ -44,15 +46,19 @@ def select_features(
         require: Features that every set holds. No other member can go.
         forbid: Features that no set holds. The pairs that they separate still count.
         separate: The share that a set must separate, of the pairs that all features separate.
+        target_tolerance: Take the target as a number. Two rows must then be told apart if their
+            targets differ by more than this.
         time_limit: Seconds after which the best sets so far are returned, as not `optimal`.
         n_jobs: Threads for comparing the objects. By default every core.
         **encoding: `strict`, `missing`, `bins`, `tolerance`, `criteria`, `ignore` and `keep`, as
             for `typical_testors`.
     """
-    table = as_table(X, y)
-    encoded = encode_table(table, **encoding)
+    from parsimon.tables.frames import as_table  # pandas is slow to load
+
+    deadline, table = deadline_after(time_limit), as_table(X, y)
+    encoded = encode_for_testors(table, target_tolerance, **encoding)
     terms = check_terms(table, encoded, costs, require, forbid, default_cost)
-    search = Search(encoded, terms, top, separate, time_limit, n_jobs)
+    search = Search(encoded, terms, top, separate, deadline, n_jobs)
     search.run()
     return search.result()
 
@@ -82,8 +88,7 @@ class Selection:
 
         Each point gets about a second's work, and says whether that was enough to prove it.
         """
-        _check_time_limit(time_limit)
-        return self._pairs.curve(_WORK_PER_POINT, time_limit, max_size=None)
+        return self._pairs.curve(_WORK_PER_POINT, deadline_after(time_limit), max_size=None)
 
     def alternatives(self, features: Iterable[str] | None = None) -> list[Member]:
         """What losing each of `features` costs, and what can stand in. By default the best set."""
@@ -106,33 +111,28 @@ class Search:
         terms: Terms,
         top: int,
         separate: float,
-        time_limit: float | None,
+        deadline: Deadline,
         n_jobs: int | None = None,
-        progress: Callable[[float, str], None] | None = None,
+        progress: Progress | None = None,
     ) -> None:
         check_number(option("top"), top, 1, _MOST_SETS, whole=True)
         check_number(option("separate"), separate, 0, 1, above=True)
-        _check_time_limit(time_limit)
-        self._encoded, self._separate, self._time_limit = encoded, separate, time_limit
-        self._progress, self._budget = progress, Budget(time_limit)
+        self._encoded, self._separate = encoded, separate
+        self._progress, self._deadline = progress, deadline
         if separate == 1:
-            self._matrix = exact_matrix(encoded, terms, self._budget, n_jobs, progress)
+            self._matrix = exact_matrix(encoded, terms, deadline, n_jobs, progress)
         else:
-            self._matrix = counted_matrix(encoded, terms, self._budget)
+            self._matrix = counted_matrix(encoded, terms, deadline)
         rows = self._matrix.separation
         if rows.lost:  # so that a refusal can say what share is within reach
             with_counts(encoded, self._matrix).check_reachable(separate)
         self._ranking = rows.ranking(separate, top)
 
-    @property
-    def seconds_left(self) -> float | None:
-        """A time limit for further work, which is always above zero."""
-        return self._time_limit and max(self._budget.seconds, 1e-9)
-
     def run(self) -> None:
-        for _ in self._ranking.searching(self._budget):
+        seconds = self._deadline.left
+        for _ in self._ranking.searching(Budget(self._deadline)):
             if self._progress:
-                share = 1 - self._budget.seconds / self._time_limit if self._time_limit else 0
+                share = 1 - self._deadline.left / seconds if math.isfinite(seconds) else 0
                 self._progress(min(share, 1), self._state())
 
     def result(self) -> Selection:
@@ -155,6 +155,7 @@ class Search:
         return f"best so far {best:,.10g}, none below {rows.terms.cost_at(ranking.floor):,.10g}"
 
 
-def _check_time_limit(seconds: float | None) -> None:
+def deadline_after(seconds: float | None) -> Deadline:
     if seconds is not None:
         check_number(option("time_limit"), seconds, 0, above=True)
+    return Deadline(seconds)

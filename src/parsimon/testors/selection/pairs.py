@@ -1,18 +1,17 @@
 """Which rows to search: all pairs with their counts, a sample of them, or the basic matrix."""
 
 import math
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
+from parsimon.deadline import Deadline, Progress
 from parsimon.errors import InputError
 from parsimon.jit.bits import words_for
 from parsimon.tables.encoded import EncodedTable
 from parsimon.testors.matrix.basic_matrix import basic_matrix
 from parsimon.testors.matrix.differences import difference_counts
-from parsimon.testors.matrix.objects import distinct_objects
-from parsimon.testors.selection.budget import Budget
+from parsimon.testors.matrix.objects import count_row_pairs, distinct_objects
 from parsimon.testors.selection.separation import Separation
 from parsimon.testors.selection.terms import Terms
 from parsimon.wording import counted, option, quoted
@@ -40,10 +39,10 @@ def count_pairs(encoded: EncodedTable, terms: Terms, most: int | None, seed: int
     return Separation(terms, counts.rows, counts.counts, sampled=not counts.exact)
 
 
-def counted_matrix(encoded: EncodedTable, terms: Terms, budget: Budget) -> Matrix:
+def counted_matrix(encoded: EncodedTable, terms: Terms, deadline: Deadline) -> Matrix:
     """Every pair if memory and time allow, and otherwise a sample."""
     quick = _quick_pairs(encoded)
-    most = min(_pairs_that_fit(encoded), max(quick, budget.seconds * _PAIRS_A_SECOND))
+    most = min(_pairs_that_fit(encoded), max(quick, deadline.left * _PAIRS_A_SECOND))
     separation = count_pairs(encoded, terms, None if _pairs_of(encoded) <= most else quick)
     check_separable(encoded, separation)
     return Matrix(separation, False, _count_notices(encoded, separation))
@@ -52,21 +51,21 @@ def counted_matrix(encoded: EncodedTable, terms: Terms, budget: Budget) -> Matri
 def exact_matrix(
     encoded: EncodedTable,
     terms: Terms,
-    budget: Budget,
+    deadline: Deadline,
     n_jobs: int | None,
-    progress: Callable[[float, str], None] | None,
+    progress: Progress | None,
 ) -> Matrix:
     """The basic matrix, unless so few rows absorb others that it is quicker to keep them all."""
     fits = _pairs_of(encoded) <= _MOST_WORDS // words_for(len(terms.names))
-    seconds = min(budget.seconds / 4, _ABSORBING_SECONDS) if fits else budget.seconds / 2
+    seconds = min(deadline.left / 4, _ABSORBING_SECONDS) if fits else deadline.left / 2
     basic = basic_matrix(
         encoded,
         n_jobs=n_jobs,
-        time_limit=seconds if math.isfinite(seconds) else None,
+        time_limit=max(seconds, 1e-9) if math.isfinite(seconds) else None,
         progress=progress,
     )
     if not basic.complete:
-        return counted_matrix(encoded, terms, budget)
+        return counted_matrix(encoded, terms, deadline)
     separation = Separation(terms, basic.rows, np.ones(len(basic.rows), np.int64))
     return Matrix(separation, True, basic.notices)
 
@@ -107,8 +106,7 @@ def _pairs_that_fit(encoded: EncodedTable) -> int:
 
 
 def _count_notices(encoded: EncodedTable, separation: Separation) -> tuple[str, ...]:
-    sizes = np.bincount(encoded.labels)
-    pairs = int(sizes.sum() ** 2 - sizes @ sizes) // 2
+    pairs = count_row_pairs(encoded)
     if separation.sampled:
         return (
             f"Searched a sample of {separation.total:,} of the {pairs:,} pairs of objects, for "

@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from parsimon.deadline import Deadline
 from parsimon.errors import InputError
 from parsimon.jit.bits import Words, pack, unpack
 from parsimon.testors.selection.budget import Budget
@@ -113,13 +114,13 @@ class Separation:
         self.check_reachable(share)
         return Ranking(self.problem, self.slack(share) - self.lost, top)
 
-    def curve(self, work: float, seconds: float | None, max_size: int | None) -> list[CurvePoint]:
-        """The best set at each size or cost, each sought for about `work`, all for `seconds`."""
+    def curve(self, work: float, deadline: Deadline, max_size: int | None) -> list[CurvePoint]:
+        """The best set at each size or cost, each sought for about `work`."""
         room = (max_size or len(self.terms.names)) - len(self.terms.required)
         if room < 0:
             raise InputError(f"More features are required than the {max_size} that a set may hold.")
         points = []
-        for point in trace_curve(self.problem, Budget(seconds), work, room):
+        for point in trace_curve(self.problem, Budget(deadline), work, room):
             described = self.describe(point.columns, point.missed)
             points.append(CurvePoint(**vars(described), optimal=point.proven and not self.sampled))
         return [point for point in points if point.features] or points
