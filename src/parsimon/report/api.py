@@ -80,8 +80,8 @@ class Report:
 
     def _repr_html_(self) -> str:
         """In a frame, so that the page's style and the notebook's leave each other alone."""
-        style = "width:100%;height:50rem;border:0;resize:vertical"
-        return f'<iframe sandbox title="Report" style="{style}" srcdoc="{escape(self._page)}"></iframe>'
+        style, page = "width:100%;height:50rem;border:0;resize:vertical", escape(self._page)
+        return f'<iframe sandbox title="Report" style="{style}" srcdoc="{page}"></iframe>'
 
 
 def make_report(
@@ -98,7 +98,7 @@ def make_report(
     require: Iterable[str] = (),
     forbid: Iterable[str] = (),
     max_loss: float | None = None,
-    scoring: Any = "accuracy",
+    scoring: Any = None,
     classifier: Any = "logistic",
     group: str | None = None,
     ignore: Iterable[str] = (),

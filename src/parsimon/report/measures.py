@@ -13,7 +13,9 @@ from parsimon.analysis.study.steps import Study
 from parsimon.models.display import amount
 from parsimon.wording import percent, quoted
 
-_three_places = "{:.3f}".format
+
+def _three_places(number: float) -> str:
+    return f"{number:z.3f}"
 
 
 class Measure(NamedTuple):
@@ -102,5 +104,5 @@ def failure(study: Study) -> str | None:
 def change_text(change: float, measure: str) -> str:
     """A difference in a measure: of a share in points, and otherwise as it is."""
     if measure.endswith(("accuracy", "specificity")):
-        return f"{round(100 * change, 1) + 0.0:+.1f} points".replace("-", "−")
-    return f"{round(change, 3) + 0.0:+.3f}".replace("-", "−")
+        return f"{100 * change:+z.1f} points".replace("-", "−")
+    return f"{change:+z.3f}".replace("-", "−")

@@ -9,6 +9,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from parsimon import __version__
+from parsimon.analysis.choosing.recommending import Step
 from parsimon.analysis.scores import NumberScores, Scores
 from parsimon.analysis.study.answer import TIE, Answer
 from parsimon.analysis.study.steps import Study
@@ -22,13 +23,6 @@ from parsimon.wording import cost_text, counted, percent, printable, whole_perce
 _MOST_FEATURES = 10
 _MOST_CLASSES = 12
 _MOST_MIX_UPS = 12
-_SCORINGS = {
-    "accuracy": "accuracy",
-    "balanced_accuracy": "balanced accuracy",
-    "roc_auc": "AUC",
-    "neg_log_loss": "log loss",
-    "r2": "R²",
-}
 
 
 def write_page(path: PathLike, page: str) -> None:
@@ -38,37 +32,31 @@ def write_page(path: PathLike, page: str) -> None:
 
 def render_page(study: Study, judge: str | None = None) -> str:
     """`judge` is what the page calls the estimator that scored the sets, if one was given."""
-    answer = study.answer
-    request, scores = answer.request, answer.scores
-    page = (
-        _templates()
-        .get_template("report.html")
-        .render(
-            study=study,
-            answer=answer,
-            request=request,
-            recipe=request.recipe,
-            scores=scores,
-            source=Path(request.table.source).name,
-            target=request.encoded.target,
-            in_use=len(request.terms.names),
-            prices=dict(zip(request.terms.names, map(float, request.terms.costs), strict=True)),
-            failure=failure(study),
-            measures=leading_measures(request),
-            compared=compared_sets(study),
-            tie=TIE,
-            fold_sizes=[len(answer.features_of(trial)) for trial in answer.trials],
-            judge=judge or answer.found.judge,
-            score_plots=Markup(
-                figure_svg(score_figure(scores, request.encoded.target, confusion=False))
-            ),
-            version=__version__,
-            **_curve(answer),
-            **_stable_features(study),
-            **_mistakes(scores),
-        )
-    )
-    return page.lstrip()
+    answer, template = study.answer, _templates().get_template("report.html")
+    request, scores, target = answer.request, answer.scores, answer.model.target.name
+    return template.render(
+        study=study,
+        answer=answer,
+        request=request,
+        recipe=request.recipe,
+        scores=scores,
+        source=Path(request.table.source).name,
+        target=target,
+        in_use=len(request.terms.names),
+        prices=dict(zip(request.terms.names, map(float, request.terms.costs), strict=True)),
+        failure=failure(study),
+        measures=leading_measures(request),
+        compared=compared_sets(study),
+        tie=TIE,
+        fold_sizes=[len(answer.features_of(trial)) for trial in answer.trials],
+        judge=judge or answer.found.judge,
+        scoring=request.measure,
+        score_plots=Markup(figure_svg(score_figure(scores, target, confusion=False))),
+        version=__version__,
+        **_curve(answer),
+        **_stable_features(study),
+        **_mistakes(scores),
+    ).lstrip()
 
 
 def _templates() -> Environment:
@@ -92,16 +80,16 @@ def _templates() -> Environment:
 
 
 def _curve(answer: Answer) -> dict[str, Any]:
-    recipe, steps = answer.request.recipe, answer.curve
+    """Of several sets at one cost, a larger is shown only if it does clearly better."""
+    request, steps = answer.request, list[Step]()
+    for step in answer.curve:
+        is_new = not steps or step.cost > steps[-1].cost or step.score > steps[-1].score + TIE
+        if is_new or step.features == answer.features:
+            steps.append(step)
     chosen = [step.features for step in steps].index(answer.features)
-    measure = _SCORINGS.get(recipe.scoring, "score")
     is_drawn = len(steps) > 1 and not isnan(steps[chosen].score)
-    return {
-        "steps": steps,
-        "chosen_step": steps[chosen],
-        "scoring": measure,
-        "curve_plot": is_drawn and Markup(curve_plot(steps, chosen, measure, recipe.priced)),
-    }
+    plot = is_drawn and Markup(curve_plot(steps, chosen, request.measure, request.recipe.priced))
+    return {"steps": steps, "chosen_step": steps[chosen], "curve_plot": plot}
 
 
 def _stable_features(study: Study) -> dict[str, Any]:

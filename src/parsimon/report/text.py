@@ -20,21 +20,19 @@ def report_lines(study: Study) -> Iterator[str]:
     yield from (f"  {name}" for name in answer.features)
     yield f"Model: {model.kind}, {counted(len(model.parts), model.noun)}"
     measures = leading_measures(request)
-    for measure in measures:
-        yield f"{measure.name[0].upper()}{measure.name[1:]} on held-out rows:"
-        yield from _comparison(study, measure)
+    yield "On held-out rows:"
+    yield from _table(measures, compared_sets(study))
     if study.test is not None:
-        scores = study.test.scores
-        yield f"On your {counted(scores.rows, 'test row')}:"
-        width = max(len(each.name) for each in measures)
-        for each in measures:
-            if figure := each.text(Baseline([scores])):
-                yield f"  {each.name:{width}}  {figure:>6}  (95% interval {each.interval(scores)})"
+        yield f"On your {counted(study.test.scores.rows, 'test row')}:"
+        yield from _table(measures, {"chosen features": Baseline([study.test.scores])})
 
 
-def _comparison(study: Study, measure: Measure) -> Iterator[str]:
-    interval = f"  (95% interval {measure.interval(study.answer.scores)})"
-    for name, baseline in compared_sets(study).items():
-        if figure := measure.text(baseline):
-            yield f"  {name:18}  {figure:>6}{interval}"
-        interval = ""
+def _table(measures: list[Measure], sets: dict[str, Baseline]) -> Iterator[str]:
+    """A column for each measure. The first set's figures have their intervals under them."""
+    own, *others = ([name, *(each.text(sets[name]) for each in measures)] for name in sets)
+    scores = next(iter(sets.values())).runs[0]
+    intervals = ["  95% interval", *(each.interval(scores) for each in measures)]
+    rows = [["", *(each.name for each in measures)], own, intervals, *others]
+    first, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
+    for name, *cells in rows:
+        yield "  ".join(["", name.ljust(first), *map(str.rjust, cells, widths)]).rstrip()

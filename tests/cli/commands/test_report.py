@@ -1,5 +1,7 @@
 import json
+import re
 import shutil
+from html import escape
 
 import numpy as np
 import pandas as pd
@@ -7,6 +9,7 @@ import pytest
 
 from parsimon.analysis.study import stability
 from parsimon.analysis.study import steps as study
+from parsimon.wording import percent
 
 SCRIPT = "<script>alert(1)</script>"
 IMAGE = "<img src=x onerror=alert(2)>"
@@ -81,14 +84,13 @@ def test_in_a_browser_the_page_is_whole_fits_a_phone_and_keeps_text_as_text(run,
     assert tab.inner_text(".result strong") == "100%"
     assert "Most common class\t\n66.7%" in tab.inner_text(".result")
     sections = tab.eval_on_selector_all("section", "all => all.map(each => each.id)")
-    assert sections == ["curve", "alternatives", "weights", "rules", "confusion", "method"]
-    assert tab.locator("#curve svg").count() == 2
-    assert f"Without {SCRIPT}" in tab.inner_text("#alternatives")
-    assert f"IF {SCRIPT} = " in tab.inner_text("#rules")
-    assert [each[:4] for each in tab.locator("#rules td.number").all_inner_texts()] == ["100%"] * 2
+    assert sections == ["model", "confusion", "curve", "alternatives", "stability", "method"]
+    assert tab.locator("#curve svg, #confusion svg").count() == 2
+    assert tab.locator("#alternatives tbody th").all_inner_texts() == [SCRIPT]
+    assert f"IF {SCRIPT} = " in tab.inner_text("#model")
     assert tab.locator(".confusion td").all_inner_texts() == ["40", "0", "0", "80"]
     assert "<i>ill</i>" in tab.inner_text(".confusion")
-    assert "testor" not in tab.inner_text("body").split("What was done to the data")[0]
+    assert "testor" not in tab.inner_text("body")
     assert tab.evaluate("document.documentElement.scrollWidth") == 360
 
 
@@ -99,6 +101,42 @@ def test_the_clinic_gets_a_few_real_features_that_hold_up(cli, data, tmp_path):
     assert result["accuracy"] >= 0.92
     assert result["accuracy"] > result["accuracy_random"] > result["accuracy_majority"]
     assert result["better_than_chance"]
+
+
+def test_on_wine_it_is_within_two_points_of_all_features(cli, tmp_path):
+    result = cli("report", "sklearn:wine", "--out", tmp_path / "r.html", "--json").json
+    assert len(result["features"]) < 13
+    assert result["accuracy"] >= result["accuracy_all"] - 0.02
+
+
+def test_the_saved_model_is_the_one_shown_and_tested(run, cli, tmp_path):
+    random, model, test = np.random.default_rng(0), tmp_path / "model.json", tmp_path / "test.csv"
+    rows = pd.DataFrame(random.normal(size=(400, 3)).round(2), columns=["a", "b", "c"])
+    rows["y"] = np.where(rows.a + rows.b + random.normal(0, 0.5, 400) > 1.3, "ill", "well")
+    rows[200:].to_csv(test, index=False)
+    outcome, page = run(
+        rows[:200], "--model", model, "--test", test, "--error-cost", "ill=4", "--json"
+    )
+    result, text = outcome.json, page.read_text()
+    assert result["test"].items() <= cli("evaluate", model, test, "--json").json.items()
+    rows[result["features"]].to_csv(test, index=False)
+    assert len(cli("predict", model, test, "--json").json["predictions"]) == 400
+    assert result["model"]["kind"] == "scorecard"
+    assert all(escape(t["text"].split(" ADD ")[0]) in text for t in result["model"]["terms"])
+    held_out, header = result["held_out"], text[text.index("<header") : text.index("</header>")]
+    shares = (percent(held_out[key]["ill"]) for key in ("recall", "specificity"))
+    leading = [*shares, f"{held_out['cost']:.3f}", f"{held_out['auc']:.3f}"]
+    assert re.findall("<strong>(.*?)</strong>", header) == leading
+    assert "ROC for" in header
+    assert "Calibration" in header
+
+
+def test_control_characters_do_not_reach_the_page(run, frame):
+    frame = frame.replace({"plain": "a\x1bb", "<i>ill</i>": "i\x07ll\u202e"})
+    frame.columns = ["x\x01", "y\x7f", "z", "state\x02"]
+    text = run(frame, "--positive", "i\x07ll\u202e")[1].read_text()
+    assert not re.search("[\x00-\x09\x0b-\x1f\x7f\u202e]", text)
+    assert r"x\x01" in text
 
 
 def test_shuffled_labels_are_said_to_be_chance(run, frame):
@@ -116,7 +154,7 @@ def test_a_group_stops_a_subject_from_being_recognised(run):
     assert run(frame, "--ignore", "who", *options)[0].json["better_than_chance"]
     outcome, page = run(frame, "--group", "who", *options)
     assert (outcome.json["better_than_chance"], outcome.json["ignored"]) == (False, ["who"])
-    assert "came from a decision tree" in page.read_text()
+    assert "a decision tree" in page.read_text()
 
 
 def test_costs_are_shown_and_a_short_time_limit_marks_what_is_partial(run, frame, tmp_path):
@@ -125,15 +163,16 @@ def test_costs_are_shown_and_a_short_time_limit_marks_what_is_partial(run, frame
     outcome, page = run(frame, "--costs", costs, "--time-limit", 0.001, "--json")
     assert (outcome.json["complete"], outcome.json["cost"]) == (False, 2.5)
     assert "at a cost of 2.5" in page.read_text()
-    assert "on 1 of 5 held-out parts" in page.read_text()
-    assert "on 1 of 5 held-out parts" in outcome.err
+    assert outcome.json["held_out_features"] == [outcome.json["features"]]
+    assert "tested on the other 24" in page.read_text()
+    assert "tested on the other 24" in outcome.err
 
 
-def test_ctrl_c_still_writes_the_evidence(run, frame, monkeypatch):
+def test_ctrl_c_still_writes_the_answer(run, frame, monkeypatch):
     def interrupt(*_):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(study, "try_fallbacks", interrupt)
+    monkeypatch.setattr(study, "with_all_features", interrupt)
     outcome, page = run(frame, "--json")
     assert (outcome.status, json.loads(outcome.out)["complete"]) == (130, False)
     assert "The run was interrupted" in page.read_text()
@@ -147,6 +186,11 @@ def test_ctrl_c_still_writes_the_evidence(run, frame, monkeypatch):
         (("--time-limit", 0), "--time-limit"),
         (("--seed", -1), "seed"),
         (("--jobs", 0), "--jobs"),
+        (("--scoring", "r2"), "--scoring"),
+        (("--min-recall", 2), "--min-recall"),
+        (("--task", "regression"), "must hold finite numbers"),
+        (("--test", "absent.csv"), "absent.csv"),
+        (("--model", "absent/model.json"), "absent"),
         (("--forbid", SCRIPT, "--forbid", "long_" * 30, "--forbid", "$x^{"), "--forbid"),
     ],
 )

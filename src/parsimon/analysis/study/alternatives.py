@@ -12,21 +12,22 @@ from parsimon.analysis.study.answer import Answer
 from parsimon.deadline import Deadline
 from parsimon.tables.splitting import make_folds, targets_of
 
-_REPLACEMENTS = 2
+_REPLACEMENTS_TRIED = 3
 _FOLDS = 5
 
 
 class Alternative(NamedTuple):
-    """The recommended set with one feature lost, and perhaps another in its place."""
+    """Changes are in the cross-validated score of the judge that chose the features."""
 
     lost: str
-    replacement: str | None
     change: float
-    """In the cross-validated score of the judge that chose the features."""
+    replacement: str | None
+    """The feature that best makes up for it, if any helps."""
+    change_with_replacement: float | None
 
 
 def try_alternatives(answer: Answer, n_jobs: int | None, deadline: Deadline) -> list[Alternative]:
-    """Empty if time allowed fewer than two folds. A replacement that does not help is left out."""
+    """Empty if time allowed fewer than two folds."""
     if deadline.passed:
         return []
     question = answer.found.question
@@ -40,12 +41,13 @@ def try_alternatives(answer: Answer, n_jobs: int | None, deadline: Deadline) -> 
     if not tried:
         return []
     score, *others = tried[FIXED].scores.mean(axis=0).tolist()
-    scores = dict(zip(swaps, others, strict=True))
-    return [
-        Alternative(names[lost], names[added[0]] if added else None, scores[lost, added] - score)
-        for lost, added in swaps
-        if not added or scores[lost, added] > scores[lost, ()]
-    ]
+    changes = {swap: other - score for swap, other in zip(swaps, others, strict=True)}
+    found = []
+    for lost in own:
+        _, added = best = max((swap for swap in swaps if swap[0] == lost), key=changes.__getitem__)
+        mended = (names[added[0]], changes[best]) if added else (None, None)
+        found.append(Alternative(names[lost], changes[lost, ()], *mended))
+    return found
 
 
 def _swaps(question: Question, own: Features) -> Iterator[tuple[int, Features]]:
@@ -54,5 +56,6 @@ def _swaps(question: Question, own: Features) -> Iterator[tuple[int, Features]]:
     others = np.setdiff1d(question.allowed, own)
     for lost, losses in zip(own, model.changes(model.fit(own)).swapped, strict=True):
         yield lost, ()
-        for added in others[np.argsort(losses[others], kind="stable")[:_REPLACEMENTS]].tolist():
+        ranked = others[np.argsort(losses[others], kind="stable")]
+        for added in ranked[:_REPLACEMENTS_TRIED].tolist():
             yield lost, (added,)

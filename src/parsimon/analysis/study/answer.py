@@ -96,15 +96,16 @@ def _tests(model: Model) -> int:
 
 
 def _deciding_measure(request: Request) -> str:
-    decision, scoring = request.decision, request.recipe.scoring
+    decision = request.decision
     if decision is None:
         return "R²"
     if decision.min_recall is not None:
         return "specificity"
     if decision.error_costs:
         return "cost"
-    named = {"balanced_accuracy": "balanced accuracy", "roc_auc": "AUC", "neg_log_loss": "log loss"}
-    return named.get(scoring, "balanced accuracy" if request.is_lopsided else "accuracy")
+    if request.measure == "score":  # the user's own scorer, which needs an estimator
+        return "balanced accuracy" if request.is_lopsided else "accuracy"
+    return request.measure
 
 
 def _merit(request: Request, measure: str, scores: Scores | NumberScores) -> float:

@@ -31,7 +31,13 @@ USUAL_SECONDS = 60.0
 """The time limit at which searches and samples have the selector's default size."""
 
 _FOLDS = 5
-_RARE_SHARE = 1 / 3
+_SCORINGS = {
+    "accuracy": "accuracy",
+    "balanced_accuracy": "balanced accuracy",
+    "roc_auc": "AUC",
+    "neg_log_loss": "log loss",
+    "r2": "R²",
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,9 +75,10 @@ class Request:
         folds = make_folds(targets_of(table), groups, _FOLDS, recipe.seed)
         encoded = recipe.encode(table)
         table = replace(table, notices=(*table.notices, *recipe.columns(table).notices))
-        request = cls(
-            table, recipe.settled(table), encoded, decision, group, groups, folds, float(seconds)
-        )
+        if recipe.scoring is None and _is_lopsided(table, decision):
+            recipe = replace(recipe, scoring="balanced_accuracy")
+        recipe = recipe.settled(table)
+        request = cls(table, recipe, encoded, decision, group, groups, folds, float(seconds))
         if not request.allowed:
             raise InputError(f"{option('forbid')} leaves no feature to choose from. Allow more.")
         if not folds:
@@ -89,13 +96,14 @@ class Request:
         """The features that a set may hold."""
         return self.terms.names_of(sorted([*self.terms.required, *self.terms.free]))
 
-    @cached_property
+    @property
     def is_lopsided(self) -> bool:
-        """Whether accuracy says little: one class matters more, or most rows are of one class."""
-        if self.decision is None:
-            return False
-        others = 1 - np.bincount(self.table.classes.codes).max() / len(self.table)
-        return self.decision != Decision() or bool(others < _RARE_SHARE - 1e-9)
+        return _is_lopsided(self.table, self.decision)
+
+    @property
+    def measure(self) -> str:
+        """In words, what sets of features are compared by."""
+        return _SCORINGS.get(self.recipe.scoring, "score")
 
     def scores(self, rows: Rows, predicted: Any, probabilities: Any) -> Scores | NumberScores:
         true, groups = targets_of(self.table)[rows], groups_of(self.groups, rows)
@@ -148,6 +156,14 @@ def _decision(table: Table, deciding: dict[str, Any]) -> Decision | None:
             f"with {option('target')}."
         )
     return Decision.checked(classes, sizes, **deciding)
+
+
+def _is_lopsided(table: Table, decision: Decision | None) -> bool:
+    """Whether accuracy says little: one class matters more, or most rows are of one class."""
+    if decision is None:
+        return False
+    most = np.bincount(table.classes.codes).max()
+    return decision != Decision() or bool(3 * most > 2 * len(table))
 
 
 def _groups(table: Table, group: str | None) -> Groups:

@@ -43,9 +43,12 @@ class _JudgeOptions:
         str, takes("logistic|tree|forest|svm", "What judges a set of features.")
     ] = "logistic"
     scoring: Annotated[
-        str,
-        takes("accuracy|balanced_accuracy|auc|log_loss", "By what sets and models are compared."),
-    ] = "accuracy"
+        str | None,
+        takes(
+            "accuracy|balanced_accuracy|auc|log_loss",
+            "What sets are compared by. By default accuracy, balanced if a class is rare or named.",
+        ),
+    ] = None
     max_loss: Annotated[
         float | None, takes("SHARE", "How much of that score to give up for fewer, such as 0.02.")
     ] = None
