@@ -15,14 +15,21 @@ import chardet
 from parsimon.errors import InputError, suggestion
 from parsimon.storage.atomic import PathLike
 from parsimon.tables.limits import check_limit
-from parsimon.wording import option
+from parsimon.wording import option, quoted
 
 _GZIP = b"\x1f\x8b"
 _OTHER_PACKING = re.compile(rb"BZh[1-9]1AY&SY|\xfd7zXZ|\x28\xb5\x2f\xfd|7z\xbc\xaf")
 _CHUNK_BYTES = 1 << 20
+_FOREIGN_WORD = re.compile(r"[a-zA-Z]{0,20}+[^\x00-\x7f]\w{0,20}")
 
-# UTF-7 and HZ are left out because plain text can be mistaken for them.
-_detect = partial(chardet.detect, prefer_superset=False, exclude_encodings=["utf-7", "hz"])
+# Only the code pages in use today: rare ones win by chance where a table has few accents. UTF-7
+# and HZ are left out because plain text can be mistaken for them.
+_detect = partial(
+    chardet.detect,
+    encoding_era=chardet.EncodingEra.MODERN_WEB,
+    prefer_superset=False,
+    exclude_encodings=["utf-7", "hz"],
+)
 
 
 def source_name(path: PathLike) -> str:
@@ -92,10 +99,16 @@ def decode(data: bytes, encoding: str | None, source: str, notices: list[str]) -
             f"{source} is not {codec} text ({error}). If it is text, give its {option('encoding')}."
         ) from error
     if not encoding and not codec.lower().startswith("utf") and not text.isascii():
-        notices.append(
-            f"{source} is not Unicode, and {codec} is a guess. If letters look wrong, give its "
-            f"{option('encoding')}."
-        )
+        notices.append(_guess_notice(text, codec, source))
     if "\r" in text:
         text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
     return text.removeprefix("\ufeff").removesuffix("\x1a")  # DOS ends a file with Ctrl-Z
+
+
+def _guess_notice(text: str, codec: str, source: str) -> str:
+    word = next(_FOREIGN_WORD.finditer(text))[0]
+    western = f" Western Europe's is {option('encoding', 'cp1252')}." * ("1252" not in codec)
+    return (
+        f"{source} is not Unicode, and {codec} is a guess. If {quoted(word)} looks wrong, give "
+        f"its {option('encoding')}.{western}"
+    )
