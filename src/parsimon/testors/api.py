@@ -36,6 +36,7 @@ def typical_testors(
     checkpoint: PathLike | None = None,
     progress: Progress | None = None,
     target_tolerance: float | None = None,
+    binning: str = "quantile",
 ) -> MinimalSets:
     """All the sets of features that tell the classes apart with no feature to spare.
 
@@ -60,6 +61,7 @@ def typical_testors(
         progress: Called now and then with the share that is done, and a few words.
         target_tolerance: Take the target as a number, and tell apart the rows whose targets differ
             by more than this.
+        binning: Cut bins at the quantiles ("quantile"), or where the classes part ("supervised").
     """
     from parsimon.tables.frames import as_table  # pandas is slow to load, and families need none
 
@@ -76,6 +78,7 @@ def typical_testors(
         criteria=criteria,
         ignore=ignore,
         keep=keep,
+        binning=binning,
     )
     return MinimalSets(TableSource(table), options)
 
@@ -83,7 +86,7 @@ def typical_testors(
 def minimal_hitting_sets(sets: Iterable[Iterable[Hashable]] | Family, **search: Any) -> MinimalSets:
     """All the sets of items that meet each of `sets` with no item to spare.
 
-    The keywords are those of `typical_testors` from `max_size` on.
+    The keywords are those of `typical_testors` from `max_size` to `progress`.
     """
     options, family = SearchOptions(**search), as_family(sets)
     if not len(family.rows):

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from parsimon.errors import InputError
 from parsimon.tables.encoded import EncodedTable, MissingRule
 from parsimon.tables.table import MISSING
-from parsimon.testors.matrix.basic_matrix import BasicMatrix
+from parsimon.testors.matrix.basic_matrix import NO_ROWS_DIFFER, BasicMatrix
 from parsimon.testors.matrix.repeats import first_equal_rows
 from parsimon.testors.matrix.sources import TableSource
 from parsimon.testors.options import SearchOptions
@@ -63,7 +63,7 @@ class KeySource:
     def matrix(self, options: SearchOptions, checkpoint: Checkpoint | None = None) -> BasicMatrix:
         firsts, numbers = self._firsts, self._table.row_numbers
         if not firsts.any():
-            raise InputError("No two rows of the table differ, so there is nothing to identify.")
+            raise InputError(NO_ROWS_DIFFER)
         table = replace(self._table, labels=firsts.astype(np.int32))
         matrix = TableSource(table).matrix(options, checkpoint)
         repeats = np.flatnonzero(firsts != np.arange(len(firsts)))

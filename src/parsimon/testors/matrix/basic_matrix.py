@@ -19,6 +19,7 @@ from parsimon.testors.running.cluster import ClusterError
 from parsimon.testors.running.workers import start_workers
 from parsimon.wording import counted, option
 
+NO_ROWS_DIFFER = "No two rows of the table differ, so there is nothing to identify."
 _PAIRS_IN_A_NOTICE = 5
 
 
@@ -110,6 +111,8 @@ def _described(
     table: EncodedTable, object_of_row: NDArray[np.int64], outcome: Outcome, max_size: int | None
 ) -> BasicMatrix:
     rows, twins, exact, tasks = outcome
+    if not len(rows) and not table.classes:
+        raise InputError(NO_ROWS_DIFFER)
     if not len(rows):
         raise InputError(
             f"No feature in use separates any two objects of different {table.target!r}. "
@@ -143,7 +146,8 @@ def _twinned_rows(
     shown = table.row_numbers[np.stack(np.divmod(pairs[:_PAIRS_IN_A_NOTICE], len(object_of_row)))]
     listed = "; ".join(f"rows {one} and {other}" for one, other in shown.T)
     more = twins.pairs - shown.shape[1]
+    kind = "objects that have different classes but" if table.classes else "rows"
     return rows, (
-        f"Left out {counted(twins.pairs, 'pair')} of objects that have different classes but that "
+        f"Left out {counted(twins.pairs, 'pair')} of {kind} that "
         f"nothing separates: {listed}{f'; and {more:,} more' if more else ''}."
     )

@@ -17,6 +17,9 @@ from parsimon.testors.matrix.repeats import first_equal_rows
 MOST_LEVELS_FOR_A_FUNCTION = 5_000
 _OBJECTS_IN_CACHE = 256
 
+Numbers = NDArray[np.uint32]
+"""Unsigned, so that an index needs no test for counting from the end."""
+
 
 class Criteria(NamedTuple):
     """The features that are compared by a tolerance or by the user's function."""
@@ -39,10 +42,10 @@ class Objects(NamedTuple):
     """Shape (features, objects)."""
     planes: Words
     """Shape (words, planes, objects). Plane p holds bit p of every feature's code."""
-    blind: Words
-    """Shape (words, objects): the cells that differ from none."""
-    unique: Words
-    """Shape (words, objects): the cells that differ from all."""
+    gaps: Words
+    """Shape (words, objects): the missing cells. It has no words if they are values, or none."""
+    gaps_differ: bool
+    """Whether a missing cell differs from all cells, or from none."""
     criteria: Criteria
     labels: NDArray[np.int32]
     copies: NDArray[np.int64]
@@ -57,25 +60,20 @@ class Objects(NamedTuple):
 def distinct_objects(table: EncodedTable) -> tuple[Objects, NDArray[np.int64]]:
     """The objects of `table`, and for each of its rows the object that stands for it."""
     cells = np.array([*(feature.codes for feature in table.features), table.labels], np.int32)
-    firsts = first_equal_rows(cells)
-    rows = np.flatnonzero(firsts == np.arange(len(firsts)))
-    labels = table.labels[rows]
-    rows = rows[np.argsort(labels.astype(np.min_scalar_type(labels.max())), kind="stable")]
-    object_of_row = np.empty(len(firsts), np.int64)
-    object_of_row[rows] = np.arange(len(rows))
-    object_of_row = object_of_row[firsts]
-
-    cells = cells.take(rows, axis=1)
+    if (table.labels[1:] > table.labels[:-1]).all():  # as for keys: each row is its own class
+        rows = object_of_row = np.arange(len(table.labels))
+    else:
+        rows, object_of_row = _distinct_rows(cells)
+        cells = cells.take(rows, axis=1)
     codes, labels = cells[:-1], cells[-1]
     special = [(j, each) for j, each in enumerate(table.features) if has_criterion(each)]
-    planes, missing = _bit_planes(codes, [column for column, _ in special])
-    none = np.zeros(missing.shape, np.uint64)
+    planes, gaps = _bit_planes(codes, [column for column, _ in special])
     rivals_start = _rivals_start(table, labels)
     objects = Objects(
         codes=codes,
         planes=planes,
-        blind=missing if table.missing == "ignore" else none,
-        unique=missing if table.missing == "differs" else none,
+        gaps=gaps if table.missing != "value" and gaps.any() else gaps[:0],
+        gaps_differ=table.missing == "differs",
         criteria=_criteria(special, rows),
         labels=labels,
         copies=np.bincount(object_of_row),
@@ -83,6 +81,17 @@ def distinct_objects(table: EncodedTable) -> tuple[Objects, NDArray[np.int64]]:
         pairs_before=np.concatenate([[0], np.cumsum(len(rows) - rivals_start)]),
     )
     return objects, object_of_row
+
+
+def _distinct_rows(cells: NDArray[np.int32]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    """The first row of each kind, in order of class, and for each row the place of its kind."""
+    firsts = first_equal_rows(cells)
+    rows = np.flatnonzero(firsts == np.arange(len(firsts)))
+    labels = cells[-1, rows]
+    rows = rows[np.argsort(labels.astype(np.min_scalar_type(labels.max())), kind="stable")]
+    places = np.empty(len(firsts), np.int64)
+    places[rows] = np.arange(len(rows))
+    return rows, places[firsts]
 
 
 def count_row_pairs(table: EncodedTable) -> int:
@@ -188,11 +197,10 @@ def compare(objects: Objects, one: int, start: int, count: int, block: Words) ->
             mine, theirs = objects.planes[word, plane, one], objects.planes[word, plane, start:]
             for other in range(count):
                 differences[other] |= mine ^ theirs[other]
-        blind, unique = objects.blind[word, start:], objects.unique[word, start:]
-        my_blind, my_unique = objects.blind[word, one], objects.unique[word, one]
-        for other in range(count):
-            differences[other] |= my_unique | unique[other]
-            differences[other] &= ~(my_blind | blind[other])
+        if len(objects.gaps):
+            my_gaps, gaps = objects.gaps[word, one], objects.gaps[word, start:]
+            for other in range(count):
+                differences[other] = _with_gaps(objects, differences[other], my_gaps | gaps[other])
     for index in range(len(objects.criteria.columns)):
         _apply_criterion(objects.criteria, index, one, start, count, block)
 
@@ -228,37 +236,40 @@ def take_row(block: Words, index: int, row: Words) -> bool:
 
 
 @kernel(inline=True)
-def compare_two(objects: Objects, one: int, other: int, row: Words) -> np.uint64:
-    """`compare` for one pair, without its loops. Returns the union of the row's words."""
-    union, criteria = ZERO, objects.criteria
-    for word in short_range(len(row)):
-        differences = objects.unique[word, one] | objects.unique[word, other]
-        for plane in short_range(objects.planes.shape[1]):
-            differences |= objects.planes[word, plane, one] ^ objects.planes[word, plane, other]
-        row[word] = differences & ~(objects.blind[word, one] | objects.blind[word, other])
-        union |= row[word]
-    for index in short_range(len(criteria.columns)):
-        mine, theirs = criteria.codes[index, one], criteria.codes[index, other]
-        low, high = criteria.similar[index, one, 0], criteria.similar[index, one, 1]
-        apart = (mine != MISSING) & (theirs != MISSING)
-        if criteria.verdict_start[index] < 0:
-            apart &= (theirs < low) | (theirs >= high)
-        elif apart:
-            apart = criteria.verdicts[
-                criteria.verdict_start[index] + np.int64(mine) * high + theirs
-            ]
-        difference = bit(criteria.columns[index]) if apart else ZERO
-        row[criteria.columns[index] >> 6] |= difference
-        union |= difference
-    return union
+def _with_gaps(objects: Objects, differences: np.uint64, gaps: np.uint64) -> np.uint64:
+    return differences | gaps if objects.gaps_differ else differences & ~gaps
 
 
 @kernel
-def _compare_pairs(
-    objects: Objects, ones: NDArray[np.int64], others: NDArray[np.int64], rows: Words
-) -> None:
-    for pair in short_range(len(ones)):
-        compare_two(objects, ones[pair], others[pair], rows[pair])
+def compare_pairs(objects: Objects, ones: Numbers, others: Numbers, block: Words) -> None:
+    """`compare` for listed pairs. Plane by plane, many reads from memory are under way at once."""
+    for word in short_range(len(block)):
+        differences = block[word]
+        for pair in range(len(ones)):
+            differences[pair] = ZERO
+        for depth in short_range(objects.planes.shape[1]):
+            plane = objects.planes[word, depth]
+            for pair in short_range(len(ones)):
+                differences[pair] |= plane[ones[pair]] ^ plane[others[pair]]
+        for pair in short_range(len(ones) if len(objects.gaps) else 0):
+            gaps = objects.gaps[word, ones[pair]] | objects.gaps[word, others[pair]]
+            differences[pair] = _with_gaps(objects, differences[pair], gaps)
+    for index in short_range(len(objects.criteria.columns)):
+        column = objects.criteria.columns[index]
+        for pair in short_range(len(ones)):
+            apart = _are_apart(objects.criteria, index, ones[pair], others[pair])
+            block[column >> 6, pair] |= bit(column) if apart else ZERO
+
+
+@kernel(inline=True)
+def _are_apart(criteria: Criteria, index: int, one: int, other: int) -> bool:
+    mine, theirs = criteria.codes[index, one], criteria.codes[index, other]
+    low, high = criteria.similar[index, one, 0], criteria.similar[index, one, 1]
+    known = (mine != MISSING) & (theirs != MISSING)
+    if criteria.verdict_start[index] < 0:
+        return known & ((theirs < low) | (theirs >= high))
+    start = criteria.verdict_start[index] + np.int64(mine) * high
+    return known and criteria.verdicts[start + theirs]
 
 
 def numbered_pairs(
@@ -271,6 +282,6 @@ def numbered_pairs(
 
 def difference_rows(objects: Objects, ones: NDArray[np.int64], others: NDArray[np.int64]) -> Words:
     """Shape (pairs, words)."""
-    rows = np.empty((len(ones), len(objects.planes)), np.uint64)
-    _compare_pairs(objects, ones, others, rows)
-    return rows
+    block = np.empty((len(objects.planes), len(ones)), np.uint64)
+    compare_pairs(objects, ones.astype(np.uint32), others.astype(np.uint32), block)
+    return np.ascontiguousarray(block.T)

@@ -29,6 +29,7 @@ from parsimon.testors.matrix.objects import Objects, compare, numbered_pairs, ta
 from parsimon.testors.running.workers import Workers
 
 _BLOCK = 256
+_WORK_OF_A_WORD = 4
 _WORK_OF_A_NEW_ROW = 100
 _RECENT = 2 * WIDTH
 _NEW_ROWS_IN_A_JOB = 1 << 14
@@ -86,8 +87,9 @@ class PairSweep:
 
     @property
     def whole_price(self) -> float:
-        """The work of all the pairs, at the rate so far."""
-        return self.pairs * self.work / max(1, self._pairs_done)
+        """The work of all the pairs, at the rate so far; before any, at the best rate."""
+        least = _WORK_OF_A_WORD * len(self._objects.planes)
+        return self.pairs * max(least, self.work / max(1, self._pairs_done))
 
     @cached_property
     def _shared_objects(self) -> Any:
@@ -167,7 +169,7 @@ def _sweep(
                     new, work = new + 1, work + _WORK_OF_A_NEW_ROW + search_work(known, place)
                 _remember(buffers, remembered, row if place == count else known.rows[place])
                 remembered, work = remembered + 1, work + search_work(known, place)
-        pair, work = pair + size, work + 4 * size * len(row)
+        pair, work = pair + size, work + _WORK_OF_A_WORD * size * len(row)
     return pair, new, twin_pairs, work
 
 

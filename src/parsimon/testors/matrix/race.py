@@ -1,8 +1,8 @@
 """Choose between comparing all pairs and refinement, by what each is costing.
 
-The sweep of all pairs starts, which tells its price. Refinement may then spend a share of that
-price. The more of it is gone, the more turns the sweep gets. Both add to the same rows, and the
-first to finish ends the race.
+Refinement may spend a share of the price of sweeping all pairs. The more of that is gone, the more
+turns the sweep gets, which also tell its true price. Both add to the same rows, and the first to
+finish ends the race.
 """
 
 import math
@@ -120,7 +120,7 @@ class Race:
     def _refines_next(self) -> bool:
         stake, spent = self._stake, self.refinement.work
         least = _LEAST_WORK_OF_REFINING + _WORK_OF_REFINING_AN_OBJECT * self._objects
-        return spent + least < stake and spent**2 / stake <= self.sweep.work
+        return spent + least < stake and spent**2 / stake <= self.sweep.work + _WORK_OF_A_TRIAL
 
     def _next_job(self, free: int, deadline: Deadline) -> Job | None:
         budget = self._workers.budget(self.sweep.work + self.refinement.work, len(self._running))
@@ -128,6 +128,4 @@ class Race:
             left = self._stake - self.refinement.work
             allowance = Allowance(left, deadline, self._workers.abandoned)
             return self.refinement.next_job(int(min(budget, left / 2)), allowance, free)
-        if not self.sweep.work and self._running:
-            return None
         return self.sweep.next_job(min(budget, _WORK_OF_A_TRIAL + self.sweep.work), free)

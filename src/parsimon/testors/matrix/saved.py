@@ -121,7 +121,7 @@ def _stored_twins(twins: Twins) -> dict[str, Any]:
 def _digest(objects: Objects) -> str:
     """Of all that decides the matrix, and the numbers of the objects and the pairs."""
     digest = hashlib.sha256()
-    missing = objects.blind, objects.unique
+    missing = objects.gaps, np.array([objects.gaps_differ])
     for array in (objects.codes, *missing, *objects.criteria, objects.copies, objects.rivals_start):
         digest.update(f"{array.shape}".encode())
         digest.update(np.ascontiguousarray(array, array.dtype.newbyteorder("<")).reshape(-1).data)

@@ -14,7 +14,6 @@ from parsimon.testors.matrix.refinement.sample import (
     ROWS,
     list_unhit,
     make_sample,
-    price_of_a_pair,
     scan,
 )
 from parsimon.testors.running.workers import Allowance
@@ -27,6 +26,7 @@ _REFINEMENTS_WORTH_A_SCAN = 3
 _SAMPLING_SHARE = 0.3
 """A failed check goes on sampling for this share of the price of a refinement."""
 _SIZE_OF_A_PIECE = 1 << 17
+_WORDS_IN_CACHE = 1 << 18
 _NO_TWINS = np.empty(0, np.int64)
 
 
@@ -42,7 +42,9 @@ class Comparer:
     ) -> None:
         self._objects, self._allowance, self._given = objects, allowance, len(rows)
         self._refiner = Refiner(objects, splitters)
-        self._price = price_of_a_pair(objects)
+        reads = len(objects.planes) * objects.planes.shape[1] + 3 * len(objects.criteria.columns)
+        self._price = 4 + reads
+        self._member_price = 4 + reads * min(len(objects.labels) * reads // _WORDS_IN_CACHE, 3)
         self.whole, self.sample = self._refiner.whole, make_sample(rows)
         self.work = 20 * _WORK_OF_A_CALL + 20 * rows.size
 
@@ -56,7 +58,7 @@ class Comparer:
             raise StoppedError
 
     def price_of_scan(self, partition: Partition) -> int:
-        return partition.pairs * self._price
+        return partition.pairs * self._price + partition.size * self._member_price
 
     def is_cheap(self, partition: Partition) -> bool:
         return self.price_of_scan(partition) <= _REFINEMENTS_WORTH_A_SCAN * _price_of(partition)
@@ -105,7 +107,7 @@ class Comparer:
             if self.sample.is_full:
                 self.sample = self.sample.grown()
             self.spend(
-                scan(self._objects, *partition[:2], self.sample, node, twins, self._price, budget)
+                scan(self._objects, partition[:2], self.sample, node, twins, self._price, budget)
             )
             if self.sample.state[BLOCK] == len(partition.blocks):
                 return True

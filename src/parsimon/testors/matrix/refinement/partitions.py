@@ -18,9 +18,7 @@ from parsimon.jit.kernel import kernel
 from parsimon.jit.loops import short_range
 from parsimon.tables.encoded import EncodedFeature, EncodedTable
 from parsimon.tables.table import MISSING
-from parsimon.testors.matrix.objects import Objects, has_criterion, within_tolerance
-
-Numbers = NDArray[np.uint32]
+from parsimon.testors.matrix.objects import Numbers, Objects, has_criterion, within_tolerance
 
 START, STOP, OTHER_START, OTHER_STOP = range(4)
 _VALUE, _IGNORED, _DIFFERS = range(3)
@@ -199,9 +197,12 @@ def _sort(
     counts, ends, used = buckets
     count = 0
     for place in short_range(len(members)):
-        bucket = np.uint32(codes[members[place]] + 1)
-        held[place] = used[np.uint32(count)] = bucket
-        count += counts[bucket] == 0
+        held[place] = codes[members[place]] + 1
+    for place in short_range(len(members)):
+        bucket = held[place]
+        if not counts[bucket]:
+            used[count] = bucket
+            count += 1
         counts[bucket] += 1
     end = start + counts[_GAP]
     for place in short_range(count):

@@ -5,22 +5,23 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from parsimon.jit.bits import ZERO, Words, set_bit
+from parsimon.jit.bits import Words, set_bit, trailing_zeros
 from parsimon.jit.kernel import kernel
+from parsimon.jit.lanes import WIDTH, is_zero, load, spread, true_lanes
 from parsimon.jit.loops import each_bit, short_range
-from parsimon.jit.masks import copy_mask, lies_within, overlap
+from parsimon.jit.masks import copy_mask, overlap
 from parsimon.testors.matrix.findings import note_twins
-from parsimon.testors.matrix.objects import Objects, compare_two
+from parsimon.testors.matrix.objects import Numbers, Objects, compare_pairs, take_row
 from parsimon.testors.matrix.refinement.partitions import (
     OTHER_START,
     OTHER_STOP,
     START,
     STOP,
-    Numbers,
 )
 
 ROWS, UNHIT, BLOCK, MEMBER, OTHER, TWIN_PAIRS, LAST_PAIR = range(7)
-_SPARE_ROWS = 512
+_BATCH = 128
+_SPARE_ROWS = 4 * _BATCH
 
 
 class Sample(NamedTuple):
@@ -29,7 +30,10 @@ class Sample(NamedTuple):
     columns: Words
     """Shape (64 * words, room / 64): the transpose."""
     unhit: Words
-    """During a scan, the candidates in each row that the chosen columns do not hit."""
+    """Shape (words, room): in a scan, the candidates of each row that no chosen column hits."""
+    pairs: Numbers
+    block: Words
+    """Scratch: a batch of pairs, and their rows."""
     state: NDArray[np.int64]
     """The number of `ROWS` and `UNHIT` ones; a scan's next pair; the `TWIN_PAIRS` that scans met;
     and the two objects of the `LAST_PAIR` that gave a row."""
@@ -40,11 +44,11 @@ class Sample(NamedTuple):
 
     @property
     def is_full(self) -> bool:
-        return bool(self.state[ROWS] >= len(self.rows) - 1)
+        return bool(self.state[ROWS] + _BATCH >= len(self.rows))
 
     def grown(self) -> "Sample":
         grown = make_sample(self.known)
-        grown.unhit[: len(self.unhit)], grown.state[:] = self.unhit, self.state
+        grown.unhit[:, : len(self.rows)], grown.state[:] = self.unhit, self.state
         return grown
 
 
@@ -53,7 +57,9 @@ def make_sample(rows: Words) -> Sample:
     sample = Sample(
         rows=np.empty((room, words), np.uint64),
         columns=np.zeros((64 * words, room // 64), np.uint64),
-        unhit=np.empty((room, words), np.uint64),
+        unhit=np.empty((words, room), np.uint64),
+        pairs=np.empty((2, _BATCH), np.uint32),
+        block=np.empty((words, _BATCH), np.uint64),
         state=np.zeros(LAST_PAIR + 2, np.int64),
     )
     _add_rows(sample, rows)
@@ -86,19 +92,13 @@ def list_unhit(sample: Sample, chosen: Words, candidates: Words) -> None:
 @kernel(inline=True)
 def _write_unhit(sample: Sample, row: Words, candidates: Words) -> None:
     for word in short_range(len(row)):
-        sample.unhit[sample.state[UNHIT], word] = row[word] & candidates[word]
-
-
-def price_of_a_pair(objects: Objects) -> int:
-    words, planes, _ = objects.planes.shape
-    return 6 + words * planes + 4 * len(objects.criteria.columns)
+        sample.unhit[word, sample.state[UNHIT]] = row[word] & candidates[word]
 
 
 @kernel
 def scan(
     objects: Objects,
-    members: Numbers,
-    blocks: Numbers,
+    partition: tuple[Numbers, Numbers],
     sample: Sample,
     node: tuple[Words, Words],
     twins: NDArray[np.int64],
@@ -109,61 +109,79 @@ def scan(
 
     A pair's row is added if a set of the `node`, which is its chosen columns and its candidates,
     could hit every known row and miss this one. Pairs that nothing separates go in `twins`, unless
-    that is empty.
+    that is empty. Each pair costs `price`.
     """
-    state, work = sample.state, 0
-    while state[BLOCK] < len(blocks):
-        block = blocks[state[BLOCK]]
-        ones = members[block[START] : block[STOP]]
-        others = members[block[OTHER_START] : block[OTHER_STOP]]
-        for place in short_range(state[MEMBER], len(ones)):
-            one, first = ones[place], place + 1 if block[START] == block[OTHER_START] else 0
-            for other_place in short_range(max(first, state[OTHER]), len(others)):
-                if work > budget or state[ROWS] == len(sample.rows) - 1:
-                    state[MEMBER], state[OTHER] = place, other_place
-                    return work
-                other, work = others[other_place], work + 1
-                if max(one, other) >= objects.rivals_start[min(one, other)]:
-                    work += price + _meet(objects, one, other, sample, node, twins)
-            state[OTHER] = 0
-        state[BLOCK], state[MEMBER] = state[BLOCK] + 1, 0
+    state, work, (ones, others) = sample.state, 0, (sample.pairs[0], sample.pairs[1])
+    while (
+        state[BLOCK] < len(partition[1])
+        and work < budget
+        and state[ROWS] + _BATCH < len(sample.rows)
+    ):
+        count, passed = _list_pairs(objects.rivals_start, partition, state, ones, others)
+        compare_pairs(objects, ones[:count], others[:count], sample.block)
+        work += count * price + passed
+        for pair in short_range(count):
+            row = sample.rows[state[ROWS]]
+            if not take_row(sample.block, pair, row):
+                if len(twins):
+                    state[TWIN_PAIRS] += note_twins(objects, twins, ones[pair], others[pair])
+            elif not overlap(row, node[0]):
+                place = _first_within(sample.unhit, state[UNHIT], row)
+                if place == state[UNHIT]:
+                    _write_unhit(sample, row, node[1])
+                    _keep_next_row(sample)
+                    state[UNHIT] += 1
+                    state[LAST_PAIR], state[LAST_PAIR + 1] = ones[pair], others[pair]
+                if place >= WIDTH:
+                    _move_forward(sample.unhit, place)
+                    work += 10 + place * len(row) // WIDTH
     return work
 
 
 @kernel(inline=True)
-def _meet(
-    objects: Objects,
-    one: int,
-    other: int,
-    sample: Sample,
-    node: tuple[Words, Words],
-    twins: NDArray[np.int64],
-) -> int:
-    """Returns the work of looking for a known row within the pair's."""
-    (chosen, candidates), row = node, sample.rows[sample.state[ROWS]]
-    if compare_two(objects, one, other, row) == ZERO:
-        if len(twins):
-            sample.state[TWIN_PAIRS] += note_twins(objects, twins, one, other)
-        return 0
-    if overlap(row, chosen):
-        return 0
-    place = _first_within(sample.unhit, sample.state[UNHIT], row)
-    if place == sample.state[UNHIT]:
-        _write_unhit(sample, row, candidates)
-        sample.state[UNHIT] += 1
-        sample.state[LAST_PAIR], sample.state[LAST_PAIR + 1] = one, other
-        _keep_next_row(sample)
-    for word in short_range(len(row)):  # rows that absorb others move forward
-        moved = sample.unhit[place, word]
-        sample.unhit[place, word] = sample.unhit[place // 2, word]
-        sample.unhit[place // 2, word] = moved
-    return place * len(row)
+def _list_pairs(
+    rivals_start: NDArray[np.int64],
+    partition: tuple[Numbers, Numbers],
+    state: NDArray[np.int64],
+    ones: Numbers,
+    others: Numbers,
+) -> tuple[int, int]:
+    """List the next batch of pairs of different classes. Also says how many pairs it passed."""
+    (members, blocks), count, passed = partition, 0, 0
+    index, member, other = state[BLOCK], state[MEMBER], state[OTHER]
+    while index < len(blocks) and count < _BATCH and passed < 64 * _BATCH:
+        block = blocks[index]
+        member = max(member, block[START])
+        within = block[START] == block[OTHER_START]
+        other = max(other, member + 1 if within else block[OTHER_START])
+        one, stop = members[member], min(block[OTHER_STOP], other + _BATCH - count)
+        for place in short_range(other, stop):
+            ones[count], others[count] = one, members[place]
+            count += max(one, members[place]) >= rivals_start[min(one, members[place])]
+        passed, other = passed + 1 + stop - other, stop
+        if stop == block[OTHER_STOP]:
+            member, other = member + 1, 0
+            if member + within == block[STOP]:
+                index, member = index + 1, 0
+    state[BLOCK], state[MEMBER], state[OTHER] = index, member, other
+    return count, passed
 
 
 @kernel(inline=True)
-def _first_within(rows: Words, count: int, row: Words) -> int:
-    outside = ~row[0]
-    for place in short_range(count):
-        if not rows[place, 0] & outside and lies_within(rows[place], row):
-            return place
+def _first_within(unhit: Words, count: int, row: Words) -> int:
+    """The first of `count` rows that lies within `row`; `count` if none does."""
+    for start in short_range(0, count, WIDTH):
+        outside = load(unhit[0], start) & spread(~row[0])
+        for word in short_range(1, len(row)):
+            outside |= load(unhit[word], start) & spread(~row[word])
+        lanes = true_lanes(is_zero(outside))
+        if lanes:
+            return min(start + trailing_zeros(lanes), count)
     return count
+
+
+@kernel(inline=True)
+def _move_forward(unhit: Words, place: int) -> None:
+    """A row that has absorbed one is likely to absorb more."""
+    for word in short_range(len(unhit)):
+        unhit[word, place], unhit[word, place // 2] = unhit[word, place // 2], unhit[word, place]
