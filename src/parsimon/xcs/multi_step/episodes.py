@@ -42,7 +42,9 @@ def run_episodes(learner: Learner, world: World, count: int, last_step: int) -> 
 def _run_episode(learner: Learner, world: World, explores: bool, last_step: int) -> None:
     settings, levels, payoffs = world.settings, world.levels, world.payoffs
     cell, interval = below(learner.generator, len(levels)), settings.teleport_interval * explores
-    for step in range(1, 1 + min(settings.max_steps, last_step - world.totals.steps)):
+    # An exploit episode that outlasts the cells is circling, and would drown out all other lessons.
+    longest = settings.max_steps if explores else min(settings.max_steps, len(levels))
+    for step in range(1, 1 + min(longest, last_step - world.totals.steps)):
         world.totals.steps += 1
         action = choose(learner, levels[cell], settings.exploration_rate * explores, payoffs)
         reached, payoff = np.int64(world.moves[cell, action]), 1.0
