@@ -27,11 +27,11 @@ def matching_sums(
 
 
 def prediction_array(
-    population: Population, conditions: Conditions, inputs: Levels
+    population: Population, conditions: Conditions, inputs: Levels, fitness_power: int = 1
 ) -> NDArray[np.float64]:
     """Shape (inputs, actions): Σ p·F / Σ F over the matching rules; -inf where there are none."""
-    rules = population.rules
-    values = np.column_stack([rules["prediction"] * rules["fitness"], rules["fitness"]])
+    weights = population.rules["fitness"] ** fitness_power
+    values = np.column_stack([population.rules["prediction"] * weights, weights])
     weighted, fitness = matching_sums(population, conditions, inputs, values)
     return np.divide(weighted, fitness, out=np.full_like(fitness, -np.inf), where=fitness > 0)
 

@@ -41,15 +41,16 @@ def run_episodes(learner: Learner, world: World, count: int, last_step: int) -> 
 @kernel(inline=True)
 def _run_episode(learner: Learner, world: World, explores: bool, last_step: int) -> None:
     settings, levels, payoffs = world.settings, world.levels, world.payoffs
-    cell, interval = below(learner.generator, len(levels)), settings.teleport_interval * explores
+    power, interval = settings.fitness_power, settings.teleport_interval * explores
+    cell = below(learner.generator, len(levels))
     # An exploit episode that outlasts the cells is circling, and would drown out all other lessons.
     longest = settings.max_steps if explores else min(settings.max_steps, len(levels))
     for step in range(1, 1 + min(longest, last_step - world.totals.steps)):
         world.totals.steps += 1
-        action = choose(learner, levels[cell], settings.exploration_rate * explores, payoffs)
+        action = choose(learner, levels[cell], payoffs, power, settings.exploration_rate * explores)
         reached, payoff = np.int64(world.moves[cell, action]), 1.0
         if reached >= 0:
-            payoff = settings.discount * predict(learner, levels[reached], payoffs, 0.0)
+            payoff = settings.discount * predict(learner, levels[reached], payoffs, power)
         learn_step(learner, levels[cell], action, payoff, settings.gradient != 0, explores)
         if reached < 0:
             return

@@ -16,6 +16,7 @@ _RECORD = [
     ("exploration_rate", np.float64),
     ("gradient", np.int64),
     ("teleport_interval", np.int64),
+    ("fitness_power", np.int64),
     ("max_steps", np.int64),
 ]
 
@@ -28,6 +29,12 @@ class EpisodeSettings:
     """The share of an explore episode's actions that are random. The others are the best known."""
     gradient: bool = False
     """Whether a rule's prediction moves in proportion to its share of the set's fitness."""
+    fitness_power: int = 1
+    """The power of its fitness that weighs a rule in the prediction array.
+
+    A newborn rule may bring a large prediction to a state that is worth little. At the published
+    power of 1, even its small weight hides the differences between the actions there.
+    """
     teleport_interval: int = 0
     """The steps after which exploration goes on from a new start; 0 for never."""
     max_steps: int = 1500
@@ -37,6 +44,7 @@ class EpisodeSettings:
         check_number(setting_option("discount"), self.discount, 0, 1, above=True)
         check_number(setting_option("exploration_rate"), self.exploration_rate, 0, 1)
         check_flag(setting_option("gradient"), self.gradient)
+        check_number(setting_option("fitness_power"), self.fitness_power, 1, 16, whole=True)
         for name, least in (("teleport_interval", 0), ("max_steps", 1)):
             check_number(
                 setting_option(name), getattr(self, name), least, _LONGEST_EPISODE, whole=True

@@ -17,7 +17,7 @@ from parsimon.xcs.multi_step.maze import DIRECTIONS, Maze
 from parsimon.xcs.multi_step.settings import EpisodeSettings, split_settings
 from parsimon.xcs.pacing import Pacer
 from parsimon.xcs.prediction import prediction_array
-from parsimon.xcs.settings import MAX_TRIALS, Settings
+from parsimon.xcs.settings import MAX_POPULATION, MAX_TRIALS, Settings
 
 TOLERANCE = 0.05
 """How far above the optimum the mean steps of a solved maze may lie, as a share of it."""
@@ -65,11 +65,16 @@ def maze_settings(maze: Maze, changes: dict[str, Any]) -> tuple[Settings, Episod
     """What suits a maze, with the user's `changes`."""
     for_rules, for_episodes = split_settings(changes)
     views, farthest = len(np.unique(maze.sensors, axis=0)), maze.distances.max()
-    episodic = EpisodeSettings(**for_episodes)
+    episodic = replace(EpisodeSettings(fitness_power=8, teleport_interval=10), **for_episodes)
     usual = Settings(
-        population_size=max(1000, 120 * views),
+        population_size=min(max(1000, 120 * views), MAX_POPULATION),
         error_threshold=max(0.05 * episodic.discount ** (farthest - 1), 1e-30),
-        wildcard_rate=0.3,
+        # Until the food's reward has spread, any rule looks accurate. So rules start specific, and
+        # widen no faster than all their cells can be visited.
+        wildcard_rate=0.0,
+        mutation_rate=0.01,
+        ga_interval=max(200, 10 * views),
+        subsumption_experience=200,
     )
     return replace(usual, **for_rules), episodic
 
@@ -159,7 +164,8 @@ class MazeSolver:
 
     def _policy(self) -> NDArray[np.intp]:
         population, conditions = self._learner.population, self._learner.conditions
-        return prediction_array(population, conditions, self._world.levels).argmax(axis=1)
+        power = self._episodic.fitness_power
+        return prediction_array(population, conditions, self._world.levels, power).argmax(axis=1)
 
     def _mean_steps(self, policy: NDArray[np.intp]) -> float:
         steps = self._maze.steps_under(policy)

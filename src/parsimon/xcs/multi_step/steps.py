@@ -22,29 +22,32 @@ Payoffs = NDArray[np.float64]
 
 
 @kernel
-def predict(learner: Learner, levels: Levels, payoffs: Payoffs, unknown: float) -> float:
-    """Fill in the prediction array, with `unknown` for an action without rules. Returns its best.
+def predict(learner: Learner, levels: Levels, payoffs: Payoffs, fitness_power: int) -> float:
+    """Fill in the prediction array, with 0 for an action without rules. Returns its best entry.
 
     The population stays as it is.
     """
     population, room, best = learner.population, learner.members[0], -np.inf
     match(population, learner.conditions, levels, learner.matched)
     for action in range(len(payoffs)):
-        weighted = fitness = 0.0
+        weighted = total = 0.0
         for slot in room[: gather(population, learner.matched, action, room)]:
-            weighted += population.rules[slot].prediction * population.rules[slot].fitness
-            fitness += population.rules[slot].fitness
-        payoffs[action] = weighted / fitness if fitness > 0.0 else unknown
+            weight = population.rules[slot].fitness ** fitness_power
+            weighted += population.rules[slot].prediction * weight
+            total += weight
+        payoffs[action] = weighted / total if total > 0.0 else 0.0
         best = max(best, payoffs[action])
     return best
 
 
 @kernel
-def choose(learner: Learner, levels: Levels, exploration_rate: float, payoffs: Payoffs) -> int:
+def choose(
+    learner: Learner, levels: Levels, payoffs: Payoffs, fitness_power: int, exploration_rate: float
+) -> int:
     """A random action at the given rate, or else any one of the best."""
     if uniform(learner.generator) < exploration_rate:
         return below(learner.generator, len(payoffs))
-    best, chosen, tied = predict(learner, levels, payoffs, 0.0), 0, 0
+    best, chosen, tied = predict(learner, levels, payoffs, fitness_power), 0, 0
     for action in range(len(payoffs)):
         if payoffs[action] == best:
             tied += 1
