@@ -42,15 +42,17 @@ def _draw_curves(errors: Axes, rules: Axes, solution: FunctionSolution) -> None:
 
 def _draw_maps(predictions: Axes, residuals: Axes, solution: FunctionSolution) -> None:
     function = solution.function
-    grid = np.stack(np.meshgrid(*np.linspace(*function.bounds.T, _PIXELS).T), axis=-1)
-    predicted = solution.predict(grid.reshape(-1, 2))
-    errors = abs(predicted - function.compute(grid.reshape(-1, 2)))
+    (left, right), (bottom, top) = function.bounds.tolist()
+    sides = np.linspace(left, right, _PIXELS), np.linspace(bottom, top, _PIXELS)
+    grid = np.stack(np.meshgrid(*sides), axis=-1).reshape(-1, 2)
+    predicted = solution.predict(grid)
+    errors = abs(predicted - function.compute(grid))
     for axes, values, colors in ((predictions, predicted, "viridis"), (residuals, errors, "Reds")):
         image = axes.imshow(
             values.reshape(_PIXELS, _PIXELS),
             colors,
             origin="lower",
-            extent=tuple(function.bounds.flat),
+            extent=(left, right, bottom, top),
             aspect="auto",
         )
         axes.figure.colorbar(image)

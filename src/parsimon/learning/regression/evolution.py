@@ -48,7 +48,7 @@ class Evolved(NamedTuple):
 
 
 class _Rows(NamedTuple):
-    index: RowIndex
+    by_level: RowIndex
     levels: Levels
     moments: Floats
     """Shape (rows, moments)."""
@@ -127,7 +127,7 @@ def _run_trials(learner: Learner, rows: _Rows, trials: int) -> None:
 def _fit_and_insert(learner: Learner, rows: _Rows, child: int, count: int) -> int:
     """With errors known from birth, any more general rule that is better may subsume a child."""
     condition, totals = learner.newborn_bits[child], rows.totals
-    find_rows(rows.index, condition, rows.index.everyone, rows.matched)
+    find_rows(rows.by_level, condition, rows.by_level.everyone, rows.matched)
     for at in range(len(totals)):
         totals[at] = 0.0
     for word, members in enumerate(rows.matched):
@@ -136,7 +136,7 @@ def _fit_and_insert(learner: Learner, rows: _Rows, child: int, count: int) -> in
             members &= members - ONE
     eliminate(rows.column, rows.ridge, _DETERMINANT_PRICE * rows.noise)
     price = _RULE_PRICE
-    for feature in rows.index.features:
+    for feature in rows.by_level.features:
         price += _TEST_PRICE * is_tested(condition, feature)
     error = math.sqrt((max(totals[SQUARES], 0.0) + price * rows.noise) / totals[COUNT])
     learner.newborn[child].error = error

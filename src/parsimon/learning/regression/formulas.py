@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable
 
 import numpy as np
+from scipy.linalg import cho_factor, cho_solve
 
 from parsimon.learning.regression.encoding import Encoding, Sample
 from parsimon.learning.regression.mixture import (
@@ -33,7 +34,7 @@ def few_terms(mixture: Mixture, samples: Iterable[Sample], max_terms: int) -> Fl
     for sample in samples:
         own = normal_equations(sample, having_a_say(sample, mixture.conditions))
         gram, pull, rows = gram + own[0], pull + own[1], rows + sample.real
-    full = np.linalg.solve(gram + prior, pull)
+    full = cho_solve(cho_factor(gram + prior), pull)
     price = mixture.noise * max(TERM_PRICE, _LEAST_GAIN * rows)
     return pruned(full, gram + _PRIOR_IN_PRUNING * prior, len(mixture.ridge), price, max_terms)
 

@@ -170,4 +170,4 @@ def normal_equations(sample: Sample, matched: NDArray[np.bool_]) -> tuple[Floats
 def prior_precision(rules: int, ridge: Floats) -> Floats:
     """With the shared formula integrated out."""
     between = np.eye(rules) - 1 / (rules + 1 / _SHARED_VARIANCE)
-    return np.kron(between, np.diag(ridge))
+    return np.kron(between, np.diag(ridge)).astype(np.float64, copy=False)
