@@ -20,7 +20,7 @@ class XCSRegressor(ModelMixin, RegressorMixin, BaseEstimator):
         compact: If False, the whole population predicts. It is more accurate, but unreadable.
         max_rules: The most rules after compaction, the ELSE rule included.
         max_tests: The most columns that one of those rules tests.
-        max_terms: The most terms in its formula, beside the constant.
+        max_terms: The most terms in its formula, beside the constant. By default, all that pay.
         population_size: N, the most micro-classifiers.
         trials: The trials of XCSF, each on one row.
         ignore: Columns to set aside.
@@ -43,7 +43,7 @@ class XCSRegressor(ModelMixin, RegressorMixin, BaseEstimator):
         compact: bool = True,
         max_rules: int = 20,
         max_tests: int = 4,
-        max_terms: int = 8,
+        max_terms: int | None = None,
         population_size: int = 400,
         trials: int = 8000,
         ignore: Iterable[str] = (),

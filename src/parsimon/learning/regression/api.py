@@ -6,6 +6,7 @@ from typing import Any
 from parsimon.deadline import Progress, no_progress
 from parsimon.errors import InputError, check_number
 from parsimon.learning.interruption import Interrupted
+from parsimon.learning.regression.ranges import range_notices
 from parsimon.learning.regression.training import Plan, Training
 from parsimon.models.model import shape_of
 from parsimon.models.regression import RegressionRules
@@ -41,7 +42,7 @@ def learn_regression_rules(
         return RegressionRules(
             **shape_of(table, chosen.names),
             complete=training.complete,
-            notices=(*table.notices, *chosen.notices),
+            notices=(*table.notices, *chosen.notices, *range_notices(rows, training.ranges)),
             rules=training.rules(),
             ranges=training.ranges,
             limits=limits,

@@ -49,7 +49,11 @@ def _grown(mixture: Mixture, refiner: Refiner, starts: Accepted) -> Mixture | No
     """With the best new rule, if any is possible."""
     single = refiner.neighbours(mixture.sample.everything())[:_FROM_NOTHING]
     proposals = map(refiner.refined, [*starts, *(each.condition for each in single)])
-    distinct = {each.condition.tobytes(): each for each in proposals if each.gain > -np.inf}
+    distinct = {
+        each.condition.tobytes(): each
+        for each in proposals
+        if each.gain > -np.inf and _is_new(each.condition, mixture)
+    }
     trials = (
         fitted(mixture.sample, np.vstack([mixture.conditions, each.condition]), mixture.ridge)
         for each in sorted(distinct.values(), key=lambda each: -each.gain)[:_FITTED]
@@ -62,8 +66,12 @@ def _revised(mixture: Mixture, rule: int, max_tests: int, may_drop: bool = True)
     gain, condition = Refiner(mixture, max_tests, rule).refined(mixture.conditions[rule])
     if gain <= 0 and may_drop:
         return fitted(mixture.sample, np.delete(mixture.conditions, rule, axis=0), mixture.ridge)
-    if (condition != mixture.conditions[rule]).any():
+    if _is_new(condition, mixture):
         conditions = mixture.conditions.copy()
         conditions[rule] = condition
         mixture = fitted(mixture.sample, conditions, mixture.ridge)
     return sharpened(mixture, rule)
+
+
+def _is_new(condition: Accepted, mixture: Mixture) -> bool:
+    return not (mixture.conditions == condition).all(axis=1).any()

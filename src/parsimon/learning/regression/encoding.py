@@ -1,7 +1,7 @@
 """A table as the search sees it: levels for tests, and standardised numbers for formulas."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -43,6 +43,8 @@ class Encoding:
     variables: Mapping[Variable, Standard]
     ranges: Mapping[str, Range]
     target: Standard
+    pooling: Numbers
+    """Shape (1 + variables, columns of the design). Of many variables, the lesser share a column."""
 
     def sample(self, table: Table, real: int | None = None) -> "Sample":
         """All the rows are real, or the first `real` of them."""
@@ -53,9 +55,13 @@ class Encoding:
             design[:, at] = standard(
                 values_of(variable, columns[feature_of(variable)], self.ranges)
             )
+        design = design @ self.pooling
         levels = self.schema.levels(table.select(self.tested))
         targets = self.target(table.target.values)
-        return Sample(self, table, levels, design, targets, len(table) if real is None else real)
+        return Sample(self, table, levels, design, targets, np.ones(len(table)), real or len(table))
+
+    def unpooled(self) -> "Encoding":
+        return replace(self, pooling=np.eye(len(self.pooling)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,6 +74,8 @@ class Sample:
     design: Numbers
     """Shape (rows, 1 + variables); the first column is 1."""
     targets: Numbers
+    weights: Numbers
+    """1, but less for an outlier."""
     real: int
 
     def __len__(self) -> int:

@@ -2,6 +2,8 @@
 
 import math
 from collections.abc import Iterable
+from dataclasses import replace
+from parsimon.learning.regression.outliers import outlier_weights
 
 import numpy as np
 from scipy.linalg import cho_factor, cho_solve
@@ -19,6 +21,7 @@ from parsimon.learning.regression.prices import TERM_PRICE
 from parsimon.models.formulas import Formula
 from parsimon.models.regression_rule import RegressionRule
 
+FINAL=1
 _LEAST_GAIN = 0.002
 """The share of the loss that a term must remove, however many rows there are."""
 _PRIOR_IN_PRUNING = 0.01
@@ -27,16 +30,21 @@ _ROUNDING = 0.03
 """The step in which a term is rounded, at most, as a share of the noise's standard deviation."""
 
 
-def few_terms(mixture: Mixture, samples: Iterable[Sample], max_terms: int) -> Floats:
-    """The mixture's coefficients, fitted again to all the `samples` and then pruned."""
-    prior = prior_precision(len(mixture), mixture.ridge)
-    gram, pull, rows = np.zeros_like(prior), np.zeros(len(prior)), 0
+def few_terms(mixture: Mixture, samples: Iterable[Sample], max_terms: int | None) -> Floats:
+    """The mixture's coefficients, fitted again to all the unpooled `samples` and then pruned."""
+    pooling = mixture.sample.encoding.pooling
+    size, spread = len(pooling), np.kron(np.eye(len(mixture)), pooling)
+    gram, pull, rows = np.zeros((len(spread), len(spread))), np.zeros(len(spread)), 0
+    so_far = Population(mixture.conditions, np.ones(len(mixture)), mixture.coefficients @ pooling.T)
     for sample in samples:
-        own = normal_equations(sample, having_a_say(sample, mixture.conditions))
+        weights = outlier_weights(sample.targets - so_far.predict(sample), mixture.outlier_limit)**FINAL
+        own = normal_equations(replace(sample, weights=weights), having_a_say(sample, mixture.conditions))
         gram, pull, rows = gram + own[0], pull + own[1], rows + sample.real
-    full = cho_solve(cho_factor(gram + prior), pull)
+    pooled = spread.T @ gram @ spread + prior_precision(len(mixture), mixture.ridge)
+    full = spread @ cho_solve(cho_factor(pooled), spread.T @ pull)
+    prior = _PRIOR_IN_PRUNING * prior_precision(len(mixture), (pooling != 0) @ mixture.ridge)
     price = mixture.noise * max(TERM_PRICE, _LEAST_GAIN * rows)
-    return pruned(full, gram + _PRIOR_IN_PRUNING * prior, len(mixture.ridge), price, max_terms)
+    return pruned(full, gram + prior, size, price, size if max_terms is None else max_terms)
 
 
 def pruned(full: Floats, precision: Floats, size: int, price: float, max_terms: int) -> Floats:

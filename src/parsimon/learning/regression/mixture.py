@@ -6,7 +6,7 @@ The coefficients of all rules have a normal prior about one shared formula.
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -15,6 +15,7 @@ from scipy.linalg import cho_factor, cho_solve
 
 from parsimon.learning.regression.encoding import Accepted, Sample
 from parsimon.learning.regression.moments import Floats, row_moments
+from parsimon.learning.regression.outliers import OUTLYING, outlier_limit, outlier_weights
 from parsimon.learning.regression.prices import DETERMINANT_PRICE, condition_prices
 
 LEAST_NOISE = 1e-9
@@ -69,9 +70,13 @@ class Mixture:
         """Shape (rules, rows); those of each formula, on the rows that it matches or not."""
         return self.sample.targets - self.coefficients @ self.sample.design.T
 
-    @property
+    @cached_property
     def residuals(self) -> Floats:
         return (self.errors * self.matched).sum(axis=0) / self.matched.sum(axis=0)
+
+    @property
+    def outlier_limit(self) -> float:
+        return outlier_limit(self.residuals[: self.sample.real], self.noise)
 
     @property
     def expected_error(self) -> float:
@@ -95,7 +100,8 @@ class Mixture:
         weights = _loss(count + 1, 1.0, 1.0)
         pull = (1 - _ALONE) * total / (count + 1) ** 2 / weights
         savings = before - _loss(count + 1, total, squares) + weights * pull**2
-        return self.sample.targets - self.sample.design @ self.shared + pull, weights, savings
+        targets = self.sample.targets - self.sample.design @ self.shared + pull
+        return targets, self.sample.weights * weights, self.sample.weights * savings
 
     def opening_moments(self, replaced: int | None = None) -> Floats:
         targets, weights, savings = self.opening(replaced)
@@ -115,11 +121,12 @@ def fitted(sample: Sample, conditions: Accepted, ridge: Floats) -> Mixture:
     prior = prior_precision(len(conditions), ridge)
     factor = cho_factor(gram + prior, check_finite=False)
     coefficients = cho_solve(factor, pull, check_finite=False)
-    loss = max(float(sample.targets @ sample.targets - pull @ coefficients), 0.0)
+    loss = max(float(sample.weights @ sample.targets**2 - pull @ coefficients), 0.0)
     noise = loss / sample.real + LEAST_NOISE  # made-up rows bring no noise of their own
     determinant = 2 * np.log(factor[0].diagonal()).sum() - np.linalg.slogdet(prior)[1]
     score = (
         sample.real * (math.log(noise) + _LEAST_GAIN * len(conditions))
+        - OUTLYING * np.log(sample.weights).sum()
         + DETERMINANT_PRICE * determinant
         + condition_prices(sample, conditions).sum()
     )
@@ -133,12 +140,18 @@ def one_rule(sample: Sample) -> Mixture:
 
 
 def settled(mixture: Mixture) -> Mixture:
-    """Fitted again until the noise and the ridge nearly agree."""
+    """Fitted again until the noise, the ridge and the weights of outliers nearly agree."""
     for _ in range(_MOST_REFITS):
-        before, mixture = mixture, fitted(mixture.sample, mixture.conditions, mixture.ridge)
+        before, mixture = mixture, fitted(_reweighted(mixture), mixture.conditions, mixture.ridge)
         if mixture.noise > 0.95 * before.noise:
             break
     return mixture
+
+
+def _reweighted(mixture: Mixture) -> Sample:
+    weights = outlier_weights(mixture.residuals, mixture.outlier_limit)
+    weights[mixture.sample.real :] = 1
+    return replace(mixture.sample, weights=weights)
 
 
 def having_a_say(sample: Sample, conditions: Accepted) -> NDArray[np.bool_]:
@@ -150,14 +163,15 @@ def having_a_say(sample: Sample, conditions: Accepted) -> NDArray[np.bool_]:
 def normal_equations(sample: Sample, matched: NDArray[np.bool_]) -> tuple[Floats, Floats]:
     """The matrix and the right side, for the coefficients of one rule after those of another."""
     rules, size = len(matched), sample.design.shape[1]
-    shares = 1 / matched.sum(axis=0)
+    shares, roots = 1 / matched.sum(axis=0), np.sqrt(sample.weights)
+    weighted, targets = sample.design * roots[:, None], sample.targets * roots
     gram, pull = np.zeros((rules, size, rules, size)), np.zeros((rules, size))
     for first in range(rules):
         rows = np.flatnonzero(matched[first])
-        design = sample.design[rows]
+        design = weighted[rows]
         shared = design * shares[rows, None]
         pull[first], gram[first, :, first] = (
-            sample.targets[rows] @ shared,
+            targets[rows] @ shared,
             _ALONE * design.T @ shared,
         )
         for second in range(first + 1):

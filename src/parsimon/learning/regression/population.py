@@ -41,6 +41,7 @@ def tuned(linear: Mixture, evolved: Evolved) -> Population:
     weights = np.append(1.0, np.maximum(evolved.fitness, 1e-9))
     shares = _shares(sample, conditions, weights)
     noise = np.mean(shares @ np.append(linear.noise, evolved.errors**2))
+    design = sample.design * (roots := np.sqrt(sample.weights))[:, None]
     # However many rules match a row, their mean is as free as one rule of a short list.
     own, common = np.mean((shares**2).sum(axis=1)) ** -0.5, 3**0.5
     deviations = np.sqrt(prior_variances(size))
@@ -50,14 +51,14 @@ def tuned(linear: Mixture, evolved: Evolved) -> Population:
         return deviations * (own * unknowns[1:] + common * unknowns[0])
 
     def forward(unknowns: Floats) -> Floats:
-        return np.einsum("ij,ij->i", shares @ departures(unknowns), sample.design)
+        return np.einsum("ij,ij->i", shares @ departures(unknowns), design)
 
     def backward(errors: Floats) -> Floats:
-        pulls = deviations * (shares.T @ (sample.design * errors[:, None]))
+        pulls = deviations * (shares.T @ (design * errors[:, None]))
         return np.append(common * pulls.sum(axis=0), own * pulls)
 
     operator = LinearOperator((len(sample), (rules + 1) * size), forward, backward, dtype=float)
-    best = lsqr(operator, linear.residuals, noise**0.5, iter_lim=_ITERATIONS)[0]
+    best = lsqr(operator, roots * linear.residuals, noise**0.5, iter_lim=_ITERATIONS)[0]
     return Population(conditions, weights, linear.coefficients + departures(best))
 
 

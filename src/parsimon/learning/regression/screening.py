@@ -9,14 +9,17 @@ from numpy.typing import NDArray
 
 from parsimon.learning.lists.schema import Scale, Schema
 from parsimon.learning.regression.encoding import Encoding, Standard
+from parsimon.learning.regression.outliers import winsorised
 from parsimon.models.conditions import Interval, membership
 from parsimon.models.formulas import Numbers, Range, Variable, feature_of, values_of
 from parsimon.tables.binning import fit_cuts
 from parsimon.tables.table import Column, NominalColumn, NumericColumn, Table
 
-MAX_VARIABLES = 16
-MAX_TESTED = 24
-
+_MOST_VARIABLES = 64
+_MOST_SEARCHED = 16
+"""The search takes time by the cube of the variables, so any more are pooled into one."""
+_MOST_TESTED = 24
+LIN = 0
 _BINS = 32
 _FEWEST_ROWS = 5
 _SIGNIFICANT = 3.0
@@ -32,7 +35,7 @@ class _Offer(NamedTuple):
 
 def encoding_of(table: Table, ranges: dict[str, Range], target: Standard) -> Encoding:
     assert isinstance(table.target, NumericColumn)
-    targets = target(table.target.values)
+    targets = winsorised(target(table.target.values))
     columns = {column.name: column for column in table.features}
     pools = {
         name: _pools_of(column, targets)
@@ -52,27 +55,28 @@ def encoding_of(table: Table, ranges: dict[str, Range], target: Standard) -> Enc
     certain = {feature_of(offers[at].variable) for at in chosen}
     # A variable may matter only in some regions, or with opposite signs. That shows in the errors.
     for at in np.argsort(-_links(design, residuals), kind="stable").tolist():
-        if len(chosen) < MAX_VARIABLES and at not in chosen and not offers[at].charge:
+        if len(chosen) < _MOST_SEARCHED and at not in chosen and not offers[at].charge:
             chosen.append(at)
     variables = {}
-    for variable in (offers[at].variable for at in sorted(chosen)):
+    for variable in (offers[at].variable for at in chosen):
         standard = Standard.of(values(variable))
         is_number = isinstance(variable, str)
         variables[variable] = standard if is_number else standard._replace(spread=_SPREAD_OF_A_TEST)
     tested = _tested(table, pools, residuals, certain)
     scales = tuple(_scale_of(column, pools.get(column.name), targets) for column in tested)
-    return Encoding(
-        tuple(column.name for column in tested), Schema(scales), variables, ranges, target
-    )
+    pooling = _pooling([standard(values(each)) for each, standard in variables.items()], targets)
+    names = tuple(column.name for column in tested)
+    return Encoding(names, Schema(scales), variables, ranges, target, pooling)
 
 
-def ranges_of(table: Table) -> dict[str, Range]:
-    ranges = {}
-    for column in table.features:
-        if isinstance(column, NumericColumn):
-            known = column.values[column.known] if column.known.any() else np.zeros(1)
-            ranges[column.name] = Range(*np.quantile(known, [0, 1, 0.5], method="lower").tolist())
-    return ranges
+def _pooling(variables: list[Numbers], targets: Numbers) -> Numbers:
+    """The last variables of too many are added up as a linear regression adds them."""
+    pooling = np.eye(1 + len(variables), 1 + min(len(variables), _MOST_SEARCHED))
+    if len(variables) > _MOST_SEARCHED:
+        design = np.column_stack([np.ones(len(targets)), *variables])
+        slopes = np.linalg.lstsq(design, targets)[0][_MOST_SEARCHED:]
+        pooling[_MOST_SEARCHED:, -1] = slopes / np.linalg.norm(slopes)
+    return pooling
 
 
 def _pools_of(column: NominalColumn, targets: Numbers) -> NDArray[np.int32]:
@@ -132,11 +136,12 @@ def _select_forward(
     residuals, lengths = targets - targets.mean(), np.full(len(design), float(len(targets)))
     chosen: list[int] = []
     basis = np.empty((0, len(targets)))
-    while len(chosen) < min(MAX_VARIABLES, len(design)):
+    while len(chosen) < min(_MOST_VARIABLES, len(design)):
         noise = max(float(np.mean(residuals**2)), 1e-12)
         gains = (design @ residuals) ** 2 / (noise * (lengths + 1e-6 * len(targets))) - charges
         gains[chosen] = 0
-        if gains.max() <= _SIGNIFICANT:
+        # The best of many explains this much by chance.
+        if gains.max() <= max(_SIGNIFICANT, 2 * math.log(len(design) / (1 + len(chosen)))):
             break
         chosen.append(int(gains.argmax()))
         direction = design[chosen[-1]] - basis @ design[chosen[-1]] @ basis
@@ -148,11 +153,11 @@ def _select_forward(
 
 
 def _links(design: Numbers, residuals: Numbers) -> Numbers:
-    """How strongly each variable, or its size, goes with the residuals, or their size."""
+    """How strongly each variable goes with the residuals in ways that one line cannot show."""
     errors = np.column_stack([Standard.of(each)(each) for each in (residuals, abs(residuals))])
     sizes = abs(design)
     spreads = sizes.var(axis=1) + 1e-9
-    return ((design @ errors) ** 2).sum(axis=1) + ((sizes @ errors) ** 2).sum(axis=1) / spreads
+    return LIN * (design @ errors[:, 0]) ** 2 + (design @ errors[:, 1]) ** 2 + ((sizes @ errors) ** 2).sum(axis=1) / spreads
 
 
 def _tested(
@@ -168,10 +173,10 @@ def _tested(
             codes = np.where(column.known, 8 * ranks // len(ranks), -1)
         return _excess(codes, residuals) + _excess(codes, abs(residuals))
 
-    if len(table.features) <= MAX_TESTED:
+    if len(table.features) <= _MOST_TESTED:
         return list(table.features)
     ranked = sorted(table.features, key=lambda each: (each.name not in certain, -promise(each)))
-    return [column for column in table.features if column in ranked[:MAX_TESTED]]
+    return [column for column in table.features if column in ranked[:_MOST_TESTED]]
 
 
 def _scale_of(column: Any, pools: NDArray[np.int32] | None, targets: Numbers) -> Scale:

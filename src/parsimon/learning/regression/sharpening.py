@@ -39,7 +39,7 @@ def _with_cut_moved(mixture: Mixture, rule: int, feature: int, cut: int) -> Mixt
     cuts = (*scale.cuts[:cut], roundest(*values[best : best + 2].tolist()), *scale.cuts[cut + 1 :])
     scales = tuple(replace(scale, cuts=cuts) if each is scale else each for each in sample.scales)
     encoding = replace(sample.encoding, schema=replace(sample.encoding.schema, scales=scales))
-    moved = replace(encoding.sample(sample.table, sample.real), targets=sample.targets)
+    moved = replace(sample, encoding=encoding, levels=encoding.sample(sample.table).levels)
     trial = fitted(moved, mixture.conditions, mixture.ridge)
     return trial if trial.score < mixture.score else mixture
 

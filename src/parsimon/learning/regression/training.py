@@ -1,7 +1,7 @@
 """The stages from a table to a model, each of which leaves a model that can be handed over."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -16,7 +16,9 @@ from parsimon.learning.regression.mixture import (
     one_rule,
 )
 from parsimon.learning.regression.population import Population, is_small, tuned, with_made_up_rows
-from parsimon.learning.regression.screening import MAX_VARIABLES, encoding_of, ranges_of
+from parsimon.learning.regression.screening import encoding_of
+from parsimon.learning.regression.outliers import winsorised
+from parsimon.learning.regression.ranges import ranges_of
 from parsimon.models.regression_rule import RegressionRule
 from parsimon.tables.splitting import sample_rows
 from parsimon.tables.table import NumericColumn, Table
@@ -39,7 +41,7 @@ class Plan:
     compact: bool = True
     max_rules: int = 20
     max_tests: int = 4
-    max_terms: int = 8
+    max_terms: int | None = None
     population_size: int = 400
     trials: int = 8000
     time_limit: float | None = None
@@ -49,11 +51,12 @@ class Plan:
         for name, least, most in (
             ("max_rules", 1, 100),
             ("max_tests", 1, 100),
-            ("max_terms", 0, MAX_VARIABLES),
             ("population_size", 1, 10_000),
             ("trials", 1, MAX_TRIALS),
         ):
             check_number(option(name), getattr(self, name), least, most, whole=True)
+        if self.max_terms is not None:
+            check_number(option("max_terms"), self.max_terms, 0, whole=True)
         if self.time_limit is not None:
             check_number(option("time_limit"), self.time_limit, 0, above=True)
 
@@ -67,7 +70,7 @@ class Training:
         self._table, self._plan, self._targets = table, plan, table.target.values
         self.ranges = ranges_of(table)
         screened = self._some_rows(min(_ROWS_SEARCHED, _CELLS_SCREENED // len(table.features)))
-        encoding = encoding_of(screened, self.ranges, Standard.of(self._targets))
+        encoding = encoding_of(screened, self.ranges, Standard.of(winsorised(self._targets)))
         self._linear = self._best = one_rule(encoding.sample(self._some_rows(_ROWS_SEARCHED)))
         self._population: Population | None = None
         self.complete = False
@@ -90,10 +93,16 @@ class Training:
     def rules(self) -> tuple[RegressionRule, ...]:
         """The best so far."""
         best, population = self._best, self._population
+        searched, encoding = best.sample, best.sample.encoding
+        sample = encoding.unpooled().sample(searched.table, searched.real)
+        sample = replace(sample, targets=searched.targets)
         if population is None:
-            coefficients = few_terms(best, self._all_rows(best.sample), self._plan.max_terms)
+            coefficients = few_terms(best, self._all_rows(sample), self._plan.max_terms)
             population = Population(best.conditions, np.ones(len(best)), coefficients)
-        return rules_of(best.sample, population, best.noise)
+        else:
+            coefficients = population.coefficients @ encoding.pooling.T
+            population = population._replace(coefficients=coefficients)
+        return rules_of(sample, population, best.noise)
 
     def _evolve(self, share: float, progress: Progress) -> Evolved:
         def show(done: float, state: str) -> None:
@@ -119,7 +128,7 @@ class Training:
         larger = with_made_up_rows(linear.sample, tuned(linear, evolved), self._random)
         for taught in compact(one_rule(larger), evolved.conditions, *limits):
             yield taught
-        to_beat = _CLEARLY_LESS * np.mean(taught.residuals[: larger.real] ** 2)
+        to_beat = _CLEARLY_LESS * np.mean((taught.sample.weights * taught.residuals**2)[: larger.real])
         for mixture in alone:
             yield mixture if mixture.expected_error < to_beat else taught
 
