@@ -1,6 +1,6 @@
 """The scorecard and the rule list beside a tuned tree, logistic regression and a random forest.
 
-    python -m benchmarks.models            # 18 public tables, and others kept out of all tuning
+    python -m benchmarks.models            # 18 public tables; --folder names other ARFF files
     python -m benchmarks.models scaling    # ten and a hundred times the rows
 
 Every learner gets the same five folds and one core. The peers get imputed, one-hot columns, and
@@ -10,40 +10,21 @@ their time includes that. The tree's leaves are chosen by cross-validation insid
 import argparse
 import time
 import tracemalloc
-import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.compose import make_column_selector, make_column_transformer
 from sklearn.datasets import make_classification
 from sklearn.ensemble import RandomForestClassifier
-from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV, StratifiedKFold
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from sklearn.tree import DecisionTreeClassifier
 
-from benchmarks.environment import data_folder
-from parsimon import ScorecardClassifier, XCSClassifier, read_table
-from parsimon.tables.columns import choose_columns
-from parsimon.tables.table import NumericColumn
+from benchmarks.classification import folds, load, on_numbers, tables
+from parsimon import ScorecardClassifier, XCSClassifier
 
-UNTUNED = (
-    "adult.csv",
-    "breast-cancer-wisconsin.csv",
-    "car.csv",
-    "chess.csv",
-    "dermatology.csv",
-    "house-votes-84.csv",
-    "promoters.csv",
-    "spect.csv",
-    "splice.csv",
-    "tic-tac-toe.csv",
-    "zoo.csv",
-)
 LEAST_PROBABILITY = 1e-3
 """Log loss counts a smaller probability as this, so that one row of a rare class cannot rule it."""
 FIGURES = (
@@ -54,17 +35,6 @@ FIGURES = (
     ("tests", "Tests, a numeric term counting as one", "median", 0),
     ("seconds", "Seconds a fit", "median", 2),
 )
-
-
-def on_numbers(peer: Any) -> Any:
-    columns = make_column_transformer(
-        (
-            make_pipeline(SimpleImputer(strategy="median"), StandardScaler()),
-            make_column_selector(dtype_include="number"),
-        ),
-        remainder=OneHotEncoder(handle_unknown="ignore", sparse_output=False),
-    )
-    return make_pipeline(columns, peer)
 
 
 LEARNERS: dict[str, Callable[[], Any]] = {
@@ -80,15 +50,6 @@ LEARNERS: dict[str, Callable[[], Any]] = {
     "logistic": lambda: on_numbers(LogisticRegression(max_iter=1000)),
     "forest": lambda: on_numbers(RandomForestClassifier(random_state=0)),
 }
-
-
-def load(path: Any) -> tuple[pd.DataFrame, np.ndarray]:
-    table = read_table(path)
-    cells = {
-        each.name: each.values if isinstance(each, NumericColumn) else each.texts()
-        for each in table.select(choose_columns(table).names).features
-    }
-    return pd.DataFrame(cells), np.array(table.classes.texts())
 
 
 def size_of(model: Any) -> dict[str, float]:
@@ -110,7 +71,7 @@ def calibration_error(happened: np.ndarray, probability: np.ndarray) -> float:
 def measure(learner: str, X: pd.DataFrame, y: np.ndarray) -> dict[str, float]:
     classes, codes = np.unique(y, return_inverse=True)
     shares, right, fits = np.zeros((len(y), len(classes))), np.zeros(len(y), bool), []
-    for train, test in StratifiedKFold(5, shuffle=True, random_state=0).split(X, y):
+    for train, test in folds(y):
         model, rows, began = LEARNERS[learner](), X.iloc[train], time.perf_counter()
         model.fit(rows, y[train])
         fits.append({"seconds": time.perf_counter() - began, **size_of(model)})
@@ -126,21 +87,17 @@ def measure(learner: str, X: pd.DataFrame, y: np.ndarray) -> dict[str, float]:
     }
 
 
-def measure_all(paths: list[Any], learners: list[str]) -> Iterator[dict[str, Any]]:
-    for path in paths:
-        X, y = load(path)
-        name = getattr(path, "stem", path)
-        for learner in learners:
-            yield {"table": name, "learner": learner, **measure(learner, X, y)}
-
-
-def compare(title: str, paths: list[Any], learners: list[str]) -> None:
-    results = pd.DataFrame(measure_all(paths, learners)).set_index(["table", "learner"])
+def compare(folder: Path | None, learners: list[str]) -> None:
+    results = pd.DataFrame(
+        {"table": name, "learner": learner, **measure(learner, *table)}
+        for name, table in tables(folder)
+        for learner in learners
+    ).set_index(["table", "learner"])
     for key, heading, summary, digits in FIGURES:
         if key in results and results[key].notna().any():
             table = results[key].dropna().unstack(sort=False)
             table.loc[summary] = table.agg(summary)
-            print(f"{title}: {heading}\n{table.to_string(float_format=f'%.{digits}f')}\n")
+            print(f"{heading}\n{table.to_string(float_format=f'%.{digits}f')}\n")
 
 
 def scaling(learners: list[str]) -> None:
@@ -162,20 +119,16 @@ def scaling(learners: list[str]) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
-    parser.add_argument("parts", nargs="*", default=["tuned", "untuned"], help="or scaling")
+    parser.add_argument("part", nargs="?", default="tables", choices=["tables", "scaling"])
+    parser.add_argument("--folder", type=Path, help="of other ARFF files")
     parser.add_argument("--learner", action="append", choices=LEARNERS, help="by default, all")
     options = parser.parse_args()
     learners = options.learner or list(LEARNERS)
-    warnings.filterwarnings("ignore", "The least populated class|Skipping features")
     for learner in learners:  # compile and import first
         LEARNERS[learner]().fit(*load("sklearn:wine"))
-    if "tuned" in options.parts:
-        compare("18 tables", sorted(data_folder().glob("classification/*.arff")), learners)
-    if "untuned" in options.parts:
-        compare(
-            "Kept out of tuning", [data_folder() / "tables" / each for each in UNTUNED], learners
-        )
-    if "scaling" in options.parts:
+    if options.part == "tables":
+        compare(options.folder, learners)
+    else:
         scaling(options.learner or ["scorecard", "list"])
 
 
