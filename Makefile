@@ -11,6 +11,8 @@ test: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
+	$(BIN)/parsimon compile
 	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadgroup
 
 $(BIN)/python:

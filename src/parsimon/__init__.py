@@ -7,11 +7,13 @@ from parsimon.errors import InputError
 
 if TYPE_CHECKING:
     from parsimon import takeover
+    from parsimon.agents.agent import XCSAgent
     from parsimon.estimators.loading import load_model
     from parsimon.estimators.scorecard_classifier import ScorecardClassifier
     from parsimon.estimators.selector import TypicalTestorSelector
     from parsimon.estimators.voting import VotingTestorClassifier
     from parsimon.estimators.xcs_classifier import XCSClassifier
+    from parsimon.estimators.xcs_regressor import XCSRegressor
     from parsimon.report.api import make_report
     from parsimon.tables.reading import read_table
     from parsimon.testors.api import minimal_hitting_sets, typical_testors
@@ -25,7 +27,9 @@ __all__ = [
     "ScorecardClassifier",
     "TypicalTestorSelector",
     "VotingTestorClassifier",
+    "XCSAgent",
     "XCSClassifier",
+    "XCSRegressor",
     "fuzzy_testors",
     "load_model",
     "make_report",

@@ -69,6 +69,10 @@ class Deadline:
         """Seconds, which are negative once the moment has passed."""
         return self._moment - working_time()
 
+    def as_limit(self, at_least: float = 1e-9) -> float | None:
+        """The time left, as the keyword `time_limit` takes it."""
+        return max(self.left, at_least) if self._moment < math.inf else None
+
     @property
     def passed(self) -> bool:
         return self.left <= 0

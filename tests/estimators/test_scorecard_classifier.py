@@ -63,7 +63,7 @@ def test_the_printed_points_are_what_predicts(card):
             by_hand += points * ((X[number[2]].fillna(gap).clip(low, high) - low) // step)
         else:
             query = re.sub(r" = (\w+)", r" == '\1'", term.when[3:]).replace("AND", "and")
-            by_hand += points * X.eval(query)
+            by_hand += points * X.eval(re.sub(r"\{(.*?)\}", lambda m: str(m[1].split(", ")), query))
     assert (card.total_points(X) == by_hand).all()
     assert card.predict_proba(X)[:, 0] == pytest.approx(1 / (1 + 2 ** (-by_hand / 20)))
     assert ((card.predict(X) == "bad") == (by_hand >= 0)).all()

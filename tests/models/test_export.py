@@ -18,7 +18,9 @@ VOTING = QUICK | {"compact": False, "population_size": 40}
 MODELS = {
     "list": XCSClassifier(**QUICK),
     "vote": XCSClassifier(error_cost={"a": 3}, **VOTING),
-    "plain vote": XCSClassifier(update="reward", **VOTING),
+    "plain vote": XCSClassifier(
+        update="reward", **VOTING | {"trials": 5000, "population_size": 100}
+    ),
     "vote by threshold": XCSClassifier(positive="b", min_recall=0.5, **VOTING),
     "scorecard": ScorecardClassifier(error_cost={"a": 3}),
     "scorecard by threshold": ScorecardClassifier(positive="b", min_recall=0.9, max_terms=5),

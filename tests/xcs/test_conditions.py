@@ -109,6 +109,6 @@ def test_guided_covering_keeps_its_row_and_never_loses_precision(features, seed)
 
     assert precision(0) >= np.mean(labels == labels[0])
     grown = precision(2)
-    polish(guide, condition, inputs[0], int(labels[0]), guide.index.everyone, 0.0, 0.0)
+    polish(guide, condition, inputs[0], int(labels[0]), guide.row_index.everyone, 0.0, 0.0)
     assert_well_formed(condition, features, inputs[0])
     assert precision(2) >= grown - 1e-9

@@ -1,11 +1,13 @@
-"""A stored model as a fitted estimator."""
+"""A stored model as a fitted estimator, or a stored agent."""
 
 from typing import Any
 
 import parsimon
-from parsimon.models.files import read_model
-from parsimon.models.plain import naming_damage
+from parsimon.models.files import AGENT, FORMAT, stored_model
+from parsimon.models.model import Model
+from parsimon.models.plain import Plain, naming_damage
 from parsimon.storage.atomic import PathLike
+from parsimon.storage.documents import load_document
 
 _ESTIMATORS = {
     "rule list": "XCSClassifier",
@@ -17,6 +19,14 @@ _ESTIMATORS = {
 
 def load_model(path: PathLike) -> Any:
     """Read what `save` or a command wrote. The file is plain data, and no code in it runs."""
-    model, learning = read_model(path)
+    version, content = load_document(path, FORMAT)
+    if AGENT in content:
+        with naming_damage(path):
+            return parsimon.XCSAgent._from_plain(content[AGENT])
+    model, learning = stored_model(path, version, content)
     with naming_damage(path):
-        return getattr(parsimon, _ESTIMATORS[model.kind])._holding(model, learning)
+        return estimator_holding(model, learning)
+
+
+def estimator_holding(model: Model, learning: Plain | None = None) -> Any:
+    return getattr(parsimon, _ESTIMATORS[model.kind])._holding(model, learning)

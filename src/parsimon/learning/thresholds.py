@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from parsimon.models.decisions import Decision, Probabilities
+from parsimon.models.model import ClassModel
 from parsimon.tables.table import Table
 
 
@@ -27,6 +28,21 @@ def with_threshold(
     if not len(found):
         return decision
     place = min(np.searchsorted(found, decision.min_recall * (found[-1] + 1)), len(found) - 1)
-    # A little lower, so that another machine's rounding cannot move a row across it.
-    threshold = math.floor(held_out[positives, code][order[place]] * 1e9 - 1) / 1e9
-    return replace(decision, threshold=max(threshold, 0.0))
+    return _calling_from(decision, held_out[positives, code][order[place]])
+
+
+def carried_over(
+    decision: Decision, held_out: Probabilities, model: ClassModel, table: Table
+) -> Decision:
+    """For a `model` whose probabilities have another scale: it calls as many rows positive."""
+    if decision.threshold is None or decision.positive is None:
+        return decision
+    code = table.classes.categories.index(decision.positive)
+    spared = np.mean(held_out[:, code] < decision.threshold)
+    own = model.probabilities(table)[:, code]
+    return _calling_from(decision, np.quantile(own, spared, method="lower"))
+
+
+def _calling_from(decision: Decision, probability: float) -> Decision:
+    """A little lower, so that another machine's rounding cannot move a row across it."""
+    return replace(decision, threshold=max(math.floor(probability * 1e9 - 1) / 1e9, 0.0))

@@ -11,6 +11,8 @@ from parsimon.storage.atomic import PathLike
 from parsimon.storage.documents import Format, load_document, save_document
 
 FORMAT = Format("model", 2)
+AGENT = "agent"
+"""The one key in the file of an `XCSAgent`."""
 
 _CLASSES = {
     "rule list": ("rule_list", "RuleList"),
@@ -31,7 +33,12 @@ def save_model(path: PathLike, model: Model, learning: Plain | None = None) -> N
 
 
 def read_model(path: PathLike) -> StoredModel:
-    version, content = load_document(path, FORMAT)
+    return stored_model(path, *load_document(path, FORMAT))
+
+
+def stored_model(path: PathLike, version: int, content: Plain) -> StoredModel:
+    if AGENT in content:
+        raise InputError(f"{path} holds an agent, not a model of a table. Open it with load_model.")
     with naming_damage(path):
         if version == 1:
             return StoredModel(*migrated(content))

@@ -8,14 +8,13 @@ from typing import Any
 
 import numpy as np
 
-import parsimon
 from parsimon.analysis.choosing.recipe import Recipe
 from parsimon.analysis.classifiers import JUDGES, named_judge
 from parsimon.analysis.study.request import USUAL_SECONDS, Request
 from parsimon.analysis.study.steps import Study, study_table
 from parsimon.errors import InputError
 from parsimon.estimators.inputs import has_names, sorted_classes, with_labels
-from parsimon.estimators.loading import _ESTIMATORS
+from parsimon.estimators.loading import estimator_holding
 from parsimon.estimators.modelling import seed_of
 from parsimon.learning.classes import with_sorted_classes
 from parsimon.models.model import ClassModel
@@ -48,7 +47,7 @@ class Report:
         model, labels = self._study.answer.model, self._study.answer.request.recipe.labels
         if isinstance(model, ClassModel):
             model = replace(model, given_classes=labels)
-        return getattr(parsimon, _ESTIMATORS[model.kind])._holding(replace(model, learning=None))
+        return estimator_holding(replace(model, learning=None))
 
     def to_dict(self) -> dict[str, Any]:
         """What `parsimon report --json` prints."""

@@ -129,7 +129,7 @@ def test_choosing_among_many_columns_of_noise_finds_nothing():
 def test_a_dask_cluster_gives_the_same_study(study):
     local = {"processes": False, "host": "127.0.0.1", "protocol": "tcp"}
     with (
-        Client(n_workers=1, threads_per_worker=1, dashboard_address="127.0.0.1:0", **local),
+        Client(n_workers=1, threads_per_worker=2, dashboard_address="127.0.0.1:0", **local),
         parallel_config("dask"),
         get_task_stream() as stream,
     ):

@@ -111,9 +111,8 @@ def test_a_model_from_an_array_takes_columns_by_position(cli, table):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ("rules table.csv --target height", "'height' of table.csv is continuous"),
         ("rules table.csv --selection best", "selection must be one of"),
-        ("rules table.csv --population 0", "population_size must be"),
+        ("rules table.csv --population 0", "--population must be"),
         ("rules table.csv --set learning_rat=1", "Did you mean 'learning_rate'"),
         ("rules table.csv --ignore oder", "Did you mean 'odor'"),
         ("rules table.csv --cv 1", "--cv must be"),

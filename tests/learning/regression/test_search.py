@@ -10,9 +10,9 @@ from parsimon.learning.regression import evolution, mixture
 from parsimon.learning.regression.encoding import Standard
 from parsimon.learning.regression.formulas import pruned
 from parsimon.learning.regression.prices import DETERMINANT_PRICE, condition_prices
+from parsimon.learning.regression.ranges import ranges_of
 from parsimon.learning.regression.refining import Refiner
 from parsimon.learning.regression.screening import encoding_of
-from parsimon.learning.regression.ranges import ranges_of
 from tests.learning.regression.examples import houses
 
 TABLE = houses(150)

@@ -1,6 +1,6 @@
 """How features are chosen from a table, within budgets of work that a seed makes repeatable."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -125,6 +125,16 @@ class Recipe:
         columns = self.columns(table)
         encoding = {**self.encoding, "ignore": columns.ignored, "keep": columns.names}
         return replace(self, encoding=encoding, scoring=_checked_scoring(self.scoring, table))
+
+    def within(self, names: Collection[str]) -> "Recipe":
+        """For a table that has only these features left."""
+        encoding = {
+            option: {name: each for name, each in value.items() if name in names}
+            if isinstance(value, Mapping)
+            else value
+            for option, value in self.encoding.items()
+        }
+        return replace(self, encoding=encoding | {"ignore": (), "keep": tuple(names)})
 
     def sample(self, table: Table) -> Rows:
         """The rows to learn from: all of them, unless the table is tall."""

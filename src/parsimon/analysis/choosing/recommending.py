@@ -116,7 +116,7 @@ def choose_features(
     rows = recipe.sample(table)
     sample = table.select(terms.names)
     sample = sample if len(rows) == len(table) else sample.take(rows)
-    question = Question(sample, terms, recipe, groups_of(groups, rows))
+    question = Question(sample, terms, recipe.within(terms.names), groups_of(groups, rows))
     proposals = Proposals(question, np.arange(len(rows)), search_deadline := deadline.share(0.4))
     cut_short = search_deadline.passed
     decide = _by_prediction if recipe.size is None else _of_fixed_size

@@ -71,7 +71,7 @@ def learn(
             "min_recall": decision.min_recall,
         }
     rows = table.select(features).take(fold.train)
-    model = _learner(kind)(rows, time_limit=max(deadline.left, _LEAST_SECONDS), **parameters)
+    model = _learner(kind)(rows, time_limit=deadline.as_limit(_LEAST_SECONDS), **parameters)
     model = replace(model, names=table.names, named=table.named)
     return replace(model, parameters=parameters | {"ignore": model.ignored})
 

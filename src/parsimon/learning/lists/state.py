@@ -8,19 +8,14 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from parsimon.jit.bits import Words, words_for
 from parsimon.learning.lists.memory import Memory
 from parsimon.learning.lists.schema import Scale, Schema
 from parsimon.models.model import ClassModel
 from parsimon.models.plain import Plain, require, stored_array
 from parsimon.tables.table import MISSING, Column, NominalColumn, Table
-from parsimon.xcs.conditions import level_count
 from parsimon.xcs.learner import Snapshot
-from parsimon.xcs.population import RULE
-from parsimon.xcs.settings import MAX_POPULATION, MAX_TRIALS
-
-_RULE_FIELDS = RULE.names or ()
-_RANGES = {"numerosity": (1, MAX_POPULATION), "niche_size": (0.5, 1e9)}
+from parsimon.xcs.settings import MAX_TRIALS
+from parsimon.xcs.stored import snapshot_from_plain, snapshot_to_plain
 
 
 class Noise(NamedTuple):
@@ -45,14 +40,10 @@ class LearnerState:
         return self.memory.table
 
     def to_plain(self, rows: bool) -> Plain:
-        table, population = self.rows if rows else self.rows.take(slice(0)), self.population
+        table = self.rows if rows else self.rows.take(slice(0))
         return {
             "scales": [asdict(scale) for scale in self.schema.scales],
-            "population": {
-                "trials": population.trials,
-                "rejected": _hexadecimal(population.bits),
-                **{name: population.rules[name] for name in _RULE_FIELDS},
-            },
+            "population": snapshot_to_plain(self.population),
             "noise": self.noise._asdict(),
             "memory": {
                 "seen": self.memory.seen,
@@ -69,7 +60,7 @@ class LearnerState:
         schema = Schema(tuple(_scale(*pair) for pair in pairs))
         return cls(
             schema,
-            _population(stored["population"], schema, len(model.classes)),
+            snapshot_from_plain(stored["population"], schema.features, len(model.classes)),
             Noise(
                 float(stored_array(stored["noise"], "error", (), 0, 1)),
                 int(stored["noise"]["rows"]),
@@ -78,11 +69,6 @@ class LearnerState:
             int(stored_array(stored, "seed", (), 0, 2**32, np.int64)),
             list(stored["history"]),
         )
-
-
-def _hexadecimal(conditions: Words) -> list[str]:
-    """Each condition as a number whose bit i is set if it rejects level i."""
-    return [f"{int.from_bytes(each.astype('<u8').tobytes(), 'little'):x}" for each in ~conditions]
 
 
 def _cells(column: Column) -> Any:
@@ -100,19 +86,6 @@ def _scale(stored: Plain, column: Column) -> Scale:
         given = {"pools": stored.get("pools", range(count))}  # version 1 pooled no categories
         pools = tuple(stored_array(given, "pools", (count,), 0, count - 1, np.int64).tolist())
     return Scale(bool(stored["has_gaps"]), pools, tuple(cuts.tolist()))
-
-
-def _population(stored: Plain, schema: Schema, classes: int) -> Snapshot:
-    levels = level_count(schema.features)
-    rejected, words = [int(text, 16) for text in stored["rejected"]], words_for(levels)
-    require(all(each >> levels == 0 for each in rejected), "conditions")
-    octets = b"".join(each.to_bytes(8 * words, "little") for each in rejected)
-    bits = ~np.frombuffer(octets, "<u8").astype(np.uint64).reshape(len(rejected), words)
-    rules, ranges = np.zeros(len(bits), RULE), _RANGES | {"action": (0, classes - 1)}
-    for name in _RULE_FIELDS:
-        rules[name] = stored_array(stored, name, rules.shape, *ranges.get(name, (0, MAX_TRIALS)))
-    require(rules["numerosity"].sum() <= MAX_POPULATION, "numerosity")
-    return Snapshot(rules, bits, int(stored_array(stored, "trials", (), 0, MAX_TRIALS)))
 
 
 def _memory(stored: Plain, model: ClassModel) -> Memory:

@@ -16,7 +16,7 @@ from parsimon.learning.lists.plan import Plan
 from parsimon.learning.lists.schema import schema_of
 from parsimon.learning.lists.state import LearnerState, Noise
 from parsimon.learning.row_index import class_counts, new_row_index, rows_of_each
-from parsimon.learning.thresholds import with_threshold
+from parsimon.learning.thresholds import carried_over, with_threshold
 from parsimon.models.model import shape_of
 from parsimon.models.population import VotingRules
 from parsimon.models.rule_list import RuleList, Shrinkage, list_figures
@@ -180,12 +180,7 @@ class Training:
         index, table, decision = new_row_index(*self._examples), self._table, self._decision
         counts = class_counts(index, rows_of_each(index, population.bits))
         labels = np.array(population.rules["action"])
-        if self._pilots:
-            shares = np.vstack([each.shares(rows.inputs) for each, rows in self._pilots])
-            true = np.concatenate([rows.labels for _, rows in self._pilots])
-            tested = replace(table, target=replace(table.classes, codes=true))
-            decision = with_threshold(decision, tested, shares)
-        return VotingRules(
+        model = VotingRules(
             **shape_of(table, table.names),
             decision=decision,
             conditions=tuple(self._schema.describe(bits, table) for bits in population.bits),
@@ -197,3 +192,10 @@ class Training:
             supervised=self._plan.supervised,
             priors=self._examples.priors(),
         )
+        if decision.min_recall is None or not self._pilots:
+            return model
+        shares = np.vstack([each.shares(rows.inputs) for each, rows in self._pilots])
+        true = np.concatenate([rows.labels for _, rows in self._pilots])
+        tested = replace(table, target=replace(table.classes, codes=true))
+        decision = with_threshold(decision, tested, shares)
+        return replace(model, decision=carried_over(decision, shares, model, table))

@@ -44,7 +44,7 @@ class Encoding:
     ranges: Mapping[str, Range]
     target: Standard
     pooling: Numbers
-    """Shape (1 + variables, columns of the design). Of many variables, the lesser share a column."""
+    """Shape (1 + variables, columns of the design). Of many variables, the lesser share one."""
 
     def sample(self, table: Table, real: int | None = None) -> "Sample":
         """All the rows are real, or the first `real` of them."""

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterable
 from dataclasses import replace
-from parsimon.learning.regression.outliers import outlier_weights
 
 import numpy as np
 from scipy.linalg import cho_factor, cho_solve
@@ -16,12 +15,13 @@ from parsimon.learning.regression.mixture import (
     prior_precision,
 )
 from parsimon.learning.regression.moments import Floats
+from parsimon.learning.regression.outliers import outlier_weights
 from parsimon.learning.regression.population import Population
 from parsimon.learning.regression.prices import TERM_PRICE
 from parsimon.models.formulas import Formula
 from parsimon.models.regression_rule import RegressionRule
 
-FINAL=1
+FINAL = 1
 _LEAST_GAIN = 0.002
 """The share of the loss that a term must remove, however many rows there are."""
 _PRIOR_IN_PRUNING = 0.01
@@ -37,8 +37,12 @@ def few_terms(mixture: Mixture, samples: Iterable[Sample], max_terms: int | None
     gram, pull, rows = np.zeros((len(spread), len(spread))), np.zeros(len(spread)), 0
     so_far = Population(mixture.conditions, np.ones(len(mixture)), mixture.coefficients @ pooling.T)
     for sample in samples:
-        weights = outlier_weights(sample.targets - so_far.predict(sample), mixture.outlier_limit)**FINAL
-        own = normal_equations(replace(sample, weights=weights), having_a_say(sample, mixture.conditions))
+        weights = (
+            outlier_weights(sample.targets - so_far.predict(sample), mixture.outlier_limit) ** FINAL
+        )
+        own = normal_equations(
+            replace(sample, weights=weights), having_a_say(sample, mixture.conditions)
+        )
         gram, pull, rows = gram + own[0], pull + own[1], rows + sample.real
     pooled = spread.T @ gram @ spread + prior_precision(len(mixture), mixture.ridge)
     full = spread @ cho_solve(cho_factor(pooled), spread.T @ pull)

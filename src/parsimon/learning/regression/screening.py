@@ -157,7 +157,11 @@ def _links(design: Numbers, residuals: Numbers) -> Numbers:
     errors = np.column_stack([Standard.of(each)(each) for each in (residuals, abs(residuals))])
     sizes = abs(design)
     spreads = sizes.var(axis=1) + 1e-9
-    return LIN * (design @ errors[:, 0]) ** 2 + (design @ errors[:, 1]) ** 2 + ((sizes @ errors) ** 2).sum(axis=1) / spreads
+    return (
+        LIN * (design @ errors[:, 0]) ** 2
+        + (design @ errors[:, 1]) ** 2
+        + ((sizes @ errors) ** 2).sum(axis=1) / spreads
+    )
 
 
 def _tested(

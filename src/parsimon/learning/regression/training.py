@@ -15,10 +15,10 @@ from parsimon.learning.regression.mixture import (
     Mixture,
     one_rule,
 )
-from parsimon.learning.regression.population import Population, is_small, tuned, with_made_up_rows
-from parsimon.learning.regression.screening import encoding_of
 from parsimon.learning.regression.outliers import winsorised
+from parsimon.learning.regression.population import Population, is_small, tuned, with_made_up_rows
 from parsimon.learning.regression.ranges import ranges_of
+from parsimon.learning.regression.screening import encoding_of
 from parsimon.models.regression_rule import RegressionRule
 from parsimon.tables.splitting import sample_rows
 from parsimon.tables.table import NumericColumn, Table
@@ -128,7 +128,9 @@ class Training:
         larger = with_made_up_rows(linear.sample, tuned(linear, evolved), self._random)
         for taught in compact(one_rule(larger), evolved.conditions, *limits):
             yield taught
-        to_beat = _CLEARLY_LESS * np.mean((taught.sample.weights * taught.residuals**2)[: larger.real])
+        to_beat = _CLEARLY_LESS * np.mean(
+            (taught.sample.weights * taught.residuals**2)[: larger.real]
+        )
         for mixture in alone:
             yield mixture if mixture.expected_error < to_beat else taught
 

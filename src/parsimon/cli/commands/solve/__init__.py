@@ -5,7 +5,7 @@ Each kind of problem has a file here, with the `keys`, `lines` and `figure` of i
 
 from importlib import import_module
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -19,12 +19,14 @@ from parsimon.cli.terminal import (
     print_notices,
 )
 from parsimon.cli.xcs_options import EvolutionOptions
+from parsimon.errors import InputError
+from parsimon.storage.atomic import check_output
 
-_FILES = {"function": "function", "maze": "maze"}
+_FILES = {"function": "function", "gym": "gym", "maze": "maze"}
 
 _PROBLEMS = (
     "multiplexer:20, parity:6 or count-ones:7 (in parity:3/20, 3 of 20 bits count); maze:FILE; "
-    "function:crossed-ridge or function:sine."
+    "gym:CartPole-v1; function:crossed-ridge or function:sine."
 )
 
 
@@ -43,12 +45,16 @@ def solve(
         int, takes("N", "End with N more trials that make no new rules, to leave few.")
     ] = 0,
     plot: Annotated[Path | None, takes("FILE", "Draw the learning curve: PNG, SVG or PDF.")] = None,
+    out: Annotated[Path | None, takes("FILE", "Save the agent of an environment.")] = None,
     json: JsonFlag = False,
 ) -> None:
-    """Run XCS on a benchmark problem or a maze until it is solved."""
+    """Run XCS on a benchmark problem, a maze, an environment or a function."""
     from parsimon.xcs.limits import Limits
-    from parsimon.xcs.solving import new_solver
 
+    kind = problem.partition(":")[0]
+    if out and kind != "gym":
+        raise InputError("--out saves an agent, so it needs a problem such as gym:CartPole-v1.")
+    check_output(out)
     if plot:
         from parsimon.report.figures import check_figure_path, save_figure
 
@@ -56,13 +62,15 @@ def solve(
     limits = Limits(evolution.trials, episodes, time_limit, not keep_going, condense)
     interrupted = False
     with announcing_compilation(), progress_bar("Solving") as progress:
-        solver = new_solver(problem, noise=noise, seed=evolution.seed, changes=evolution.given())
+        solver = _solver(problem, noise, evolution)
         try:
             solver.run(limits, progress)
         except KeyboardInterrupt:
             interrupted = True
         solution = solver.solution()
-    shown = import_module(f"{__name__}.{_FILES.get(problem.partition(':')[0], 'single_step')}")
+    shown = import_module(f"{__name__}.{_FILES.get(kind, 'single_step')}")
+    if out:
+        solution.agent.save(out)
     if plot:
         save_figure(shown.figure(solution), plot)
     print_notices(getattr(solution, "notices", ()))
@@ -76,3 +84,16 @@ def solve(
         print_lines(shown.lines(solution))
     if interrupted:
         raise typer.Exit(INTERRUPTED)
+
+
+def _solver(problem: str, noise: float, evolution: EvolutionOptions) -> Any:
+    kind, _, name = problem.partition(":")
+    if kind != "gym":
+        from parsimon.xcs.solving import new_solver
+
+        return new_solver(problem, noise=noise, seed=evolution.seed, changes=evolution.given())
+    from parsimon.agents.solver import GymSolver
+
+    if noise:
+        raise InputError("--noise does not apply to an environment.")
+    return GymSolver(name, evolution.seed, evolution.given())

@@ -1,0 +1,1 @@
+"""Multi-step XCS on the environments of Gymnasium, or on any that has the same interface."""

@@ -1,0 +1,54 @@
+"""The latest steps that an agent took, which it learns from again and again."""
+
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from parsimon.models.plain import Plain, require
+from parsimon.storage.documents import array_of_text, text_of_array
+
+_MOST_NUMBERS = 10_000_000
+
+
+class Memory:
+    """A ring, in which a new step takes the place of the oldest."""
+
+    def __init__(self, features: int, size: int) -> None:
+        self._features, self.seen = features, 0
+        self._ring = np.zeros((min(size, _MOST_NUMBERS // features), 2 * features + 3), np.float32)
+
+    def __len__(self) -> int:
+        return min(self.seen, len(self._ring))
+
+    @property
+    def observations(self) -> NDArray[np.float32]:
+        """Shape (steps, features); what was seen before each step."""
+        return self._ring[: len(self), : self._features]
+
+    def add(
+        self, before: list[float], after: list[float], action: int, reward: float, terminated: bool
+    ) -> None:
+        self._ring[self.seen % len(self._ring)] = [*before, *after, action, reward, terminated]
+        self.seen += 1
+
+    def sample(
+        self, latest: int, others: int, random: np.random.Generator
+    ) -> tuple[NDArray[np.float32], ...]:
+        """The arguments of `add` as arrays, for random steps and then for the latest ones."""
+        newest = np.arange(self.seen - min(latest, len(self)), self.seen) % len(self._ring)
+        steps = self._ring[np.append(random.integers(len(self), size=others), newest)]
+        before, after, rest = np.hsplit(steps, [self._features, 2 * self._features])
+        return before, after, *rest.T
+
+    def to_plain(self) -> Plain:
+        return {"seen": self.seen, "steps": text_of_array(self._ring[: len(self)])}
+
+    def restored(self, stored: Plain, actions: int) -> Self:
+        self.seen = int(stored["seen"])
+        steps = array_of_text(stored["steps"], np.float32).reshape(-1, self._ring.shape[1])
+        require(len(steps) == len(self), "steps")
+        require(np.isin(steps[:, -3], range(actions)).all(), "actions")
+        require(np.isfinite(steps[:, -2]).all(), "rewards")
+        self._ring[: len(steps)] = steps
+        return self
