@@ -81,8 +81,12 @@ class AgentSettings(NamedTuple):
             size = min((len(spaces.features[0].values) + 1) * len(spaces.actions), MAX_POPULATION)
             rules = replace(rules, population_size=size, learning_rate=0.02, ga_interval=MAX_TRIALS)
             replay = replace(replay, cover_depth=1)
-        usual, given = (rules, episodes, replay), split_changes(changes)
-        return cls(*(replace(each, **own) for each, own in zip(usual, given, strict=True)))
+        for_rules, for_episodes, for_replay = split_changes(changes)
+        return cls(
+            replace(rules, **for_rules),
+            replace(episodes, **for_episodes),
+            replace(replay, **for_replay),
+        )
 
     def as_dict(self) -> dict[str, Any]:
         return asdict(self.rules) | asdict(self.episodes) | asdict(self.replay)

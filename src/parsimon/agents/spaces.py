@@ -139,7 +139,7 @@ def _features(space: Any, name: str) -> Iterator[Feature]:
     if kind in ("Dict", "Tuple"):
         parts = sorted(space.spaces.items()) if kind == "Dict" else enumerate(space.spaces)
         for key, part in parts:
-            own = f"{name}.{key}" if name else key if kind == "Dict" else f"x{key}"
+            own = f"{name}.{key}" if name else str(key) if kind == "Dict" else f"x{key}"
             yield from _features(part, own)
         return
     lows, highs = _bounds(space, kind)

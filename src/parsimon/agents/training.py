@@ -73,7 +73,8 @@ class Training:
                 learner.restore(self._best)
 
     def _explore(self, last_step: float, last_episode: float, deadline: Deadline) -> None:
-        learner, seed = self._learner, self._new_seed()
+        learner = self._learner
+        seed: int | None = self._new_seed()
         due = min(learner.memory.seen + _STEPS_BETWEEN_CHECKS, last_step)
         while learner.memory.seen < due and learner.episodes < last_episode and not deadline.passed:
             self._run_episode(seed, last_step - learner.memory.seen)

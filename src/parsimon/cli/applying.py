@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -30,9 +30,8 @@ def read_for(model: "Model", source: str, reading: ReadOptions) -> "NewRows":
 
     labels = replace(model.target.as_categories(), name=reading.target or model.target.name)
     if model.named:
-        return read_like(
-            source, model.reads, labels=labels, **reading.keywords() | {"target": None}
-        )
+        keywords: dict[str, Any] = reading.keywords() | {"target": None}
+        return read_like(source, model.reads, labels=labels, **keywords)
     # It learnt from an array, so columns go by position unless they are called x0, x1, ...
     nominal = [column.name for column in model.columns if hasattr(column, "categories")]
     table = reading.read(source, labelled=False, target=None, prefer_categorical=nominal)

@@ -111,7 +111,7 @@ class TableInputMixin:
         return read_like(X, like, by_position=names, extend=extend).table
 
     def _names_for(self, X: Any) -> list[str]:
-        shape = (len(X), len(X.features)) if isinstance(X, Table) else getattr(X, "shape", ())
+        shape: Any = (len(X), len(X.features)) if isinstance(X, Table) else getattr(X, "shape", ())
         if len(shape) == 2 and shape[1] != self.n_features_in_:
             raise InputError(
                 f"X has {shape[1]} features, but {type(self).__name__} is expecting "

@@ -159,7 +159,7 @@ class Scorecard(ClassModel):
         terms, spreads, shares = [], [], weights / weights.sum()
         counts = map(Counter(rows), self.terms)
         for term, points, times in zip(self.terms, self.points, counts, strict=True):
-            terms.append(replace(term, coverage=round(weights @ (times > 0))))
+            terms.append(replace(term, coverage=round(float(weights @ (times > 0)))))
             spreads.append(float(np.ptp(points) * (shares @ np.abs(times - shares @ times))))
         return replace(self, terms=tuple(terms), spreads=tuple(spreads))
 

@@ -156,8 +156,8 @@ def _parsed(text: str, model: Model, classes: Sequence[str]) -> Term:
     if number := _NUMBER.fullmatch(text.strip()):
         step, name, low, high, missing, points = number.groups()
         column = _numeric_column(name, model)
-        bounds = (_number(each, column) for each in (low, high, missing or low))
-        steps = Steps(name, _number(step, NumericColumn(name, column.values)), *bounds)
+        low, high, missing = (_number(each, column) for each in (low, high, missing or low))
+        steps = Steps(name, _number(step, NumericColumn(name, column.values)), low, high, missing)
         return Term((), _parsed_points(points, classes), steps)
     raise InputError(
         f"{quoted(text)} is no term. Write IF tests ADD points, or "

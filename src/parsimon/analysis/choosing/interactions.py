@@ -54,14 +54,14 @@ class InteractionSearch:
         bends = _signs(np.abs(values - np.median(values, axis=1, keepdims=True)))
         for at in np.argsort(-((bends @ residuals.T) ** 2).sum(axis=1))[:_TRIED_PER_SIZE]:
             yield (int(owners[at]),)
-        signs, residuals = _signs(values), residuals.astype(np.float32)
+        signs, errors = _signs(values), residuals.astype(np.float32)
         for size in deadline.while_time_lasts(range(2, min(_MOST_MEMBERS, len(signs)) + 1)):
             work = (3 if size == 2 else 1) * effort * _WORK_PER_SIZE
             rows = int(work / (math.comb(len(signs), size) * len(residuals)))
             rows = min(rows, _MOST_NUMBERS // math.comb(len(signs), size // 2))
             if rows < min(len(shuffled), _FEWEST_ROWS):
                 return
-            for members in _best_products(signs[:, :rows], residuals[:, :rows], size):
+            for members in _best_products(signs[:, :rows], errors[:, :rows], size):
                 yield tuple(sorted(set(owners[members].tolist())))
 
     def confirmed(self, sets: Iterable[Features], *, hidden_only: bool) -> list[Interaction]:

@@ -115,7 +115,7 @@ class LinearModel:
             gone = 1 + np.setdiff1d(
                 np.arange(len(fit.columns)), fit.columns.searchsorted(rest), True
             )
-            precision = np.linalg.inv(inverses[:, gone[:, None], gone])
+            precision = np.asarray(np.linalg.inv(inverses[:, gone[:, None], gone]), np.float64)
             weights, through = fit.weights[:, gone], regressions[:, gone]
             pull = _times(precision, weights)
             freedom = (1 - RIDGE * inverses[:, gone, gone]).sum() * len(weights) / len(inverses)

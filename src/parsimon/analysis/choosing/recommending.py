@@ -1,5 +1,6 @@
 """Let held-out prediction decide among the proposed sets: which method's, and of what size."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
@@ -131,7 +132,7 @@ def choose_features(
 def _folds(question: Question, rows: Any) -> list[Fold]:
     """Of the sampled `rows`."""
     recipe = question.recipe
-    if not isinstance(recipe.folds, list):
+    if not isinstance(recipe.folds, Sequence):
         return make_folds(targets_of(question.table), question.groups, recipe.folds, recipe.seed)
     folds = (Fold(*(np.flatnonzero(np.isin(rows, part)) for part in fold)) for fold in recipe.folds)
     return [fold for fold in folds if len(fold.train) and len(fold.test)]

@@ -35,7 +35,8 @@ def with_random_features(answer: Answer, n_jobs: int | None, deadline: Deadline)
     """In each fold, as many features as were recommended there."""
     request, count = answer.request, RANDOM_SETS // len(answer.trials)
     random, allowed = np.random.default_rng(request.recipe.seed), request.allowed
-    sizes, runs = [len(answer.features_of(trial)) for trial in answer.trials], []
+    sizes = [len(answer.features_of(trial)) for trial in answer.trials]
+    runs: list[Scores | NumberScores] = []
     if min(sizes) == len(allowed):
         return Baseline([answer.scores])
     for _ in deadline.while_time_lasts(range(count), at_least=1):

@@ -62,7 +62,8 @@ class Grower:
         scored, totals = fit.outcomes.scored, fit.variances.sum(axis=1)
         splits = self._splitter.best(sums, totals[scored], ridge, _SEEDS)
         count = np.clip(len(scored), _SEEDS, _MOST_SEEDS)
-        found, parents = [], list(stems)
+        found: list[tuple[tuple[LevelTest, ...], int]] = []
+        parents = list(stems)
         for split in sorted(splits, key=lambda each: each.penalty - each.gain)[:count]:
             sides = [((test,), int(scored[split.group])) for test in self._sides(split)]
             found.append(sides[int(split.is_larger)])  # so a gap never seen goes with most rows

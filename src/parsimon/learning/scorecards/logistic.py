@@ -89,7 +89,8 @@ class Fit:
     @cached_property
     def covariance(self) -> Floats:
         """The inverse of the loss's Hessian."""
-        return np.linalg.inv(self.curvature(self.inputs, self.inputs) + np.diag(self.ridge))
+        hessian: Floats = self.curvature(self.inputs, self.inputs) + np.diag(self.ridge)
+        return np.linalg.inv(hessian).astype(np.float64, copy=False)
 
     @cached_property
     def descent(self) -> Floats:
@@ -165,7 +166,7 @@ class Extension(NamedTuple):
         fit, added = self.fit, self.inputs.take(chosen)
         wider = Fit(
             fit.outcomes,
-            Inputs(*map(np.concatenate, zip(fit.inputs, added, strict=True))),
+            Inputs._make(map(np.concatenate, zip(fit.inputs, added, strict=True))),
             np.append(fit.coefficients, np.zeros(len(chosen))),
             np.append(fit.ridge, self.ridge[chosen]),
         )

@@ -34,7 +34,7 @@ class Ramps:
         for column, scale in enumerate(levels.scales):
             if len(scale.cuts) > 1 and len(bounds := _bounds(scale, weights)):
                 pairs = enumerate(bounds.tolist())
-                self._ramps.append([Ramp(column, *pair, at == 0) for at, pair in pairs])
+                self._ramps.append([Ramp(column, low, high, at == 0) for at, (low, high) in pairs])
                 shapes += list(_shapes(scale, weights, bounds))
                 places += [levels.starts[column] + np.arange(scale.size - 1)] * len(_SPANS)
         self._shapes = csr_array(

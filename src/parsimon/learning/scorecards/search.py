@@ -165,7 +165,9 @@ class Search:
         if len(own) == 1:
             return [(rises[0], saving, tuple(own))]
         pairs = zip(rises, own, strict=True)
-        removals = [(rise, _ENTRY_PENALTY, (at,)) for rise, at in pairs if rise < _ENTRY_PENALTY]
+        removals: list[tuple[float, float, tuple[int, ...]]] = [
+            (rise, _ENTRY_PENALTY, (at,)) for rise, at in pairs if rise < _ENTRY_PENALTY
+        ]
         if is_over or max(rises) < saving:
             return [*removals, (quadratic.rise(own), saving, tuple(own))]
         return removals or [(max(rises), saving, tuple(own))]
@@ -173,7 +175,7 @@ class Search:
     def _with_new_ridge(self, draft: Draft) -> Draft:
         """Empirical Bayes, damped: the larger the coefficients so far, the weaker the ridge."""
         fit, first = draft.fit, self._intercepts
-        squares = fit.ridge[first:] @ fit.coefficients[first:] ** 2 / self._ridge
+        squares = float(fit.ridge[first:] @ fit.coefficients[first:] ** 2) / self._ridge
         ridge = ((len(draft.entries) + _RIDGE_PRIOR) / (squares + _RIDGE_PRIOR)) ** _RIDGE_POWER
         factor = ridge / self._ridge
         if abs(np.log(factor)) < 0.2:
