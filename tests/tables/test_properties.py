@@ -4,14 +4,13 @@ import csv
 import io
 import json
 import zipfile
-from contextlib import suppress
 
 import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from parsimon import InputError, read_table
+from parsimon import InputError
 from parsimon.tables.costs import read_costs
 from parsimon.tables.description import describe
 from parsimon.tables.families import read_family
@@ -69,37 +68,60 @@ def damaged_sheet(draw, book):
 
 BOOK = workbook(Data=ROWS)
 FILES = {
-    "soup": SOUP,
+    "soup": SOUP | SOUP.map("a,b\n1,x\n2,y\n".__add__),
     "grid": GRIDS,
-    "bytes": st.binary(max_size=30),
+    "bytes": st.binary(max_size=30) | damaged(b"a,b\n1,x\n2,y\n"),
     "arff": damaged(ARFF.encode()),
     "parquet": damaged(pd.DataFrame(EXPECTED).to_parquet()),
     "workbook": damaged(BOOK) | damaged_sheet(BOOK),
 }
 
 
+def check_what_is_read(read, inputs, check):
+    """Each of `inputs` is refused or passes the `check`, and at least a tenth are not refused."""
+    verdicts = []
+
+    @given(inputs)
+    def attempt(drawn):
+        try:
+            result = read(*drawn)
+        except InputError:
+            verdicts.append(False)
+        else:
+            verdicts.append(True)
+            check(result)
+
+    attempt()
+    assert sum(verdicts) >= len(verdicts) / 10
+
+
 @pytest.mark.parametrize("kind", FILES)
-@given(drawn=st.data(), options=OPTIONS)
-def test_tables(save, kind, drawn, options):
-    with suppress(InputError):
-        table = read_table(save(drawn.draw(FILES[kind])), **options)
+def test_tables(read, kind):
+    def check(table):
         assert {len(cells) for cells in contents(table).values()} == {len(table)} != {0}
         assert len(contents(table)) == len(table.features) + 1
         json.dumps(describe(table, bins=dict.fromkeys([None], 2)), allow_nan=False)
 
+    inputs = st.tuples(FILES[kind], st.just({}) | OPTIONS)
+    check_what_is_read(lambda content, options: read(content, **options), inputs, check)
 
-@given(SOUP | GRIDS | st.text("01 ,\n2", max_size=20), st.booleans())
-def test_families(save, text, matrix):
-    with suppress(InputError):
-        family = read_family(save(text), matrix=matrix)
+
+def test_families(save):
+    def check(family):
         assert family.rows.any(axis=1).all()
         assert len(set(family.items)) == len(family.items)
 
+    inputs = st.tuples(SOUP | GRIDS | st.text("01 ,\n2", max_size=20), st.booleans())
+    check_what_is_read(lambda text, matrix: read_family(save(text), matrix=matrix), inputs, check)
 
-@given(SOUP | GRIDS)
-def test_costs(save, text):
-    with suppress(InputError):
-        assert all(0 <= cost < float("inf") for cost in read_costs(save(text)).values())
+
+def test_costs(save):
+    def check(costs):
+        assert costs
+        assert all(0 <= cost < float("inf") for cost in costs.values())
+
+    priced = st.builds("a,2\nb,{}\n{},3".format, ODD_CELLS, ODD_CELLS)
+    check_what_is_read(lambda text: read_costs(save(text)), st.tuples(SOUP | GRIDS | priced), check)
 
 
 @given(

@@ -52,3 +52,9 @@ def test_a_limit_is_partial():
 def test_too_many_pairs_are_refused():
     with pytest.raises(InputError, match="limited to 2,000,000"):
         fuzzy_testors(np.random.default_rng(0).random((3000, 2)), np.arange(3000) % 2)
+
+
+@pytest.mark.parametrize("offset", [0, 20_000, 1e9])
+def test_equal_differences_of_large_numbers_are_one_degree(offset):
+    rows = [[offset + x, flag] for x, flag in [(0.4, 1), (0.3, 1), (0.5, 1), (0.6, 0), (0.2, 0)]]
+    assert list(fuzzy_testors(rows, list("pqpqq"))) == [{"x0": 0.25}]

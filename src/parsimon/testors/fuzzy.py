@@ -10,6 +10,8 @@ The fuzzy typical testors are the minimal hitting sets in which no degree can ri
 
 import warnings
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from decimal import Decimal
 from itertools import islice
 from typing import Any
 
@@ -30,8 +32,9 @@ from parsimon.testors.running.set_text import member_arrays
 
 MOST_PAIRS = 2_000_000
 MOST_DEGREES = 20_000
+_FLOAT_DIGITS = 15
 _DIGITS = 12
-"""Degrees are rounded, so that 0.3 - 0.2 and 0.2 - 0.1 are one degree."""
+"""Degrees are rounded, so that the stray digits of computed numbers make no new ones."""
 _ROWS_AT_ONCE = 2_048
 
 Degrees = NDArray[np.float64]
@@ -126,17 +129,32 @@ def _least_dissimilarities(table: EncodedTable) -> tuple[Degrees, int]:
         )
     _, row_of = np.unique(object_of_row, return_index=True)
     least, unseparated = np.empty((0, len(table.features))), 0
+    features = list(map(_in_whole_steps, table.features))
     for ones, others in all_pairs(objects):
         rows = np.column_stack(
             [
                 _dissimilarities(feature, row_of[ones], row_of[others], table.missing)
-                for feature in table.features
+                for feature in features
             ]
         )
         apart = rows.any(axis=1)
         unseparated += int(objects.copies[ones[~apart]] @ objects.copies[others[~apart]])
         least = _undominated(np.concatenate([least, rows[apart]]))
     return least, unseparated
+
+
+def _in_whole_steps(feature: EncodedFeature) -> EncodedFeature:
+    """With its numbers counted up from the least, in their last decimal, so that they subtract
+    exactly: 20000.4 - 20000.3 is 0.3 - 0.2.
+    """
+    if feature.levels.dtype.kind != "f" or len(feature.levels) < 2:
+        return feature
+    if not np.isfinite(feature.levels).all():
+        raise InputError(f"Column {feature.name!r} holds an infinity, so it has no range.")
+    numbers = [Decimal(repr(level)) for level in feature.levels.tolist()]
+    places = _FLOAT_DIGITS - 1 - (numbers[-1] - numbers[0]).adjusted()
+    steps = [round((number - numbers[0]).scaleb(places)) for number in numbers]
+    return replace(feature, levels=np.array(steps, np.float64))
 
 
 def _dissimilarities(
@@ -146,9 +164,7 @@ def _dissimilarities(
     degrees = (left != right).astype(np.float64)
     unknown = (left == MISSING) | (right == MISSING)
     if levels.dtype.kind == "f" and len(levels) > 1:
-        if not np.isfinite(levels).all():
-            raise InputError(f"Column {feature.name!r} holds an infinity, so it has no range.")
-        scaled = np.abs(levels[left] - levels[right]) / (levels[-1] - levels[0])
+        scaled = np.abs(levels[left] - levels[right]) / levels[-1]
         degrees = np.where(unknown, degrees, scaled.round(_DIGITS))
     return degrees if rule == "value" else np.where(unknown, rule == "differs", degrees)
 

@@ -9,10 +9,13 @@ from contextlib import contextmanager
 import numpy as np
 import pytest
 
-from parsimon import minimal_hitting_sets, typical_testors
+from parsimon import InputError, minimal_hitting_sets, typical_testors
+from parsimon.testors.matrix.basic_matrix import basic_matrix
+from parsimon.testors.running import cluster
 from parsimon.testors.running.workers import Workers
 from tests.programs import free_port, sorted_lines, start, wait_until
 from tests.testors.matrices import random_family, write_family
+from tests.testors.tables import encoded, planted
 
 distributed = pytest.importorskip("distributed")
 pytestmark = pytest.mark.xdist_group("cluster")
@@ -106,3 +109,34 @@ def test_an_unreachable_scheduler_is_named(cli, tmp_path):
     outcome = cli("hitting-sets", family, "--scheduler", address)
     assert outcome.status == 2
     assert f"Cannot reach a Dask scheduler at {address}" in outcome.err
+
+
+def test_refinement_runs_on_the_cluster(client):
+    table = encoded(*planted(3000, 10))
+    with worker(client), distributed.get_task_stream(client) as stream:
+        refined = basic_matrix(table, refine=True, client=client)
+    assert np.array_equal(refined.rows, basic_matrix(table, refine=False).rows)
+    assert stream.data
+
+
+@pytest.mark.parametrize(
+    ("spoil", "message"),
+    [
+        ("import parsimon; parsimon.__version__ = '0.0.1'", "has parsimon 0.0.1"),
+        ("import sys; sys.modules['parsimon'] = None", "cannot import parsimon"),
+    ],
+)
+def test_a_worker_without_this_version_is_refused(client, tmp_path, spoil, message):
+    (tmp_path / "spoil.py").write_text(spoil)
+    with (
+        worker(client, "--preload", tmp_path / "spoil.py"),
+        pytest.raises(InputError, match=message),
+    ):
+        minimal_hitting_sets(random_family(40, 36, 0.35), client=client).count()
+
+
+def test_a_cluster_without_workers_is_not_awaited_for_ever(client, monkeypatch):
+    monkeypatch.setattr(cluster, "SECONDS_FOR_A_WORKER", 1)
+    wait_until(lambda: not client.nthreads())
+    with pytest.raises(InputError, match="has had no workers"):
+        minimal_hitting_sets(random_family(40, 36, 0.35), client=client).count()

@@ -25,7 +25,7 @@ _MOST_NUMBERS = 20_000_000
 _SIGNS_PER_FEATURE = 3
 _TRIED_PER_SIZE, _MOST_KEPT = 12, 16
 _BINS = (2, 3, 5)
-_LEAST_SHARE = 0.02
+_LEAST_SHARE = 0.05
 """Of the loss without any feature: what an interaction must explain."""
 _TIMES_ALONE = 4
 """A feature is hidden if it brings this many times more in company than alone."""

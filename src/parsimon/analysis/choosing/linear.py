@@ -35,7 +35,7 @@ class Fit:
     loss: float = np.nan
     """Summed over the training rows, each as if it had been left out."""
     error: float = np.nan
-    """The same for the squared error, of the probabilities if the target is a class."""
+    """The same for the squared error, or for the rows of a class that are wrong."""
 
 
 class Changes(NamedTuple):

@@ -9,6 +9,8 @@ from parsimon.analysis.choosing.design import Matrix
 from parsimon.tables.splitting import Rows, Targets
 
 _LEAST_PROBABILITY = 1e-3
+_NARROW_LEAD = 0.05
+"""A row whose class wins or loses by about so much probability is partly right."""
 _COUPLING = 0.7
 """Two rival classes each count the leverage of the one difference between them."""
 
@@ -46,7 +48,7 @@ class Loss(ABC):
 
     @abstractmethod
     def errors(self, outputs: Matrix) -> Matrix:
-        """Shape (rows,); the squared error of `predictions`."""
+        """Shape (rows,); the squared error of a number, or about 1 for a wrong class."""
 
     @abstractmethod
     def predictions(self, outputs: Matrix) -> Matrix:
@@ -88,8 +90,12 @@ class LogLoss(Loss):
         return np.minimum(losses, -np.log(_LEAST_PROBABILITY)) * self.row_weights
 
     def errors(self, outputs: Matrix) -> Matrix:
-        squares = (self._shares_and_losses(outputs)[0] - self.targets) ** 2
-        return squares.sum(axis=0) * self.row_weights / min(len(squares), 2)
+        shares, _ = self._shares_and_losses(outputs)
+        if len(shares) == 1:
+            leads = (2 * shares[0] - 1) * (2 * self.targets[0] - 1)
+        else:
+            leads = (shares * self.targets).sum(axis=0) - (shares * (1 - self.targets)).max(axis=0)
+        return self.row_weights / (1 + np.exp(leads / _NARROW_LEAD))
 
     def predictions(self, outputs: Matrix) -> Matrix:
         shares, _ = self._shares_and_losses(outputs)

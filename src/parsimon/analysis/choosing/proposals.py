@@ -26,7 +26,6 @@ _MOST_FOR_TESTORS = 200
 _ROWS_PER_CELL = 6
 _BINS = 5
 _LUCK_IF_TALL = 0.5
-_LOSS_PER_ERROR = 2.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,9 +71,9 @@ class Question:
         return self.search_terms.cost(features), len(features)
 
     def loss_of(self, fit: Fit) -> float:
-        """The squared error tells better than the log loss which set is more often right."""
+        """Errors are what accuracy counts, and the log loss is the steadier guide to them."""
         by_accuracy = self.recipe.scoring in ("accuracy", "balanced_accuracy")
-        return _LOSS_PER_ERROR * fit.error if by_accuracy else fit.loss
+        return fit.loss / 2 + fit.error if by_accuracy else fit.loss
 
     def model(self, train: Rows, design: Design | None = None) -> LinearModel:
         design = design or Design(self.table.features, train)

@@ -7,6 +7,7 @@ import re
 import sys
 import zlib
 from functools import partial
+from itertools import filterfalse
 from pathlib import Path
 from typing import Any
 
@@ -86,8 +87,7 @@ def _nearest_file(path: Path) -> str:
 
 def decode(data: bytes, encoding: str | None, source: str, notices: list[str]) -> str:
     """`data` as text whose lines end in a line feed."""
-    # chardet names none for text that it takes for another format, as "BMI,..." for a bitmap.
-    codec = encoding or _detect(data, max_bytes=len(data) + 1)["encoding"] or "utf-8"
+    codec = encoding or _codec_of(data)
     try:
         text = data.decode(codec)
     except LookupError as error:
@@ -103,6 +103,13 @@ def decode(data: bytes, encoding: str | None, source: str, notices: list[str]) -
     if "\r" in text:
         text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
     return text.removeprefix("\ufeff").removesuffix("\x1a")  # DOS ends a file with Ctrl-Z
+
+
+def _codec_of(data: bytes) -> str:
+    """Lines of plain numbers would drown out the few words that tell one code page from another."""
+    telling = b"".join(filterfalse(bytes.isascii, io.BytesIO(data))) or data
+    # chardet names none for text that it takes for another format, as "BMI,..." for a bitmap.
+    return _detect(telling, max_bytes=len(telling) + 1)["encoding"] or "utf-8"
 
 
 def _guess_notice(text: str, codec: str, source: str) -> str:

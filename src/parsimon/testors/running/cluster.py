@@ -85,7 +85,9 @@ class Cluster(Executor):
     def __init__(self, client: Any) -> None:
         self._client, self._executor = client, client.get_executor(pure=False)
         self._roster = Roster(client)
-        self._threads, self._looked = self._roster.count_threads(), time.monotonic()
+        while not (threads := self._roster.count_threads()):  # a job would kill an unfit worker
+            time.sleep(SECONDS_BETWEEN_LOOKS / 10)
+        self._threads, self._looked = threads, time.monotonic()
 
     def count_slots(self) -> int:
         """Two jobs a thread: one runs while the other travels. Whoever waits must keep asking."""
