@@ -79,7 +79,7 @@ def test_a_checkpoint_keeps_the_work_on_the_matrix(tmp_path, refining):
     """Each run is interrupted early, so they end only if each goes on from the last."""
     table, state = planted(300, 10), tmp_path / "state"
     for runs in range(300):
-        found = typical_testors(*table, checkpoint=state, n_jobs=1, progress=ctrl_c_after(3))
+        found = typical_testors(*table, checkpoint=state, n_jobs=1, progress=ctrl_c_after(1))
         with suppress(KeyboardInterrupt):
             found.summary()
             assert runs > 3
