@@ -32,13 +32,17 @@ def refinement() -> None:
     """Small tables do without it, so no command waits for it at the start."""
     from parsimon.testors.matrix.basic_matrix import basic_matrix
     from parsimon.testors.matrix.objects import distinct_objects
+    from parsimon.testors.matrix.refinement.groups import in_a_row
     from parsimon.testors.matrix.refinement.partitions import Refiner, make_splitters
 
     table = _two_rows()
     basic_matrix(table, refine=True, n_jobs=1)
     objects, _ = distinct_objects(table)
-    refiner = Refiner(objects, make_splitters(table, objects))
-    refiner.refine(refiner.whole, 0)
+    splitters = make_splitters(table, objects)
+    for each in (splitters, splitters._replace(banded=~splitters.banded)):
+        refiner = Refiner(objects, each)
+        refiner.refine(refiner.whole, 0)
+    in_a_row(*refiner.whole[:2], refiner.whole.members.copy())
 
 
 @warm_up("hitting-sets")

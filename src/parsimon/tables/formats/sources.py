@@ -20,7 +20,7 @@ from parsimon.wording import option, quoted
 
 _GZIP = b"\x1f\x8b"
 _OTHER_PACKING = re.compile(rb"BZh[1-9]1AY&SY|\xfd7zXZ|\x28\xb5\x2f\xfd|7z\xbc\xaf")
-_CHUNK_BYTES = 1 << 20
+_CHUNK_BYTES, _HEAD_BYTES = 1 << 20, 1 << 10
 _FOREIGN_WORD = re.compile(r"[a-zA-Z]{0,20}+[^\x00-\x7f]\w{0,20}")
 
 # Only the code pages in use today: rare ones win by chance where a table has few accents. UTF-7
@@ -107,7 +107,8 @@ def decode(data: bytes, encoding: str | None, source: str, notices: list[str]) -
 
 def _codec_of(data: bytes) -> str:
     """Lines of plain numbers would drown out the few words that tell one code page from another."""
-    telling = b"".join(filterfalse(bytes.isascii, io.BytesIO(data))) or data
+    lines = () if data.isascii() else filterfalse(bytes.isascii, io.BytesIO(data))
+    telling = b"".join(lines) or data[:_HEAD_BYTES]
     # chardet names none for text that it takes for another format, as "BMI,..." for a bitmap.
     return _detect(telling, max_bytes=len(telling) + 1)["encoding"] or "utf-8"
 

@@ -51,7 +51,7 @@ def absorbed_index(rows: Words, pulse: Callable[[], None] | None = None) -> RowI
     fresh[1:] = (rows[1:] != rows[:-1]).any(axis=1)
     rows = rows[fresh]
     weights = weights_of(rows)
-    order = np.argsort(weights, kind="stable")
+    order = np.argsort(weights.astype(np.min_scalar_type(64 * rows.shape[1])), kind="stable")
     rows, weights = rows[order], weights[order]
 
     blocks, words = -(-len(rows) // BLOCK), rows.shape[1]

@@ -120,7 +120,7 @@ class Race:
     def _refines_next(self) -> bool:
         stake, spent = self._stake, self.refinement.work
         least = _LEAST_WORK_OF_REFINING + _WORK_OF_REFINING_AN_OBJECT * self._objects
-        return spent + least < stake and spent**2 / stake <= self.sweep.work + _WORK_OF_A_TRIAL
+        return spent + least < stake and spent**3 / stake**2 <= self.sweep.work + _WORK_OF_A_TRIAL
 
     def _next_job(self, free: int, deadline: Deadline) -> Job | None:
         budget = self._workers.budget(self.sweep.work + self.refinement.work, len(self._running))

@@ -5,7 +5,7 @@ abandoned or run twice does no harm.
 """
 
 from collections.abc import Sequence
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from secrets import token_hex
 from typing import NamedTuple
@@ -83,18 +83,23 @@ def run_job(spec: JobSpec, index: int, tasks: Words, budget: int) -> Outcome:
 
 
 @warming_up()
+@cache
 def trivial_parts() -> list[Part]:
     """Take a matrix of one cell through every step before a search, to compile those steps."""
     rows = absorb(np.ones((1, 1), np.uint64))
     return make_parts(rows, plan_parts(rows, 1), None, 1)
 
 
-@warming_up()
 def compile_job(spec: JobSpec) -> None:
     """Run a trivial job in this thread: in a worker, compilation would not hear Ctrl-C."""
-    detailed = spec.detailed or any(part.copies.max() > 1 for part in spec.parts)
+    _compile(spec.method, spec.detailed or any(part.copies.max() > 1 for part in spec.parts))
+
+
+@cache
+@warming_up()
+def _compile(method: str, detailed: bool) -> None:
     parts = trivial_parts()
-    run_job(JobSpec(parts, spec.method, detailed), 0, whole_task(parts[0].problem), 1)
+    run_job(JobSpec(parts, method, detailed), 0, whole_task(parts[0].problem), 1)
 
 
 def _write_draft(bundles: Words, folder: Path, cells: Cells) -> str | None:

@@ -29,8 +29,8 @@ from parsimon.testors.running.workers import Allowance
 
 _WORK_OF_A_STRETCH = 300_000
 """How far the tree is walked before it is asked whether comparing would be cheaper."""
-_SHARE_RISKED = 0.5
-"""A partition is compared whole once the search below it has cost this share of doing so."""
+_SCANS_RISKED = 2.5
+"""A partition is compared whole once the search below it has cost so many times as much."""
 
 
 class Goal(NamedTuple):
@@ -145,7 +145,7 @@ class _Checker:
         return self._new_level(self.comparer.refine(level.partition, column), ())
 
     def _new_level(self, partition: Partition, pending: tuple[int, ...]) -> _Level:
-        risked = _SHARE_RISKED * self.comparer.price_of_scan(partition)
+        risked = _SCANS_RISKED * self.comparer.price_of_scan(partition)
         return _Level(partition, pending, self.comparer.work + risked)
 
     def _compare_whole(self, depth: int, to_fail: bool = False) -> None:

@@ -22,8 +22,8 @@ _WORK_OF_A_CALL = 5_000
 _WORK_OF_A_MEMBER = 3
 _WORK_OF_A_BLOCK = 25
 _WORK_OF_A_SLICE = 20_000_000
-_REFINEMENTS_WORTH_A_SCAN = 3
-_SAMPLING_SHARE = 0.3
+_REFINEMENTS_WORTH_A_SCAN = 2
+_SAMPLING_SHARE = 0.05
 """A failed check goes on sampling for this share of the price of a refinement."""
 _SIZE_OF_A_PIECE = 1 << 17
 _WORDS_IN_CACHE = 1 << 18

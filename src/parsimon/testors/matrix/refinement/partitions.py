@@ -19,6 +19,7 @@ from parsimon.jit.loops import short_range
 from parsimon.tables.encoded import EncodedFeature, EncodedTable
 from parsimon.tables.table import MISSING
 from parsimon.testors.matrix.objects import Numbers, Objects, has_criterion, within_tolerance
+from parsimon.testors.matrix.refinement.groups import in_a_row, keep_groups, number_groups
 
 START, STOP, OTHER_START, OTHER_STOP = range(4)
 _VALUE, _IGNORED, _DIFFERS = range(3)
@@ -135,13 +136,20 @@ class Refiner:
         self._sides = tuple(
             _Buckets(*np.zeros((3, splitters.buckets), np.uint32)) for _ in range(2)
         )
-        self._held = np.empty(count, np.uint32)
+        self._only_groups = not (splitters.banded.any() or _IGNORED in splitters.rules)
+        self._scratch = np.empty((2, count + 1), np.uint32)
+        self._held, self._latest = (
+            np.empty(count, np.uint32),
+            np.empty(splitters.buckets, np.uint32),
+        )
         blocks = np.array([[0, count, 0, count]], np.uint32)
         self.whole = Partition(np.arange(count, dtype=np.uint32), blocks, count, count**2 // 2)
 
     def refine(self, partition: Partition, column: int) -> Partition:
         """The pairs of `partition` that feature `column` does not separate either."""
         codes, banded, rules, _, buckets = self._splitters
+        if self._only_groups and not rules[column]:
+            return self._regrouped(partition, codes[column])
         most = min(partition.size // 2, len(partition.blocks) * buckets)
         most = 4 * most + 3 * len(partition.blocks) if banded[column] or rules[column] else most
         members, blocks = np.empty(partition.size, np.uint32), np.empty((most, 4), np.uint32)
@@ -152,6 +160,19 @@ class Refiner:
         )  # fmt: skip
         count, size, pairs = refined.totals.tolist()
         return Partition(members, blocks[:count], size, pairs)
+
+    def _regrouped(self, partition: Partition, codes: NDArray[np.int32]) -> Partition:
+        if not len(partition.blocks):
+            return partition
+        listed = partition.members[partition.blocks[0, START] : partition.blocks[-1, STOP]]
+        if len(listed) > partition.size:
+            in_a_row(*partition[:2], listed := self._held[: partition.size])
+        made = number_groups(listed, partition.blocks, codes, self._latest, self._scratch)
+        most = min(made, len(listed) - made)
+        members = np.empty(len(listed) - made + most + 1, np.uint32)
+        blocks, rivals = np.empty((most + 1, 4), np.uint32), self._rivals_start
+        kept, size, pairs = keep_groups(listed, self._scratch, made, rivals, members, blocks)
+        return Partition(members, blocks[:kept], size, pairs)
 
 
 @kernel
