@@ -14,6 +14,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from parsimon.jit.bits import ZERO, Words, popcount
+from parsimon.jit.gather import extract_bits
+from parsimon.jit.loops import short_range
 from parsimon.jit.kernel import kernel
 from parsimon.jit.lanes import WIDTH
 from parsimon.testors.problem import (
@@ -26,7 +28,8 @@ from parsimon.testors.problem import (
     next_bundle,
 )
 from parsimon.testors.search.anchor import Anchor, widen, widen_branches
-from parsimon.testors.search.leaves import LISTS, LISTS_END, ROOM, Leaves, plant
+from parsimon.testors.search.leaves.root import GROUP, MOST_UNHIT, ROWS, Root, begin_root, end_list, is_near_leaves
+from parsimon.testors.search.leaves.walk import Leaves, plant
 from parsimon.testors.search.row_lists import (
     absorb_list,
     copy_list,
@@ -93,7 +96,7 @@ def step_narrow(narrow: Narrow, leaves: Leaves, anchor: Anchor, found: Found) ->
         widen(anchor, added, finishers, found.bundles[next_bundle(found)])
     work = 30 + (narrow.starts[depth + 1] - narrow.starts[depth]) // 4
     if candidates and popcount(added) + 2 <= narrow.state[ANCHOR_ROOM]:
-        work += open_node(narrow, leaves, column, added, candidates)
+        work += open_node(narrow, leaves, anchor, column, added, candidates)
     return work
 
 
@@ -112,7 +115,7 @@ def _judge(narrow: Narrow, depth: int, column: np.uint64) -> tuple[np.uint64, np
 
 @kernel
 def open_node(
-    narrow: Narrow, leaves: Leaves, column: np.uint64, added: np.uint64, candidates: np.uint64
+    narrow: Narrow, leaves: Leaves, anchor: Anchor, column: np.uint64, added: np.uint64, candidates: np.uint64
 ) -> int:
     """Make a child of the current frame the next to be searched, unless it proves barren.
 
@@ -127,16 +130,35 @@ def open_node(
     end, work = _fill_lists(narrow, depth, column, candidates)
     if not end:
         return work
-    branch = lightest_row(arena, unhit)
-    if length_of(arena, unhit) <= _UNHIT_FOR_LEAVES and end - unhit <= _ROWS_FOR_LEAVES:
-        leaves.state[LISTS], leaves.state[LISTS_END], leaves.state[ROOM] = unhit, end, room
-        leaves.root[0] = added
-        plant(leaves, candidates, branch)
-    else:
-        frame = narrow.frames[depth]
-        frame[CHOSEN], frame[CANDIDATES], frame[BRANCH] = added, candidates, branch
-        narrow.starts[depth + 1], narrow.state[DEPTH] = end, depth
+    if _suits_leaves(leaves.root, arena, unhit, end, candidates):
+        begin_root(leaves.root, popcount(candidates), room)
+        widen(anchor, added, candidates, leaves.root.node)
+        _write_root(leaves.root, arena, unhit, end, candidates)
+        return work + plant(leaves)
+    frame = narrow.frames[depth]
+    frame[CHOSEN], frame[CANDIDATES], frame[BRANCH] = added, candidates, lightest_row(arena, unhit)
+    narrow.starts[depth + 1], narrow.state[DEPTH] = end, depth
     return work
+
+
+@kernel(inline=True)
+def _suits_leaves(root: Root, arena: Words, unhit: int, end: int, candidates: np.uint64) -> bool:
+    if length_of(arena, unhit) > MOST_UNHIT or end - unhit > root.tune[2]:
+        return False
+    ones = 0
+    for place in short_range(unhit + 1, end_of(arena, unhit)):
+        ones += popcount(arena[place])
+    return is_near_leaves(root, length_of(arena, unhit), ones, popcount(candidates))
+
+
+@kernel(inline=True)
+def _write_root(root: Root, arena: Words, at: int, end: int, candidates: np.uint64) -> None:
+    while at < end:
+        first = root.sizes[ROWS]
+        for row in short_range(length_of(arena, at)):
+            root.rows[first + row] = extract_bits(arena[at + 1 + row], candidates)
+        end_list(root, first + length_of(arena, at))
+        at = end_of(arena, at)
 
 
 @kernel(inline=True)

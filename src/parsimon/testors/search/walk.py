@@ -5,20 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from parsimon.jit.bits import ALL, ZERO, Words, mask_of, pack
+from parsimon.jit.bits import ALL, ZERO, Words, mask_of, pack, popcount
 from parsimon.jit.kernel import kernel
-from parsimon.jit.loops import each_bit
+from parsimon.jit.loops import each_bit, short_range
 from parsimon.jit.masks import copy_mask, count_bits, lowest_bit
 from parsimon.testors.problem import BRANCH, CANDIDATES, CHOSEN, Found, Hypergraph, is_full
-from parsimon.testors.search.anchor import Anchor, narrowed
-from parsimon.testors.search.leaves import (
-    TOP,
-    Leaves,
-    hand_back_leaves,
-    has_leaves,
-    make_leaves,
-    walk_leaves,
-)
+from parsimon.testors.search.anchor import Anchor, narrow_long, narrowed
+from parsimon.testors.search.leaves.root import GROUP, MOST_ROW_WORDS, MOST_UNHIT, ROWS, WORDS, Root, begin_root, end_list, is_near_leaves
+from parsimon.testors.search.leaves.walk import Leaves, hand_back_leaves, has_leaves, make_leaves, most_tasks, plant, walk_leaves
 from parsimon.testors.search.narrow import (
     ANCHOR_ROOM,
     DEPTH,
@@ -54,7 +48,7 @@ def walk(problem: Hypergraph, tasks: Words, found: Found, budget: int) -> tuple[
     """
     words = problem.rows.shape[1]
     anchor = Anchor(np.zeros(words, np.uint64), np.zeros(words, np.uint64))
-    gears = _Gears(make_wide(problem), make_narrow(problem), make_leaves(), anchor)
+    gears = _Gears(make_wide(problem), make_narrow(problem), make_leaves(problem), anchor)
     started, work = _walk(gears, problem, tasks, found, budget)
     return np.concatenate([*_open_tasks(gears), tasks[started:]]), work
 
@@ -64,8 +58,7 @@ def _open_tasks(gears: _Gears) -> list[Words]:
     wide, narrow, leaves, anchor = gears
     frames = wide.frames[wide.depth[0] : 0 : -1]
     frames = frames[frames[:, BRANCH].any(axis=1)]
-    branches = np.bitwise_count(leaves.branch[: leaves.state[TOP]]).sum(dtype=np.int64)
-    below = np.empty((branches + narrow.state[DEPTH] + 64, 2, len(anchor.chosen)), np.uint64)
+    below = np.empty((most_tasks(leaves) + narrow.state[DEPTH] + 64, 2, len(anchor.chosen)), np.uint64)
     below = below[: _hand_back(narrow, leaves, anchor, below, not len(frames))][::-1]
     if not len(frames):
         return [below]
@@ -116,7 +109,7 @@ def _walk(
             break
         if has_leaves(leaves):  # worth a little overtime: their stack makes many tiny tasks
             overtime = budget + budget // 8 - work
-            work += walk_leaves(leaves, narrow.arena, anchor, found, overtime)
+            work += walk_leaves(leaves, found, overtime)
     return started, work
 
 
@@ -127,14 +120,19 @@ def _enter(gears: _Gears, problem: Hypergraph, found: Found) -> int:
     work = examine(wide, problem, found)
     frame = wide.frames[wide.depth[0]]
     candidates = count_bits(frame[CANDIDATES])
-    if problem.margin > 1 or candidates > 64 or lowest_bit(frame[BRANCH]) < 0:
+    if problem.margin > 1 or lowest_bit(frame[BRANCH]) < 0:
+        return work
+    if candidates > 64:
+        if _write_root(wide, problem, leaves.root):
+            wide.depth[0] -= 1
+            work += plant(leaves)
         return work
     copy_mask(frame[CHOSEN], anchor.chosen)
     copy_mask(frame[CANDIDATES], anchor.candidates)
     narrow.starts[1] = _write_lists(gears, problem)
     narrow.state[ANCHOR_ROOM] = problem.max_size - count_bits(anchor.chosen)
     wide.depth[0] -= 1
-    return work + open_node(narrow, leaves, ZERO, ZERO, ALL >> np.uint64(64 - candidates))
+    return work + open_node(narrow, leaves, anchor, ZERO, ZERO, ALL >> np.uint64(64 - candidates))
 
 
 @kernel(inline=True)
@@ -162,7 +160,42 @@ def _write_list(gears: _Gears, problem: Hypergraph, rows: Words, at: int) -> int
     return end
 
 
+@kernel(inline=True)
+def _write_root(wide: Wide, problem: Hypergraph, root: Root) -> bool:
+    """Write the current node as the root of the leaves, if it suits them."""
+    frame, unhit, ones = wide.frames[wide.depth[0]], count_bits(wide.short), 0
+    if unhit > MOST_UNHIT:
+        return False
+    for number in each_bit(wide.short):
+        for word in short_range(frame.shape[1]):
+            ones += popcount(problem.rows[number, word] & frame[CANDIDATES, word])
+    if not is_near_leaves(root, unhit, ones, count_bits(frame[CANDIDATES])):
+        return False
+    members = count_bits(frame[CHOSEN])
+    begin_root(root, count_bits(frame[CANDIDATES]), problem.max_size - members)
+    rows = unhit + count_bits(wide.by_hits[1]) + GROUP * (members + 1)
+    if rows * root.sizes[WORDS] > MOST_ROW_WORDS or rows > root.tune[2]:
+        return False
+    copy_mask(frame[CHOSEN], root.anchor.chosen)
+    copy_mask(frame[CANDIDATES], root.anchor.candidates)
+    _write_root_list(problem, root, wide.short)
+    for column in each_bit(frame[CHOSEN]):
+        pick_tight_rows(wide, problem, column)
+        _write_root_list(problem, root, wide.picked)
+    return True
+
+
+@kernel(inline=True)
+def _write_root_list(problem: Hypergraph, root: Root, rows: Words) -> None:
+    end = root.sizes[ROWS]
+    for number in each_bit(rows):
+        if not narrow_long(root.anchor, problem.rows[number], root.rows[end * root.sizes[WORDS] :]):
+            return
+        end += 1
+    end_list(root, end)
+
+
 @kernel
 def _hand_back(narrow: Narrow, leaves: Leaves, anchor: Anchor, tasks: Words, peel: bool) -> int:
     count = hand_back_narrow(narrow, anchor, tasks, peel)
-    return count + hand_back_leaves(leaves, anchor, tasks[count:])
+    return count + hand_back_leaves(leaves, tasks[count:])
