@@ -14,7 +14,7 @@ from parsimon.cli.progress import duration
 from parsimon.tables.families import read_family
 from parsimon.testors.parts import make_parts, plan_parts
 from parsimon.testors.problem import whole_task
-from parsimon.testors.running.jobs import Recipe, run_job
+from parsimon.testors.running.jobs import JobSpec, run_job
 from parsimon.testors.running.workers import Workers, start_workers
 
 NAME = "random-100x100-p50"
@@ -46,12 +46,12 @@ def timed_counts(client: Client, family: Any) -> tuple[float, list[float]]:
 
 def measure_costs(workers: Workers, family: Any) -> tuple[Costs, int]:
     """The costs, and the work of the whole search."""
-    recipe = Recipe(make_parts(family.rows, plan_parts(family.rows, 1), None, 1))
-    tasks = whole_task(recipe.parts[0].problem)
-    run_job(recipe, 0, tasks, 1)
+    spec = JobSpec(make_parts(family.rows, plan_parts(family.rows, 1), None, 1))
+    tasks = whole_task(spec.parts[0].problem)
+    run_job(spec, 0, tasks, 1)
     started = time.perf_counter()
-    work = run_job(recipe, 0, tasks, 2**60).work
-    unit, shared = (time.perf_counter() - started) / work, workers.share(recipe)
+    work = run_job(spec, 0, tasks, 2**60).work
+    unit, shared = (time.perf_counter() - started) / work, workers.share(spec)
 
     def empty_jobs(count: int) -> float:
         started = time.perf_counter()

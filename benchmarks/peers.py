@@ -1,85 +1,95 @@
-"""The default search beside RUNC-M, SHD and our own BR, with every count checked."""
+"""The default search beside RUNC-M and SHD, with every count checked."""
 
 import argparse
 import shutil
 import statistics
 import tempfile
-import time
-from collections.abc import Callable
 from pathlib import Path
 
 from benchmarks.environment import data_folder
 from benchmarks.known_counts import MATRICES, TABLES
-from benchmarks.running import check, least, parsimon, print_header, print_row, run, shown
-from parsimon import read_table
-from parsimon.tables.encoding import encode_table
-from parsimon.testors.matrix.basic_matrix import basic_matrix
-from parsimon.testors.matrix.objects import distinct_objects
+from benchmarks.running import check, least, parsimon, print_header, print_row, run
+from benchmarks.wide_matrices import WIDE
 
 REPEATS = 3
 LEAST_PEER_SECONDS = 0.05
 HIGHEST_RATIO = 50
 
 
-def peer_time(name: str, command: list[object], cap: float | None) -> float | None:
+def peer_time(count: int, command: list[object], cap: float | None) -> float | None:
     """Both peers print the count first."""
     finished = run(*command, cap=cap)
     if finished:
-        check(f"{command[0]} on {name}", int(finished.output.split()[0]), MATRICES[name])
+        check(str(command), int(finished.output.split()[0]), count)
     return finished.seconds if finished else None
 
 
-def peer_times(name: str, file: Path, runcm: Path, shd: Path, cap: float) -> list[float | None]:
-    """RUNC-M, then SHD in its two modes. SHD is stopped once it is past `cap` and RUNC-M's time.
+def peer_times(count: int, file: Path, runcm: Path, shd: Path, cap: float) -> list[float | None]:
+    """RUNC-M, then SHD in its two modes. Each is stopped once it is well behind one before it.
 
     The best of three is taken for each that comes within half as much again as the fastest.
     """
     commands: list[list[object]] = [[runcm, file], [shd, 0, file], [shd, "D", file]]
-    times = [peer_time(name, commands[0], None)]
-    times += [peer_time(name, each, max(cap, times[0] or 0)) for each in commands[1:]]
-    fastest = least(times) or 0
+    times: list[float | None] = []
+    for command in commands:
+        fastest = least(times)
+        times.append(peer_time(count, command, cap if fastest is None else max(1, 1.5 * fastest)))
     for index, seconds in enumerate(times):
-        if seconds is not None and seconds < 1.5 * fastest:
-            again = (peer_time(name, commands[index], None) for _ in range(REPEATS - 1))
+        if seconds is not None and seconds < 1.5 * (least(times) or 0):
+            again = (peer_time(count, commands[index], None) for _ in range(REPEATS - 1))
             times[index] = least([seconds, *again])
     return times
 
 
-def our_time(name: str, *options: object, repeats: int = REPEATS) -> tuple[float | None, float]:
-    """The best `search_seconds`, or None if time ran out, and the best time of the process."""
-    file = data_folder() / f"matrices/{name}.dat"
+def our_time(file: Path, *options: object, repeats: int = REPEATS) -> tuple[int, float, float]:
+    """The count, the best `search_seconds`, and the best time of the whole process."""
     runs = [parsimon("hitting-sets", file, "--count", *options) for _ in range(repeats)]
-    complete = [each.json for each in runs if each.json["complete"]]
-    for result in complete:
-        check(f"parsimon on {name}", result["count"], MATRICES[name])
-    return least(each["search_seconds"] for each in complete), min(each.seconds for each in runs)
+    searches = (each.json["search_seconds"] for each in runs)
+    return runs[0].json["count"], min(searches), min(each.seconds for each in runs)
 
 
-def counting(runcm: Path, shd: Path, cap: float, folder: Path) -> None:
-    print_header("Matrix", "Sets", "RUNC-M", "SHD", "Our BR", "Default", "Whole process", "Ratio")
-    ratios, losses = [], []
-    for name, count in MATRICES.items():
-        file = Path(shutil.copy(data_folder() / f"matrices/{name}.dat", folder / "matrix.hg"))
-        by_runcm, *by_shd = peer_times(name, file, runcm, shd, cap)
-        by_br, _ = our_time(name, "--jobs", 1, "--method", "br", "--time-limit", cap, repeats=1)
-        ours, process = our_time(name, "--jobs", 1)
+def counting(files: dict[str, Path], runcm: Path, shd: Path, cap: float) -> None:
+    print_header("Matrix", "Sets", "RUNC-M", "SHD", "Our search", "Our command", "Ratio")
+    searches, commands = [], []
+    for name, file in files.items():
+        count, ours, process = our_time(file, "--jobs", 1)
+        check(f"parsimon on {name}", count, MATRICES.get(name, count))
+        by_runcm, *by_shd = peer_times(count, file, runcm, shd, cap)
         peer = least([by_runcm, *by_shd])
-        assert ours and peer and by_runcm
-        losses.append(ours - peer)
+        assert peer, f"no peer finished {name}"
         if peer >= LEAST_PEER_SECONDS:
-            ratios.append(min(peer / ours, HIGHEST_RATIO))
-        others = shown(by_runcm, 0), shown(least(by_shd), max(cap, by_runcm)), shown(by_br, cap)
+            searches.append(min(peer / ours, HIGHEST_RATIO))
+            commands.append(peer / process)
+        others = ("slower" if each is None else f"{each:.3g}" for each in (by_runcm, least(by_shd)))
         print_row(
             name, f"{count:,}", *others, f"{ours:.3g}", f"{process:.2f}", f"{peer / ours:.1f}"
         )
-    print(f"\nGeometric mean of {len(ratios)} ratios: {statistics.geometric_mean(ratios):.1f}")
-    print(f"Greatest loss to the better peer: {max(losses):+.3f} s")
+    search, command = map(statistics.geometric_mean, (searches, commands))
+    print(
+        f"\nGeometric mean of {len(searches)}: the search {search:.1f}, the command {command:.2f}"
+    )
+
+
+def published_files(folder: Path) -> dict[str, Path]:
+    """RUNC-M tells the format by the suffix."""
+    return {
+        name: Path(shutil.copy(data_folder() / f"matrices/{name}.dat", folder / f"{name}.hg"))
+        for name in MATRICES
+    }
+
+
+def wide_files(folder: Path) -> dict[str, Path]:
+    files = {name: folder / f"wide-{at}.hg" for at, name in enumerate(WIDE)}
+    for name, file in files.items():
+        file.write_text("".join(f"{' '.join(map(str, each))}\n" for each in WIDE[name]()))
+    return files
 
 
 def two_cores() -> None:
     """The best of seven each, taken in turn: a shared machine's speed drifts."""
-    runs = [our_time("random-100x100-p50", "--jobs", jobs, repeats=1)[0] for jobs in (1, 2) * 7]
-    one, two = least(runs[::2]) or 0, least(runs[1::2]) or 0
+    file = data_folder() / "matrices/random-100x100-p50.dat"
+    runs = [our_time(file, "--jobs", jobs, repeats=1)[1] for jobs in (1, 2) * 7]
+    one, two = min(runs[::2]), min(runs[1::2])
     print(
         f"random-100x100-p50: {one:.2f} s on one core, {two:.2f} s on two ({one / two:.2f} times)"
     )
@@ -105,41 +115,19 @@ def writing(shd: Path, folder: Path) -> None:
     )
 
 
-def pair_rate() -> None:
-    table = read_table(data_folder() / "tables/adult.csv")
-    for strict in (True, False):
-        encoded = encode_table(table, strict=strict)
-        seconds = best_of(lambda encoded=encoded: basic_matrix(encoded, n_jobs=1))
-        pairs = distinct_objects(encoded)[0].pairs_before[-1] / 1e6
-        print(
-            f"Basic matrix of adult, strict={strict}: {pairs:.0f} million distinct pairs in "
-            f"{seconds:.2f} s on one core ({pairs / seconds:.0f} million a second)"
-        )
-
-
-def best_of(work: Callable[[], object]) -> float:
-    def once() -> float:
-        started = time.perf_counter()
-        work()
-        return time.perf_counter() - started
-
-    return min(once() for _ in range(REPEATS))
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runcm", type=Path, required=True, help="the RUNC-M program")
     parser.add_argument("--shd", type=Path, required=True, help="the SHD program")
-    parser.add_argument("--cap", type=float, default=5, help="seconds allowed to the slower ones")
+    parser.add_argument("--cap", type=float, default=30, help="seconds allowed to a peer")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:
         folder, small = Path(name), data_folder() / "matrices/zoo.dat"
-        for method in ("auto", "br"):  # compile
-            parsimon("hitting-sets", small, "--method", method, "--out", folder / "sets.txt")
-        counting(arguments.runcm, arguments.shd, arguments.cap, folder)
+        parsimon("hitting-sets", small, "--out", folder / "sets.txt")  # compile
+        for files in (published_files(folder), wide_files(folder)):
+            counting(files, arguments.runcm, arguments.shd, arguments.cap)
         two_cores()
         writing(arguments.shd, folder)
-    pair_rate()
 
 
 if __name__ == "__main__":

@@ -1,7 +1,6 @@
 """The estimate, a tall table and a wide one."""
 
 import tempfile
-import time
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
@@ -11,11 +10,6 @@ import pandas as pd
 from benchmarks.environment import data_folder
 from benchmarks.known_counts import MATRICES
 from benchmarks.running import check, parsimon, print_header, print_row
-from parsimon import read_table
-from parsimon.tables.encoding import encode_table
-from parsimon.testors.matrix.objects import distinct_objects
-from parsimon.testors.matrix.pair_sweep import Findings, sweep_pairs
-from parsimon.testors.running.workers import start_workers
 
 
 def estimates() -> None:
@@ -39,16 +33,6 @@ def write_tall(path: Path) -> None:
     frame.to_csv(path, index=False)
 
 
-def all_pairs_seconds(path: Path) -> tuple[float, float]:
-    """The pairs, and the time for all of them at the rate of ten seconds on every core."""
-    objects, _ = distinct_objects(encode_table(read_table(path)))
-    with start_workers() as workers:
-        shares = sweep_pairs(objects, Findings(objects), workers)
-        first, started = next(shares), time.perf_counter()
-        last = next(share for share in shares if time.perf_counter() - started > 10)
-        return objects.pairs_before[-1], (time.perf_counter() - started) / (last - first)
-
-
 def check_tall(path: Path, sets: Path) -> int:
     """Each set must be a testor, and no longer one without any member, by pandas."""
     frame = pd.read_csv(path, dtype="category").apply(lambda column: column.cat.codes)
@@ -69,14 +53,12 @@ def tall(folder: Path) -> None:
     with ProcessPoolExecutor(1) as other:  # a child starts with its parent's peak memory
         other.submit(write_tall, path).result()
         parsimon("testors", path, "--out", sets)  # compile
-        lazy = parsimon("testors", path, "--out", sets)
-        check("the shortest", lazy.json["shortest"], [["c2", "c6", "c10", "c14", "c18"]])
+        found = parsimon("testors", path, "--out", sets)
+        check("the shortest", found.json["shortest"], [["c2", "c6", "c10", "c14", "c18"]])
         testors = other.submit(check_tall, path, sets).result()
-        pairs, plain = other.submit(all_pairs_seconds, path).result()
     print(
-        f"\n1,000,000 x 20: {testors} testors in {lazy.seconds:.1f} s and {lazy.megabytes:.0f} MB "
-        f"(whole process). All {pairs:.3g} pairs would take {plain:.0f} s on every core: "
-        f"{plain / lazy.seconds:.0f} times as long."
+        f"\n1,000,000 x 20: {testors} testors in {found.seconds:.1f} s and "
+        f"{found.megabytes:.0f} MB (whole process)."
     )
 
 

@@ -1,4 +1,4 @@
-"""How long selection takes: on promoters beside a full count, on wide tables, and for the report.
+"""How long selection takes: on promoters beside a full count, and on wide tables.
 
 Every time starts from a table in memory, on one thread, with the kernels compiled.
 """
@@ -7,18 +7,13 @@ import time
 import tracemalloc
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
 
 from benchmarks.environment import data_folder
 from parsimon import read_table, select_features, typical_testors
-from parsimon.analysis.choosing.recipe import Recipe
-from parsimon.analysis.study.steps import Study, study_table
 from parsimon.jit.bits import words_for
-from parsimon.report.page import write_report
 from parsimon.tables.frames import as_table
 from parsimon.tables.table import Table
 
@@ -76,26 +71,6 @@ def _peak_bytes(table: Table) -> int:
     return peak
 
 
-def report() -> None:
-    def write(table: Table) -> Study:
-        with TemporaryDirectory() as folder:
-            study = study_table(table, Recipe(), n_jobs=1)
-            write_report(Path(folder) / "report.html", study, "logistic regression")
-        assert not study.partial
-        return study
-
-    write(read_table("sklearn:iris"))
-    clinic = read_table(data_folder() / "tables/clinic.csv")
-    study, seconds = timed(partial(write, clinic))
-    evidence = study.evidence
-    print(f"clinic, the whole report: {seconds:.1f} s; {study.recommendation.chosen.features}")
-    print(
-        f"held out: {evidence.selected.accuracy.value:.1%}; all features "
-        f"{evidence.all_features.accuracy.value:.1%}; random sets {evidence.random_accuracy:.1%}"
-    )
-
-
 if __name__ == "__main__":
     promoters()
     wide()
-    report()

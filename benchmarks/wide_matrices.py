@@ -1,5 +1,6 @@
 """Matrices of 100 to 1,000 columns, made from a seed. Each is a list of sets of columns."""
 
+from collections.abc import Callable
 from itertools import combinations
 
 import numpy as np
@@ -32,12 +33,17 @@ def threshold(columns: int) -> Sets:
     return [[low, high] for high in range(2, columns + 1, 2) for low in range(1, high)]
 
 
-def self_dual_threshold(columns: int) -> Sets:
-    graph, last = threshold(columns - 2), columns - 2
-    covers = [[*range(1, odd), *range(odd + 1, last + 1, 2)] for odd in range(1, last + 2, 2)]
-    covers[-1].pop()
-    return [
-        [last + 1, last + 2],
-        *([*edge, last + 1] for edge in graph),
-        *([*cover, last + 2] for cover in covers),
-    ]
+# Sized so that the better peer needs from about one second to ten.
+WIDE: dict[str, Callable[[], Sets]] = {
+    "dense 100 × 500": lambda: uniform(100, 500, 0.83, 1),
+    "dense 60 × 1,000": lambda: uniform(60, 1000, 0.86, 1),
+    "dense 1,000 × 200": lambda: uniform(1000, 200, 0.88, 1),
+    "dense 300 × 120": lambda: uniform(300, 120, 0.74, 1),
+    "skewed 60 × 120": lambda: skewed(60, 120, 0.2, 0.8, 1),
+    "skewed 30 × 400": lambda: skewed(30, 400, 0.5, 0.9, 1),
+    "sparse 15 × 100": lambda: uniform(15, 100, 0.09, 1),
+    "sparse 7 × 1,000": lambda: uniform(7, 1000, 0.018, 1),
+    "graph 1,400 × 100": lambda: of_size(1400, 100, 2, 1),
+    "graph 11,000 × 200": lambda: of_size(11_000, 200, 2, 1),
+    "threshold 700": lambda: threshold(700),
+}

@@ -4,7 +4,9 @@ import socket
 import subprocess
 import sys
 import time
+from pathlib import Path
 
+ROOT = Path(__file__).parent.parent
 PARSIMON = [sys.executable, "-m", "parsimon"]
 
 

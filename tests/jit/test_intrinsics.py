@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numba import njit
 
+from parsimon.jit import half_lanes as halves
 from parsimon.jit import lanes
 from parsimon.jit.bits import pack, popcount, trailing_zeros, unpack
 from parsimon.jit.gather import deposit_bits, extract_bits
@@ -37,8 +38,7 @@ def loops(mask, start, stop):
 @njit
 def vectors(left, right, chosen, out):
     one, other = lanes.load(left, 0), lanes.load(right, 0)
-    lighter = lanes.is_less(lanes.popcounts(one), lanes.popcounts(other))
-    end = lanes.store_chosen(out, 0, lanes.where(lighter, one - other, one & ~other), chosen)
+    end = lanes.store_chosen(out, 0, (one - other) | (one & ~other), chosen)
     return end, lanes.union(one & lanes.first_lanes(5)), lanes.true_lanes(lanes.is_zero(one))
 
 
@@ -61,19 +61,43 @@ def test_loops(mask, start, stop):
 def test_lanes(left, right, chosen):
     out = np.zeros(8, np.uint64)
     end, union, zeros = vectors(array(left), array(right), chosen, out)
-    results = [
-        (one - other) % 2**64 if one.bit_count() < other.bit_count() else one & ~other
-        for one, other in zip(left, right, strict=True)
-    ]
+    results = [(one - other) % 2**64 | one & ~other for one, other in zip(left, right, strict=True)]
     assert out[:end].tolist() == [results[lane] for lane in ones(chosen)]
     assert union == np.bitwise_or.reduce(array(left[:5]))
     assert ones(zeros) == [lane for lane, word in enumerate(left) if not word]
 
 
+@njit
+def half_vectors(table, picks, chosen, out):
+    one, other = halves.load(table, 0), halves.load(picks, 0)
+    halves.store(out[0], 0, halves.look_up(table, 0, other))
+    halves.store(out[1], 0, halves.look_up(table, 0, halves.chosen_first(chosen)))
+    halves.store(out[2], 0, halves.least(one, other))
+    counts = halves.popcounts(one)
+    return halves.total(counts), halves.true_lanes(halves.is_less(counts, halves.popcounts(other)))
+
+
+half_words = st.lists(st.integers(0, 2**32 - 1), min_size=halves.WIDTH, max_size=halves.WIDTH)
+
+
+@given(half_words, half_words, st.integers(0, 2**halves.WIDTH - 1))
+def test_half_lanes(table, picks, chosen):
+    table, picks = np.array([table, picks], np.uint32)
+    out = np.zeros((3, halves.WIDTH), np.uint32)
+    total, lighter = half_vectors(table, picks, chosen, out)
+    assert out[0].tolist() == table[picks % halves.WIDTH].tolist()
+    assert out[1, : chosen.bit_count()].tolist() == table[ones(chosen)].tolist()
+    assert out[2].tolist() == np.minimum(table, picks).tolist()
+    assert total == np.bitwise_count(table).sum()
+    assert (
+        ones(lighter) == np.flatnonzero(np.bitwise_count(table) < np.bitwise_count(picks)).tolist()
+    )
+
+
 def test_the_same_on_a_processor_with_no_extensions():
     command = [sys.executable, "-m", "pytest", "-q", __file__, "-k", "scalar or loops or lanes"]
     plain = os.environ | {"NUMBA_CPU_NAME": "generic", "NUMBA_CPU_FEATURES": ""}
-    assert "3 passed" in subprocess.run(command, env=plain, capture_output=True, text=True).stdout
+    assert "4 passed" in subprocess.run(command, env=plain, capture_output=True, text=True).stdout
 
 
 @given(st.lists(st.booleans(), min_size=1, max_size=200))

@@ -13,7 +13,7 @@ def test_a_short_search_is_exact(tmp_path):
 
 
 def test_a_product_of_long_searches_is_sampled():
-    family = random_family(80, 70, 0.45)
+    family = random_family(100, 76, 0.45)
     found = minimal_hitting_sets([*family, *({100 + item for item in row} for row in family)])
     estimate, count = found.estimate(), found.count()
     assert not estimate.exact

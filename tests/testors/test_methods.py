@@ -1,3 +1,6 @@
+import json
+import os
+import sys
 from functools import partial
 from itertools import combinations, product
 
@@ -9,6 +12,7 @@ from parsimon import minimal_hitting_sets
 from parsimon.testors.published.walk import walk_published
 from parsimon.testors.running.jobs import METHODS
 from parsimon.testors.search.walk import walk
+from tests.programs import ROOT, start
 from tests.testors import oracle
 from tests.testors.matrices import random_family, walked
 
@@ -61,6 +65,16 @@ def test_every_gear_agrees_with_br(rows, columns, density, max_size):
         assert walked(walk, family, budget, max_size=max_size) == expected
 
 
+@pytest.mark.parametrize(
+    ("rows", "columns", "density"), [(12, 300, 0.8), (70, 140, 0.9), (4, 700, 0.05)]
+)
+def test_leaves_of_many_words_agree_with_br(rows, columns, density):
+    family = random_family(rows, columns, density)
+    expected = walked(WALKS["br"], family, 10**9, room=10**5, max_size=3)
+    assert expected
+    assert walked(walk, family, 20_000, max_size=3) == expected
+
+
 def test_structured_families_that_absorption_shortens():
     triples = [set(each) for each in combinations(range(13), 4)]
     assert sorted(minimal_hitting_sets(triples)) == list(combinations(range(13), 10))
@@ -94,3 +108,17 @@ def test_a_margin_that_a_set_cannot_meet(margin):
     found = minimal_hitting_sets([{"a", "b"}, {"b", "c", "d"}], margin=margin)
     assert (found.count(), found.complete) == (0, True)
     assert "only 2 items, 'a' and 'b'" in found.notices[0]
+
+
+def test_a_processor_with_fewer_lanes_finds_the_same():
+    """The width of a vector decides how the leaves lay out their tables."""
+    shapes = [(40, 36, 0.35), (20, 150, 0.75)]
+    program = (
+        "from parsimon import minimal_hitting_sets as sets\n"
+        "from tests.testors.matrices import random_family\n"
+        f"print([sets(random_family(*each), n_jobs=1).count() for each in {shapes}])"
+    )
+    plain = os.environ | {"NUMBA_CPU_NAME": "generic", "NUMBA_CPU_FEATURES": ""}
+    with start("-c", program, program=[sys.executable], env=plain, cwd=ROOT) as process:
+        counts = json.loads(process.communicate()[0])
+    assert counts == [minimal_hitting_sets(random_family(*e), method="br").count() for e in shapes]

@@ -40,7 +40,7 @@ def load(builder: Any, words: Any, index: Any) -> Any:
 
 def _packing_orders() -> list[list[int]]:
     """For each choice among four lanes, the order of 32-bit halves that puts the chosen first."""
-    orders = [sorted(range(4), key=lambda lane: ~flags >> lane & 1) for flags in range(16)]  # noqa: B023
+    orders = [sorted(range(4), key=lambda lane: ~flags >> lane & 1) for flags in range(16)]
     return [[2 * lane + half for lane in order for half in (0, 1)] for order in orders]
 
 
@@ -52,7 +52,9 @@ def store_chosen(builder: Any, words: Any, index: Any, lanes: Any, chosen: Any) 
     """
     if has_feature("avx512f"):
         flags = builder.bitcast(builder.trunc(chosen, ir.IntType(WIDTH)), _FLAGS)
-        packed = vectors.call(builder, "x86.avx512.mask.compress.v8i64", _VECTOR, lanes, lanes, flags)
+        packed = vectors.call(
+            builder, "x86.avx512.mask.compress.v8i64", _VECTOR, lanes, lanes, flags
+        )
         builder.store(packed, vectors.address(builder, _VECTOR, words, index), align=8)
         return builder.add(index, builder.ctpop(builder.and_(chosen, I64(255))))
     if not has_feature("avx2"):

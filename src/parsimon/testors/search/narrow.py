@@ -15,9 +15,9 @@ from numpy.typing import NDArray
 
 from parsimon.jit.bits import ZERO, Words, popcount
 from parsimon.jit.gather import extract_bits
-from parsimon.jit.loops import short_range
 from parsimon.jit.kernel import kernel
 from parsimon.jit.lanes import WIDTH
+from parsimon.jit.loops import short_range
 from parsimon.testors.problem import (
     BRANCH,
     CANDIDATES,
@@ -28,7 +28,15 @@ from parsimon.testors.problem import (
     next_bundle,
 )
 from parsimon.testors.search.anchor import Anchor, widen, widen_branches
-from parsimon.testors.search.leaves.root import GROUP, MOST_UNHIT, ROWS, Root, begin_root, end_list, is_near_leaves
+from parsimon.testors.search.leaves.root import (
+    MOST_ROWS,
+    MOST_UNHIT,
+    ROWS,
+    Root,
+    begin_root,
+    end_list,
+    is_near_leaves,
+)
 from parsimon.testors.search.leaves.walk import Leaves, plant
 from parsimon.testors.search.row_lists import (
     absorb_list,
@@ -44,8 +52,6 @@ DEPTH, ANCHOR_ROOM = 0, 1
 _FRAMES = 67
 
 # The leaves read every row for every node, so they take over only below these lengths.
-_UNHIT_FOR_LEAVES = 16
-_ROWS_FOR_LEAVES = 512
 
 # Absorption pays on structured matrices, not on random ones. Where it drops less than a quarter
 # of the rows, the next nodes of that depth go without.
@@ -115,7 +121,12 @@ def _judge(narrow: Narrow, depth: int, column: np.uint64) -> tuple[np.uint64, np
 
 @kernel
 def open_node(
-    narrow: Narrow, leaves: Leaves, anchor: Anchor, column: np.uint64, added: np.uint64, candidates: np.uint64
+    narrow: Narrow,
+    leaves: Leaves,
+    anchor: Anchor,
+    column: np.uint64,
+    added: np.uint64,
+    candidates: np.uint64,
 ) -> int:
     """Make a child of the current frame the next to be searched, unless it proves barren.
 
@@ -130,7 +141,7 @@ def open_node(
     end, work = _fill_lists(narrow, depth, column, candidates)
     if not end:
         return work
-    if _suits_leaves(leaves.root, arena, unhit, end, candidates):
+    if _suits_leaves(arena, unhit, end, candidates):
         begin_root(leaves.root, popcount(candidates), room)
         widen(anchor, added, candidates, leaves.root.node)
         _write_root(leaves.root, arena, unhit, end, candidates)
@@ -142,13 +153,13 @@ def open_node(
 
 
 @kernel(inline=True)
-def _suits_leaves(root: Root, arena: Words, unhit: int, end: int, candidates: np.uint64) -> bool:
-    if length_of(arena, unhit) > MOST_UNHIT or end - unhit > root.tune[2]:
+def _suits_leaves(arena: Words, unhit: int, end: int, candidates: np.uint64) -> bool:
+    if length_of(arena, unhit) > MOST_UNHIT or end - unhit > MOST_ROWS:
         return False
     ones = 0
     for place in short_range(unhit + 1, end_of(arena, unhit)):
         ones += popcount(arena[place])
-    return is_near_leaves(root, length_of(arena, unhit), ones, popcount(candidates))
+    return is_near_leaves(length_of(arena, unhit), ones, popcount(candidates))
 
 
 @kernel(inline=True)

@@ -11,8 +11,27 @@ from parsimon.jit.loops import each_bit, short_range
 from parsimon.jit.masks import copy_mask, count_bits, lowest_bit
 from parsimon.testors.problem import BRANCH, CANDIDATES, CHOSEN, Found, Hypergraph, is_full
 from parsimon.testors.search.anchor import Anchor, narrow_long, narrowed
-from parsimon.testors.search.leaves.root import GROUP, MOST_ROW_WORDS, MOST_UNHIT, ROWS, WORDS, Root, begin_root, end_list, is_near_leaves
-from parsimon.testors.search.leaves.walk import Leaves, hand_back_leaves, has_leaves, make_leaves, most_tasks, plant, walk_leaves
+from parsimon.testors.search.leaves.root import (
+    GROUP,
+    MOST_ROW_WORDS,
+    MOST_ROWS,
+    MOST_UNHIT,
+    ROWS,
+    WORDS,
+    Root,
+    begin_root,
+    end_list,
+    is_near_leaves,
+)
+from parsimon.testors.search.leaves.walk import (
+    Leaves,
+    hand_back_leaves,
+    has_leaves,
+    make_leaves,
+    most_tasks,
+    plant,
+    walk_leaves,
+)
 from parsimon.testors.search.narrow import (
     ANCHOR_ROOM,
     DEPTH,
@@ -58,7 +77,9 @@ def _open_tasks(gears: _Gears) -> list[Words]:
     wide, narrow, leaves, anchor = gears
     frames = wide.frames[wide.depth[0] : 0 : -1]
     frames = frames[frames[:, BRANCH].any(axis=1)]
-    below = np.empty((most_tasks(leaves) + narrow.state[DEPTH] + 64, 2, len(anchor.chosen)), np.uint64)
+    below = np.empty(
+        (most_tasks(leaves) + narrow.state[DEPTH] + 64, 2, len(anchor.chosen)), np.uint64
+    )
     below = below[: _hand_back(narrow, leaves, anchor, below, not len(frames))][::-1]
     if not len(frames):
         return [below]
@@ -169,12 +190,12 @@ def _write_root(wide: Wide, problem: Hypergraph, root: Root) -> bool:
     for number in each_bit(wide.short):
         for word in short_range(frame.shape[1]):
             ones += popcount(problem.rows[number, word] & frame[CANDIDATES, word])
-    if not is_near_leaves(root, unhit, ones, count_bits(frame[CANDIDATES])):
+    if not is_near_leaves(unhit, ones, count_bits(frame[CANDIDATES])):
         return False
     members = count_bits(frame[CHOSEN])
     begin_root(root, count_bits(frame[CANDIDATES]), problem.max_size - members)
     rows = unhit + count_bits(wide.by_hits[1]) + GROUP * (members + 1)
-    if rows * root.sizes[WORDS] > MOST_ROW_WORDS or rows > root.tune[2]:
+    if rows * root.sizes[WORDS] > MOST_ROW_WORDS or rows > MOST_ROWS:
         return False
     copy_mask(frame[CHOSEN], root.anchor.chosen)
     copy_mask(frame[CANDIDATES], root.anchor.candidates)

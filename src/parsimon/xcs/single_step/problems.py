@@ -47,7 +47,7 @@ _MULTIPLEXER_SETTINGS: dict[int, dict[str, Any]] = {
     },
     7: {
         **_PATIENT,
-        "population_size": 100_000,
+        "population_size": 35_000,
         "learning_rate": 0.0269,
         "error_threshold": 0.00775,
         "subsumption_experience": 255,

@@ -49,7 +49,7 @@ def number_groups(
         group = made if is_new else latest[code]
         latest[code], groups[place] = group, group
         sizes[group] += 1
-    return np.int64(made)
+    return np.int64(made)  # type: ignore[return-value]
 
 
 @kernel

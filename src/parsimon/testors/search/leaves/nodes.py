@@ -180,7 +180,9 @@ def choose_branches(root: Root, layout: Layout, memory: Halves, nodes: int, bran
         weight = spread(0)
         for half in short_range(0, layout.halves, 2):
             at = row * layout.halves + half
-            weight += popcounts(load(memory, nodes + FIELD * half) & spread_from(root.row_halves, at))
+            weight += popcounts(
+                load(memory, nodes + FIELD * half) & spread_from(root.row_halves, at)
+            )
             weight += popcounts(
                 load(memory, nodes + FIELD * (half + 1)) & spread_from(root.row_halves, at + 1)
             )
@@ -194,7 +196,9 @@ def choose_branches(root: Root, layout: Layout, memory: Halves, nodes: int, bran
     for half in short_range(0, layout.halves, 2):
         low, high = shared_by_unhit(root, layout, memory, 0, half)
         store(memory, branches + WIDTH * half, low & load(memory, nodes + FIELD * half))
-        store(memory, branches + WIDTH * (half + 1), high & load(memory, nodes + FIELD * (half + 1)))
+        store(
+            memory, branches + WIDTH * (half + 1), high & load(memory, nodes + FIELD * (half + 1))
+        )
 
 
 @kernel(inline=True)

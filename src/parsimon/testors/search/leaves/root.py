@@ -31,22 +31,22 @@ GROUPS_IN_A_HALF = 32 // GROUP
 ROWS_IN_A_HALF = GROUP * GROUPS_IN_A_HALF
 
 MOST_UNHIT = 2 * ROWS_IN_A_HALF
-MOST_CANDIDATES = 2048
+MOST_ROWS, MOST_CANDIDATES = 4000, 2048
 MOST_ROW_WORDS = 16_384
 """Of all the rows together. Their tables must stay in the processor's second cache."""
 
 UNHIT, ROWS, COLUMNS, WORDS, ROOM = range(5)
 
+_MOST_NODES = 50_000
+_NARROWING = 0.6
+"""About how many branches a node has, as a share of its parent's."""
 
-import os
-TUNE = np.array([float(x) for x in os.environ.get('TUNE','30000,0.6,2000,64').split(',')])
 
 class Root(NamedTuple):
     node: Words
     """Shape (2, words): the chosen columns and the candidates."""
     anchor: Anchor
     """The same memory."""
-    tune: Words
     rows: Words
     """`WORDS` words for each row, one row after another."""
     row_halves: Halves
@@ -75,7 +75,6 @@ def make_root(problem: Hypergraph) -> Root:
     return Root(
         node=node,
         anchor=Anchor(*node),
-        tune=TUNE,
         rows=cells,
         row_halves=cells.view(np.uint32),
         ends=np.empty(rows // GROUP + 1, np.uint32),
@@ -145,13 +144,13 @@ def _transpose(root: Root, first: int, end: int) -> None:
 
 
 @kernel(inline=True)
-def is_near_leaves(root: Root, unhit: int, ones: int, columns: int) -> bool:
-    """Whether a node's sub-tree looks small enough. Its `unhit` rows hold `ones` of its candidates."""
-    if unhit > min(MOST_UNHIT, root.tune[3]) or columns > MOST_CANDIDATES:
+def is_near_leaves(unhit: int, ones: int, columns: int) -> bool:
+    """Whether a sub-tree looks small enough. Its `unhit` rows hold `ones` of its candidates."""
+    if unhit > MOST_UNHIT or columns > MOST_CANDIDATES:
         return False
     branches, rows, nodes = ones / unhit, float(unhit), 1.0
     missed = 1 - branches / columns
-    while rows > 1 and nodes < root.tune[0]:
+    while rows > 1 and nodes < _MOST_NODES:
         nodes *= max(branches * min(rows - 1, 1), 1.3)
-        rows, branches = rows * missed, branches * root.tune[1]
-    return nodes < root.tune[0]
+        rows, branches = rows * missed, branches * _NARROWING
+    return nodes < _MOST_NODES

@@ -30,7 +30,15 @@ from parsimon.jit.half_lanes import (
 from parsimon.jit.kernel import kernel
 from parsimon.jit.loops import short_range
 from parsimon.jit.masks import clear_mask
-from parsimon.testors.problem import CANDIDATES, CHOSEN, SETS, Found, Hypergraph, is_full, next_bundle
+from parsimon.testors.problem import (
+    CANDIDATES,
+    CHOSEN,
+    SETS,
+    Found,
+    Hypergraph,
+    is_full,
+    next_bundle,
+)
 from parsimon.testors.search.anchor import widen_long
 from parsimon.testors.search.leaves.nodes import (
     FIELD,
@@ -248,5 +256,5 @@ def _retire_branches(leaves: Leaves, level: int) -> int:
             field = levels[level, NODES] + FIELD * (column >> 5)
             memory[field + levels[level, WAITING] + lane] ^= 1 << (column & 31)
         else:
-            lanes |= 1 << lane
+            lanes |= 1 << lane  # type: ignore[assignment]
     return lanes
