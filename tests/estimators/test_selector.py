@@ -3,10 +3,19 @@ import pandas as pd
 import polars as pl
 import pytest
 from sklearn.datasets import load_wine
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import f1_score, make_scorer
+from sklearn.model_selection import StratifiedKFold
 from sklearn.pipeline import make_pipeline
 from sklearn.tree import DecisionTreeClassifier
 
-from parsimon import InputError, TypicalTestorSelector, VotingTestorClassifier, select_features
+from parsimon import (
+    InputError,
+    TypicalTestorSelector,
+    VotingTestorClassifier,
+    read_table,
+    select_features,
+)
 from parsimon.analysis.choosing import recipe
 
 
@@ -52,24 +61,95 @@ def test_it_works_in_a_pipeline_and_with_other_frames(patients):
     assert tuple(selector.fit_transform(numbers, labels).columns) == selector.features_
 
 
-def test_auto_takes_the_smallest_size_within_one_standard_error_and_a_seed_fixes_it():
+def test_auto_predicts_about_as_well_as_the_best_set_and_a_seed_fixes_it():
     X, y = load_wine(return_X_y=True)
     selector, again = (TypicalTestorSelector(random_state=3).fit(X, y) for _ in range(2))
-    scores = pd.DataFrame(selector.cv_scores_)
-    best = scores.mean().idxmax()
-    good_enough = scores.mean() >= scores.mean()[best] - scores.sem()[best]
-    assert selector.features_ == selector.curve_[good_enough.idxmax()].features
+    scores, sets = selector.cv_scores_.mean(axis=0), [each.features for each in selector.curve_]
+    assert scores[sets.index(selector.features_)] >= scores.max() - 0.02
     assert 1 < len(selector.features_) < len(selector.curve_)
     np.testing.assert_array_equal(again.cv_scores_, selector.cv_scores_)
 
 
-def test_pooling_finds_a_weak_test_that_varied_noise_would_hide():
+def test_max_loss_takes_the_smallest_set_that_gives_up_no_more():
+    selector = TypicalTestorSelector(max_loss=0.08, random_state=0).fit(*load_wine(return_X_y=True))
+    scores = selector.cv_scores_.mean(axis=0)
+    assert selector.features_ == selector.curve_[np.argmax(scores >= scores.max() - 0.08)].features
+    assert len(selector.features_) <= 3
+
+
+@pytest.mark.parametrize("size", ["auto", 1])
+@pytest.mark.parametrize("pool", ["auto", True, False])
+def test_a_weak_test_with_gaps_beats_varied_noise_and_many_categories(size, pool):
     rng = np.random.default_rng(0)
-    X, y = rng.normal(size=(300, 20)), rng.integers(2, size=300)
-    X[:, 7] = y ^ (rng.random(300) < 0.2)
-    selector = TypicalTestorSelector(random_state=0, cv=3).fit(X, y)
-    assert (selector.features_, selector.pooled_) == (("x7",), True)
-    assert TypicalTestorSelector(1, pool=False).fit(X, y).features_ != ("x7",)
+    X, y = pd.DataFrame(rng.normal(size=(300, 20))).add_prefix("x"), rng.integers(2, size=300)
+    X["x7"] = np.where(rng.random(300) < 0.3, np.nan, y ^ (rng.random(300) < 0.15))
+    X["town"] = rng.integers(120, size=300).astype(str).astype(object) + "th"
+    selector = TypicalTestorSelector(size, pool=pool, random_state=0, cv=3).fit(X, y)
+    assert (selector.features_, selector.pooled_) == (("x7",), pool is True)
+
+
+@pytest.mark.parametrize("size", ["auto", 3])
+def test_a_noisy_parity_of_three_among_a_hundred_is_found_and_its_judge_named(size):
+    rng = np.random.default_rng(0)
+    X = rng.integers(2, size=(600, 100))
+    y = X[:, [11, 47, 83]].sum(axis=1) % 2 ^ (rng.random(600) < 0.05)
+    selector = TypicalTestorSelector(size, random_state=0).fit(X, y)
+    assert selector.features_ == ("x11", "x47", "x83")
+    assert "with the combinations of values of 'x11', 'x47' and 'x83'" in selector.judge_
+    assert any("only together" in notice for notice in selector.notices_)
+
+
+@pytest.fixture(scope="module")
+def laboratory():
+    """A dear test that is nearly perfect, a cheap one that is fair, and two that come together."""
+    rng = np.random.default_rng(0)
+    y = rng.integers(2, size=500)
+    strengths = {"dear": 4, "cheap": 1, "salt": 1.6, "sugar": 1.6, "noise": 0}
+    return pd.DataFrame({name: by * y + rng.normal(size=500) for name, by in strengths.items()}), y
+
+
+def test_the_curve_holds_the_best_set_at_each_budget_and_a_panel_is_paid_once(laboratory):
+    costs = {"dear": 50, "cheap": 1, ("salt", "sugar"): 10}
+    selector = TypicalTestorSelector(costs=costs, default_cost=0, random_state=0).fit(*laboratory)
+    offers = {point.features: point.cost for point in selector.curve_}
+    assert {("cheap",): 1, ("salt", "sugar"): 10, ("dear",): 50}.items() <= offers.items()
+
+
+def test_the_curve_on_sick_offers_t3_alone(data):
+    costs = {"TSH": 22.78, "T3": 11.41, "TT4": 14.51, "T4U": 11.41, "FTI": 25.92}
+    selector = TypicalTestorSelector(costs=costs, default_cost=0, random_state=0)
+    curve = selector.fit(read_table(data / "classification/sick.arff")).curve_
+    assert (("T3",), 11.41) in [(point.features, point.cost) for point in curve]
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        *({"scoring": name} for name in (None, "balanced_accuracy", "auc", "log_loss", "f1_macro")),
+        {"scoring": make_scorer(f1_score, pos_label="ill")},
+        {"estimator": LogisticRegression(class_weight={"ill": 5})},
+        {"cv": StratifiedKFold(3)},
+        {"n_features_to_select": np.int64(1), "cv": np.int32(3), "max_features": np.int64(2)},
+    ],
+    ids=lambda options: next(iter(options)),
+)
+def test_any_scorer_splitter_or_estimator_works_on_the_users_labels(laboratory, options):
+    X, y = laboratory
+    X = X.rename(columns={"dear": "class"})
+    selector = TypicalTestorSelector(random_state=0, **options).fit(X, np.where(y, "ill", "well"))
+    assert "class" in selector.features_
+    assert "noise" not in selector.features_
+
+
+def test_recall_is_that_of_the_label_1_and_not_of_the_second_class():
+    X, y = np.arange(100)[:, None] % 2, np.where(np.arange(100) < 90, 1, 2)
+    assert TypicalTestorSelector(scoring="recall").fit(X, y).cv_scores_.min() == 1
+
+
+def test_a_number_gets_the_features_of_its_formula():
+    X = np.random.default_rng(0).normal(size=(200, 8))
+    selector = TypicalTestorSelector(random_state=0).fit(X[:, :7], 3 * X[:, 1] - X[:, 4] + X[:, 7])
+    assert (selector.features_, selector.judge_) == (("x1", "x4"), "linear regression")
 
 
 def test_another_classifier_sees_what_logistic_regression_cannot():

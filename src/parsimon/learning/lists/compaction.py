@@ -2,8 +2,8 @@
 
 A list is built by greedy covering: take the most precise rule on the rows that are left, fit its
 tests to them, and repeat. It is then pruned, since a rule must put right more rows than it costs.
-Several lists are built, with different default classes and strengths of the prior, and the cheapest
-is kept.
+Several lists are built, with different default classes and strengths of the prior. The cheapest is
+kept, and improved by exchanging one rule at a time.
 """
 
 import math
@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from parsimon.deadline import Deadline
-from parsimon.jit.bits import Words, unpack
+from parsimon.jit.bits import Words, popcount, unpack
 from parsimon.jit.kernel import kernel
 from parsimon.learning.lists.drafts import Draft, count_tests
 from parsimon.learning.lists.guidance import Guide, polish
@@ -27,6 +27,7 @@ _RULE_COST = 0.5
 _BIT_COST = 0.04
 _FINALISTS = 8
 _DEFAULTS_TRIED = 3
+_ROUNDS, _MOST_CHANGES = 2, 30
 # These favour a few wide rules, where precise ones would pick round the noise.
 _STRONGER_PRIORS = (5, 25)
 
@@ -78,7 +79,7 @@ class Compactor:
         for factor in deadline.while_time_lasts(_STRONGER_PRIORS):
             lists[Style(default, factor)] = self._build(Style(default, factor))
         style = min(lists, key=lambda style: self.cost(lists[style]))
-        return style, self._drafted(lists[style])
+        return style, self._drafted(self._improved(lists[style], deadline))
 
     def draft(self, style: Style) -> Draft:
         return self._drafted(self._build(style))
@@ -98,6 +99,40 @@ class Compactor:
             self._refit(entries, position)
         self._prune(entries)
         return entries
+
+    def _improved(self, entries: list[_Entry], deadline: Deadline) -> list[_Entry]:
+        """Take out each rule in turn, and put in the one that then gains most, wherever that is."""
+        self.guide = self.guide._replace(prior_strength=self.prior_strength)
+        for turn in deadline.while_time_lasts(range(min(_ROUNDS * len(entries), _MOST_CHANGES))):
+            gone = turn % len(entries)
+            changed = [*entries[:gone], *entries[gone + 1 : -1], entries[-1]]
+            place = self._insert(changed)
+            for position in range(max(place - 1, 0), min(place + 2, len(changed) - 1)):
+                self._refit(changed, position)
+            self._prune(changed)
+            if self.cost(changed) < self.cost(entries) - 1e-9:
+                entries = changed
+        return entries
+
+    def _insert(self, entries: list[_Entry]) -> int:
+        """Add the candidate that puts most right, once it is fitted. Returns its place."""
+        reaching, right = self._context(entries)
+        gains = np.empty((len(entries), len(self.labels)))
+        _gains(
+            self.candidates, self.labels, self.classes, reaching, right, self.index.weights, gains
+        )
+        places, offers = gains.argmax(axis=0), []
+        for candidate in np.argsort(-gains.max(axis=0), kind="stable")[:_FINALISTS].tolist():
+            place, label = int(places[candidate]), int(self.labels[candidate])
+            at_stake = reaching[place] & (right[place] ^ self.classes[label])
+            entry = self._polished(self.conditions[candidate], label, at_stake, 0.5)
+            weights = self.weight(entry.rows & at_stake & [self.classes[label], right[place]])
+            offers.append((weights[0] - weights[1] - entry.cost, place, entry))
+        if not offers:
+            return 0
+        _, place, entry = max(offers, key=lambda each: each[0])
+        entries.insert(place, entry)
+        return place
 
     def _drafted(self, entries: list[_Entry]) -> Draft:
         conditions, labels = [each.condition for each in entries], [each.label for each in entries]
@@ -218,3 +253,25 @@ def _score(
             guide.rows[word] = candidates[candidate, word] & left[word]
         right, total = weigh(guide.row_index, guide.rows, labels[candidate])
         scores[candidate] = estimate(right, total, guide.prior_strength) if right > 0 else 0.0
+
+
+@kernel
+def _gains(
+    candidates: Words,
+    labels: NDArray[np.int64],
+    classes: Words,
+    reaching: Words,
+    right: Words,
+    weights: NDArray[np.float64],
+    gains: NDArray[np.float64],
+) -> None:
+    """For each place and candidate, the weight that it puts right there, less what it spoils."""
+    for place in range(len(reaching)):
+        for candidate in range(len(candidates)):
+            own, gain = classes[labels[candidate]], 0.0
+            for word in range(len(weights)):
+                rows = candidates[candidate, word] & reaching[place, word]
+                gain += weights[word] * (
+                    popcount(rows & own[word]) - popcount(rows & right[place, word])
+                )
+            gains[place, candidate] = gain

@@ -9,8 +9,10 @@ from parsimon.deadline import Deadline
 from parsimon.learning.lists.compaction import Compactor
 from parsimon.learning.lists.drafts import Draft
 from parsimon.learning.lists.evolution import Examples
+from parsimon.learning.lists.guidance import new_guide
 from parsimon.learning.lists.pilots import Pilot, fitted_shrinkage
 from parsimon.learning.lists.plan import Plan
+from parsimon.learning.lists.teaching import Lessons
 from parsimon.learning.row_index import new_row_index
 from parsimon.models.rule_list import Shrinkage
 from parsimon.xcs.learner import Snapshot
@@ -42,16 +44,21 @@ class ListMaker(NamedTuple):
     deadline: Deadline
     shrinkage: Shrinkage
     """For when there are no pilots."""
+    lessons: Lessons | None
 
     def least_costly(self, emphasis: NDArray[np.float64] | float = 1.0) -> Listing:
         """The list for the examples' weights, with each class's multiplied by its `emphasis`."""
         weights = self.examples.weights * emphasis
-        style, draft = self._compactor(self.examples, self.population, weights).best(self.deadline)
+        rows = self.examples.weighted(weights)
+        rows = self.lessons.beside(rows, emphasis) if self.lessons else rows
+        compactor = self._compactor(rows, self.population, self._noise(self.examples))
+        style, draft = compactor.best(self.deadline)
+        draft = draft.counted_on(new_row_index(*self.examples))
         drafts, held_out = [], []
-        for evolution, rows in self.deadline.while_time_lasts(self.pilots):
-            compactor = self._compactor(evolution.examples, evolution.population(), weights)
-            drafts.append(compactor.draft(style))
-            held_out.append(drafts[-1].counted_on(new_row_index(*rows)).counts)
+        for evolution, tested in self.deadline.while_time_lasts(self.pilots):
+            own, noise = evolution.examples.weighted(weights), self._noise(evolution.examples)
+            drafts.append(self._compactor(own, evolution.population(), noise).draft(style))
+            held_out.append(drafts[-1].counted_on(new_row_index(*tested)).counts)
         shrinkage = fitted_shrinkage(drafts, held_out) if drafts else self.shrinkage
         return _decided(Listing(draft, shrinkage), self.examples, weights)
 
@@ -70,12 +77,15 @@ class ListMaker(NamedTuple):
         best = max(offers, key=lambda each: _right(each) @ others)
         return best._replace(draft=best.draft.merged(new_row_index(*self.examples)))
 
-    def _compactor(
-        self, examples: Examples, population: Snapshot, weights: NDArray[np.float64]
-    ) -> Compactor:
-        guide, allowed = examples.weighted(weights).guide(self.error), self.plan.rules_allowed
-        noise = examples.chance_size(self.error)
-        return Compactor(guide, population, noise, allowed(len(weights)), self.plan.max_tests)
+    def _compactor(self, examples: Examples, population: Snapshot, noise: float) -> Compactor:
+        guide = new_guide(new_row_index(*examples), 2 + noise)
+        allowed = self.plan.rules_allowed(len(examples.weights))
+        return Compactor(guide, population, noise, allowed, self.plan.max_tests)
+
+    def _noise(self, examples: Examples) -> float:
+        """Errors that are spread over many classes seldom look like a pattern."""
+        priors = examples.priors()
+        return examples.chance_size(self.error) / max(np.exp(-priors @ np.log(priors)) / 2, 1)
 
 
 def _decided(listing: Listing, examples: Examples, weights: NDArray[np.float64]) -> Listing:

@@ -15,6 +15,7 @@ from parsimon.learning.lists.pilots import Pilot, fly_pilots, held_out_error
 from parsimon.learning.lists.plan import Plan
 from parsimon.learning.lists.schema import schema_of
 from parsimon.learning.lists.state import LearnerState, Noise
+from parsimon.learning.lists.teaching import Lessons, make_lessons, needs_teaching
 from parsimon.learning.row_index import class_counts, new_row_index, rows_of_each
 from parsimon.learning.thresholds import carried_over, with_threshold
 from parsimon.models.model import shape_of
@@ -154,6 +155,12 @@ class Training:
         state = LearnerState(self._schema, population, self._noise, memory, self._seed, rounds)
         return replace(model, complete=self._complete and not deadline.passed, learning=state)
 
+    def _lessons(self, deadline: Deadline) -> Lessons | None:
+        table, evolution = self._table, self._evolution
+        if evolution is None or not needs_teaching(table, self._noise.error):
+            return None
+        return make_lessons(table, self._examples, evolution, self._random, deadline.share(0.5))
+
     def _list(self, population: Snapshot, deadline: Deadline) -> RuleModel:
         maker = ListMaker(
             self._examples,
@@ -163,6 +170,7 @@ class Training:
             self._plan,
             deadline,
             self._shrinkage,
+            self._lessons(deadline),
         )
         decision, table = self._decision, self._table
         if decision.min_recall is None or decision.positive is None:
