@@ -76,6 +76,22 @@ def test_many_categories_are_grouped_by_their_target():
     assert r_squared(learn(towns(1500, 0), max_rules=4), towns(500, 1)) > 0.9
 
 
+def test_a_bend_without_a_jump_takes_two_rules():
+    a, b = uniform(200, 2)
+    model = learn(table := table_of(abs(a - 5) + b, a=a, b=b))
+    assert len(model.rules) == 2
+    assert r_squared(model, table) > 0.9999
+
+
+def test_a_mistyped_target_and_a_stray_value_do_not_bend_the_formula():
+    a, b = uniform(300, 2)
+    y = 2 * a + b + np.random.default_rng(1).normal(0, 0.3, 300)
+    spoilt = table_of(np.append(1e4, y[1:]), a=a, b=np.append(b[:-1], 9999))
+    model = learn(spoilt)
+    assert r_squared(model, table_of(y, a=a, b=b)) > 0.98
+    assert any("'b' has 1 value far from the others" in notice for notice in model.notices)
+
+
 def test_limits_on_size_are_kept():
     model = learn(houses(300), max_rules=3, max_tests=1, max_terms=1)
     assert 1 < len(model.rules) <= 3

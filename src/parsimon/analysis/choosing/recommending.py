@@ -18,8 +18,8 @@ from parsimon.tables.table import NumericColumn, Table
 from parsimon.testors.selection.separation import CurvePoint, Separation
 from parsimon.wording import counted, listed
 
-_SHARE_GIVEN_UP = 0.005
-"""Of the loss without any feature: what a smaller set may add, beyond half a standard error."""
+_SHARE_GIVEN_UP = 0.01
+"""Of the loss without any feature: what a smaller set may add."""
 _FINALISTS = 6
 _ROUNDING = 1e-12
 
@@ -149,21 +149,18 @@ def _by_prediction(
             STEPWISE
         ][0]
     fixed, curve = tried.pop(FIXED), tried[_best_method(tried)]
+    if (max_loss := question.recipe.max_loss) is None:
+        return curve, curve.sets[_about_as_good(curve, fixed).argmax()]
     scores = curve.scores.mean(axis=0)
     top = max(scores.max(), fixed.scores[:, 1].mean())
-    if (max_loss := question.recipe.max_loss) is not None:
-        enough = scores >= min(top - max_loss, scores.max()) - _ROUNDING
-    else:
-        enough = (scores >= top - _ROUNDING) | _about_as_good(curve, fixed)
-    return curve, curve.sets[enough.argmax()]
+    return curve, curve.sets[np.argmax(scores >= min(top - max_loss, scores.max()) - _ROUNDING)]
 
 
 def _about_as_good(curve: TriedCurve, fixed: TriedCurve) -> NDArray[np.bool_]:
     """Which sets lose hardly more than the best one or all features; failing any, the best."""
-    nothing, everything = fixed.losses.T
-    best, means = min(curve.best_losses, everything, key=np.mean), curve.losses.mean(axis=0)
-    given_up = _SHARE_GIVEN_UP * max(abs(nothing.mean()), abs(best.mean()))
-    return (_excess(curve.losses, best[:, None], errors=0.5) <= given_up) | (means == means.min())
+    (nothing, everything), means = fixed.losses.mean(axis=0), curve.losses.mean(axis=0)
+    best = min(means.min(), everything)
+    return means <= max(best + _SHARE_GIVEN_UP * max(abs(nothing), abs(best)), means.min())
 
 
 def _of_fixed_size(
@@ -192,17 +189,17 @@ def _untried(sets: list[Features]) -> TriedCurve:
 def _best_method(tried: dict[str, TriedCurve]) -> str:
     """The stepwise search, unless another method beats it by a standard error."""
     leads = {
-        method: _excess(tried[STEPWISE].best_losses, curve.best_losses, errors=1)
+        method: _sure_excess(tried[STEPWISE].best_losses, curve.best_losses)
         for method, curve in tried.items()
     }
     return max(leads, key=leads.__getitem__)
 
 
-def _excess(losses: Matrix, others: Matrix, errors: float) -> Any:
-    """How much higher the mean of `losses` is, less so many standard errors of the difference."""
+def _sure_excess(losses: Matrix, others: Matrix) -> Any:
+    """How much higher the mean of `losses` is, less the standard error of the difference."""
     differences = losses - others
     error = differences.std(axis=0, ddof=1) / np.sqrt(len(differences))
-    return differences.mean(axis=0) - errors * error
+    return differences.mean(axis=0) - error
 
 
 def _notices(found: Recommendation, rows: int) -> list[str]:

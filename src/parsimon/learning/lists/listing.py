@@ -17,8 +17,7 @@ from parsimon.learning.row_index import new_row_index
 from parsimon.models.rule_list import Shrinkage
 from parsimon.xcs.learner import Snapshot
 
-_EMPHASES = (1, 2, 4, 8, 16, 32, 64)
-_RECALL_TO_SPARE = 0.02
+_MOST_EMPHASIS, _EMPHASES_TRIED = 64, 6
 
 
 class Listing(NamedTuple):
@@ -63,16 +62,19 @@ class ListMaker(NamedTuple):
         return _decided(Listing(draft, shrinkage), self.examples, weights)
 
     def finding(self, positive: int, min_recall: float) -> Listing:
-        """Stress the `positive` class more and more. Of the lists that should find enough of it,
+        """Bisect the stress on the `positive` class. Of the lists that should find enough of it,
         the one with the fewest errors on the other classes.
         """
-        offers = []
-        for emphasis in self.deadline.while_time_lasts(_EMPHASES, at_least=1):
+        offers, too_little, enough = [], 0.5, 2.0 * _MOST_EMPHASIS
+        for _ in self.deadline.while_time_lasts(range(_EMPHASES_TRIED), at_least=1):
+            emphasis = (too_little * enough) ** 0.5
             stressed = np.where(np.arange(len(self.examples.weights)) == positive, emphasis, 1.0)
             listing = self.least_costly(stressed)
             offers.append(_widened(listing, positive, min_recall))
-            if _recall(listing, positive) >= min_recall + _RECALL_TO_SPARE:
-                break
+            if _recall(listing, positive) >= min_recall:
+                enough = emphasis
+            else:
+                too_little = emphasis
         others = np.where(np.arange(len(stressed)) == positive, 0, self.examples.weights)
         best = max(offers, key=lambda each: _right(each) @ others)
         return best._replace(draft=best.draft.merged(new_row_index(*self.examples)))

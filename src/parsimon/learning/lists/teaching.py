@@ -39,21 +39,25 @@ class Lessons(NamedTuple):
         return Examples(real.features, np.vstack([self.inputs, copies.inputs]), labels, each)
 
 
-def needs_teaching(table: Table, error: float) -> bool:
-    is_small = len(table) <= _MOST_REAL_ROWS and len(table.features) <= _MOST_COLUMNS
-    return is_small and error >= _LEAST_ERROR
-
-
 def make_lessons(
-    table: Table, real: Examples, voters: Evolution, random: np.random.Generator, deadline: Deadline
+    table: Table,
+    voters: Evolution,
+    real: Examples,
+    error: float,
+    random: np.random.Generator,
+    deadline: Deadline,
 ) -> Lessons | None:
-    """`real` are the rows of `table`. None if time runs out."""
+    """`real` are the rows of `table`, and `error` is that of a population on held-out rows.
+
+    None if the table needs no teaching, or if a scorecard cannot even fit it that well.
+    """
+    is_small = len(table) <= _MOST_REAL_ROWS and len(table.features) <= _MOST_COLUMNS
+    if not is_small or error < _LEAST_ERROR or deadline.passed:
+        return None
     from parsimon.learning.scorecards.training import learn_scorecard
 
-    if deadline.passed:
-        return None
     card = learn_scorecard(table, keep=table.names, time_limit=deadline.as_limit())
-    if not card.complete:
+    if not card.complete or np.mean(card.predict(table) != real.labels) > error:
         return None
     sources = _sources(real.labels, len(table.features), random)
     inputs = np.take_along_axis(real.inputs, sources, axis=0)

@@ -15,7 +15,7 @@ from parsimon.learning.lists.pilots import Pilot, fly_pilots, held_out_error
 from parsimon.learning.lists.plan import Plan
 from parsimon.learning.lists.schema import schema_of
 from parsimon.learning.lists.state import LearnerState, Noise
-from parsimon.learning.lists.teaching import Lessons, make_lessons, needs_teaching
+from parsimon.learning.lists.teaching import Lessons, make_lessons
 from parsimon.learning.row_index import class_counts, new_row_index, rows_of_each
 from parsimon.learning.thresholds import carried_over, with_threshold
 from parsimon.models.model import shape_of
@@ -156,10 +156,10 @@ class Training:
         return replace(model, complete=self._complete and not deadline.passed, learning=state)
 
     def _lessons(self, deadline: Deadline) -> Lessons | None:
-        table, evolution = self._table, self._evolution
-        if evolution is None or not needs_teaching(table, self._noise.error):
+        if self._evolution is None:
             return None
-        return make_lessons(table, self._examples, evolution, self._random, deadline.share(0.5))
+        known = self._table, self._evolution, self._examples, self._noise.error
+        return make_lessons(*known, self._random, deadline.share(0.5))
 
     def _list(self, population: Snapshot, deadline: Deadline) -> RuleModel:
         maker = ListMaker(

@@ -43,6 +43,9 @@ def compact(start: Mixture, evolved: Accepted, max_rules: int, max_tests: int) -
         yield (best := best if failures else mixture)
     for rule in range(len(best) - 1, 0, -1):
         yield (best := _revised(best, rule, max_tests))
+    if not best.matched[0].any():  # the ELSE rule is idle, and may do another's work
+        fewer = (settled(_without(best, rule)) for rule in range(1, len(best)))
+        yield min(best, *fewer, key=lambda each: each.score)
 
 
 def _grown(mixture: Mixture, refiner: Refiner, starts: Accepted) -> Mixture | None:
@@ -54,10 +57,15 @@ def _grown(mixture: Mixture, refiner: Refiner, starts: Accepted) -> Mixture | No
         for each in proposals
         if each.gain > -np.inf and _is_new(each.condition, mixture)
     }
-    trials = (
-        fitted(mixture.sample, np.vstack([mixture.conditions, each.condition]), mixture.ridge)
-        for each in sorted(distinct.values(), key=lambda each: -each.gain)[:_FITTED]
+    best = [e.condition for e in sorted(distinct.values(), key=lambda each: -each.gain)[:_FITTED]]
+    # Refining holds the ELSE rule still, and so misses a bend that both sides must move for.
+    if len(mixture) == 1 and _is_new(split := refiner.best_split(), mixture):
+        best.append(split)
+    trials: Iterator[Mixture] = (
+        fitted(mixture.sample, np.vstack([mixture.conditions, each]), mixture.ridge)
+        for each in best
     )
+    trials = map(settled, trials) if len(mixture) == 1 else trials  # the noise may fall by far
     return min(trials, key=lambda each: each.score, default=None)
 
 
@@ -65,12 +73,16 @@ def _revised(mixture: Mixture, rule: int, max_tests: int, may_drop: bool = True)
     """With one rule's condition refined, or without the rule if it no longer pays."""
     gain, condition = Refiner(mixture, max_tests, rule).refined(mixture.conditions[rule])
     if gain <= 0 and may_drop:
-        return fitted(mixture.sample, np.delete(mixture.conditions, rule, axis=0), mixture.ridge)
+        return _without(mixture, rule)
     if _is_new(condition, mixture):
         conditions = mixture.conditions.copy()
         conditions[rule] = condition
         mixture = fitted(mixture.sample, conditions, mixture.ridge)
     return sharpened(mixture, rule)
+
+
+def _without(mixture: Mixture, rule: int) -> Mixture:
+    return fitted(mixture.sample, np.delete(mixture.conditions, rule, axis=0), mixture.ridge)
 
 
 def _is_new(condition: Accepted, mixture: Mixture) -> bool:

@@ -21,7 +21,6 @@ from parsimon.learning.regression.prices import TERM_PRICE
 from parsimon.models.formulas import Formula
 from parsimon.models.regression_rule import RegressionRule
 
-FINAL = 1
 _LEAST_GAIN = 0.002
 """The share of the loss that a term must remove, however many rows there are."""
 _PRIOR_IN_PRUNING = 0.01
@@ -37,9 +36,7 @@ def few_terms(mixture: Mixture, samples: Iterable[Sample], max_terms: int | None
     gram, pull, rows = np.zeros((len(spread), len(spread))), np.zeros(len(spread)), 0
     so_far = Population(mixture.conditions, np.ones(len(mixture)), mixture.coefficients @ pooling.T)
     for sample in samples:
-        weights = (
-            outlier_weights(sample.targets - so_far.predict(sample), mixture.outlier_limit) ** FINAL
-        )
+        weights = outlier_weights(sample.targets - so_far.predict(sample), mixture.outlier_limit)
         own = normal_equations(
             replace(sample, weights=weights), having_a_say(sample, mixture.conditions)
         )

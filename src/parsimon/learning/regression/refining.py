@@ -21,6 +21,8 @@ from parsimon.learning.regression.prices import DETERMINANT_PRICE, feature_price
 
 _LEAST_ROWS = 8
 _MOST_STEPS = 6
+_RIDGE_OF_A_SPLIT = 0.02
+"""Before the split, the bend counts as noise, and so the ridge is far too strong."""
 
 
 class Proposal(NamedTuple):
@@ -72,13 +74,33 @@ class Refiner:
             proposals.append(Proposal(float(own.max()), changed))
         return sorted(proposals, key=lambda proposal: -proposal.gain)
 
+    def best_split(self) -> Accepted:
+        """The one test whose two sides gain most with a formula each, as in a model tree."""
+        sample, condition = self._sample, self._sample.everything()
+        totals = np.zeros((len(condition), self._moments.shape[1]))
+        add_by_level(self._moments, sample.levels, condition, totals)
+        means, offers = self._means(totals), []
+        for scale, span in zip(sample.scales, sample.spans, strict=True):
+            options, prices = _options(scale, condition[span], means[span], False)
+            gains = (
+                sum(
+                    self._gains(totals[span].T @ side.T, _RIDGE_OF_A_SPLIT)
+                    for side in (options, ~options)
+                )
+                - prices
+            )
+            offers.append((gains.max(), span, options[gains.argmax()]))
+        _, span, test = max(offers, key=lambda each: each[0])
+        condition[span] = test
+        return condition
+
     def _means(self, totals: Floats) -> Floats:
         """Each level's mean target, drawn a little towards 0."""
         return totals[:, start_of(len(self._mixture.ridge))] / (totals[:, 0] + 1)
 
-    def _gains(self, moments: Floats) -> Floats:
+    def _gains(self, moments: Floats, ridge_factor: float = 1) -> Floats:
         noise, moments = self._mixture.noise, np.ascontiguousarray(moments)
-        eliminate(moments, self._mixture.ridge, DETERMINANT_PRICE * noise)
+        eliminate(moments, ridge_factor * self._mixture.ridge, DETERMINANT_PRICE * noise)
         least = min(_LEAST_ROWS, max(2, self._sample.real // 5))
         usable = (least <= moments[COUNT]) & (moments[COUNT] < self._sample.real)
         return np.where(usable, (moments[SAVING] - moments[SQUARES]) / noise, -np.inf)
