@@ -20,7 +20,7 @@ from parsimon.tables.table import NumericColumn
 
 Labelled = tuple[pd.DataFrame, np.ndarray]
 
-warnings.filterwarnings("ignore", "The least populated class|Skipping features")
+warnings.filterwarnings("ignore", "The least populated class|Skipping features|The model never saw")
 
 
 def load(path: Path | str) -> Labelled:

@@ -24,7 +24,7 @@ from benchmarks.running import check, parsimon, print_header, print_row, run, sh
 from benchmarks.startup import RELEASE, source_of
 from parsimon import minimal_keys, read_table
 
-REPEATS, CAP = 5, 30
+REPEATS, CAP = 5, 10
 KEY_TABLES = (
     "tables/adult.csv",
     "tables/letter.arff",
@@ -45,7 +45,7 @@ source, options, times = sys.argv[1], json.loads(sys.argv[2]), []
 table = parsimon.read_table(source)
 while len(times) < 7 and sum(times[1:]) < 1:
     began = time.perf_counter()
-    found = parsimon.typical_testors(table, n_jobs=1, time_limit=30, **options).summary()
+    found = parsimon.typical_testors(table, n_jobs=1, time_limit=10, **options).summary()
     times.append(time.perf_counter() - began)
 print(json.dumps([found.count if found.complete else None, min(times)]))
 """

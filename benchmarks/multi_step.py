@@ -64,17 +64,25 @@ def mazes() -> None:
 
 
 def selection() -> None:
-    print_header("Maze", "Settings", "Tournament", "Rules", "Roulette", "Rules")
+    """The first check within 5% of the optimum, and the share of the later checks that are."""
+    print_header("Maze", "Settings", "Tournament", "Then", "Roulette", "Then")
     for name, size in (("woods1", 800), ("maze4", 2000), ("maze5", 4000), ("maze6", 4000)):
         published = PUBLISHED_SETTINGS | {"population_size": size}
         for label, settings in (("default", {}), ("published", published)):
             cells = []
             for scheme in ("tournament", "roulette"):
                 done = runs(
-                    name, selection=scheme, episodes=3000, stop_when_solved=False, **settings
+                    name, selection=scheme, episodes=1500, stop_when_solved=False, **settings
                 )
-                cells += [solved_at(done), f"{median(len(each.population) for each in done):,}"]
+                first, then = (median(each) for each in zip(*map(arrival, done), strict=True))
+                cells += [f"{first:,}" if first < np.inf else "never", f"{then:.0%}"]
             print_row(name, label, *cells)
+
+
+def arrival(solution: Any) -> tuple[float, float]:
+    near = np.array([each.mean_steps for each in solution.curve]) <= 1.05 * solution.optimum
+    first = int(near.argmax())
+    return solution.curve[first].episodes if near.any() else np.inf, near[first:].mean()
 
 
 def speed() -> None:

@@ -16,6 +16,12 @@ from benchmarks.running import Run, check, print_header, print_row, run
 
 RELEASE = "3b87b8b"
 REPEATS = 7
+FIT_SELECTORS = """
+import statistics, sys, timeit, parsimon
+tables = [parsimon.read_table(each) for each in ["sklearn:wine", *sys.argv[1:]]]
+fit = parsimon.TypicalTestorSelector(random_state=0).fit
+print(statistics.median([timeit.timeit(lambda: fit(each), number=1) for each in tables][1:]))
+"""
 
 
 class Version(NamedTuple):
@@ -25,10 +31,12 @@ class Version(NamedTuple):
 
     def run(self, *arguments: object, cache: str = "cache") -> Run:
         """`{}` in an argument stands for the folder."""
-        settings = {"PYTHONPATH": str(self.source), "NUMBA_CACHE_DIR": str(self.folder / cache)}
         filled = [str(each).replace("{}", str(self.folder)) for each in arguments]
-        command = [sys.executable, "-m", "parsimon", *filled, "--json"]
-        finished = run(*command, environment=os.environ | settings)
+        return self.python("-m", "parsimon", *filled, "--json", cache=cache)
+
+    def python(self, *arguments: object, cache: str = "cache") -> Run:
+        settings = {"PYTHONPATH": str(self.source), "NUMBA_CACHE_DIR": str(self.folder / cache)}
+        finished = run(sys.executable, *arguments, environment=os.environ | settings)
         assert finished is not None
         return finished
 
@@ -99,7 +107,18 @@ def engines(versions: list[Version]) -> None:
     print_times("100,000 trials of XCS, on the 20-multiplexer", *rates)
 
 
-PARTS = {"first": first_report, "compiled": small_commands, "engines": engines}
+def selector(versions: list[Version]) -> None:
+    tables = sorted((data_folder() / "classification").glob("*.arff"))
+    runs = (each.python("-c", FIT_SELECTORS, *tables) for each in versions)
+    print_times("The selector's median fit, on 18 tables", *(float(each.output) for each in runs))
+
+
+PARTS = {
+    "first": first_report,
+    "compiled": small_commands,
+    "engines": engines,
+    "selector": selector,
+}
 
 
 def main() -> None:

@@ -18,8 +18,9 @@ from parsimon.learning.scorecards.logistic import (
     intercepts_only,
     newton_gains,
 )
-from parsimon.learning.scorecards.sampling import best_columns, capped_rows
+from parsimon.learning.scorecards.sampling import capped_rows
 from parsimon.learning.scorecards.splits import Splitter
+from parsimon.learning.screening import best_columns
 from parsimon.models.conditions import Matcher
 from parsimon.tables.table import NominalColumn, NumericColumn, Table
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from parsimon.analysis.choosing.recipe import Recipe
 from parsimon.analysis.scores import NumberScores, Scores, score, score_numbers
+from parsimon.deadline import Deadline
 from parsimon.errors import InputError, check_number
 from parsimon.models.decisions import Decision
 from parsimon.tables.columns import feature_names
@@ -30,7 +31,7 @@ from parsimon.wording import as_names, listed, option, quoted
 USUAL_SECONDS = 60.0
 """The time limit at which searches and samples have the selector's default size."""
 
-_FOLDS = 5
+_FOLDS, _MOST_ROWS = 5, 300_000
 _SCORINGS = {
     "accuracy": "accuracy",
     "balanced_accuracy": "balanced accuracy",
@@ -54,6 +55,7 @@ class Request:
     groups: Groups
     folds: list[Fold]
     seconds: float
+    """What these checks have left of the time limit."""
 
     @classmethod
     def checked(
@@ -67,6 +69,7 @@ class Request:
     ) -> Self:
         """`group` names the column of subjects. `deciding` holds keywords of `Decision.checked`."""
         check_number(option("time_limit"), seconds, 0, above=True)
+        deadline = Deadline(seconds)
         decision, groups = _decision(table, deciding), _groups(table, group)
         ignore = (*as_names(recipe.encoding.get("ignore", ())), *[group] * (group is not None))
         effort = min(max(seconds / USUAL_SECONDS, 0.1), 10)
@@ -78,7 +81,9 @@ class Request:
         if recipe.scoring is None and _is_lopsided(table, decision):
             recipe = replace(recipe, scoring="balanced_accuracy")
         recipe = recipe.settled(table)
-        request = cls(table, recipe, encoded, decision, group, groups, folds, float(seconds))
+        request = cls(
+            table, recipe, encoded, decision, group, groups, folds, max(deadline.left, seconds / 2)
+        )
         if not request.allowed:
             raise InputError(f"{option('forbid')} leaves no feature to choose from. Allow more.")
         if not folds:
@@ -95,6 +100,11 @@ class Request:
     def allowed(self) -> tuple[str, ...]:
         """The features that a set may hold."""
         return self.terms.names_of(sorted([*self.terms.required, *self.terms.free]))
+
+    @property
+    def most_rows(self) -> int:
+        """That a model learns from."""
+        return round(_MOST_ROWS * self.recipe.effort)
 
     @property
     def is_lopsided(self) -> bool:

@@ -88,6 +88,8 @@ class Study:
                 f"{counted(len(train), 'row')}, and were tested on the other {len(test):,}."
             )
         yield from answer.found.notices
+        if len(answer.source.fold.train) > (most := answer.request.most_rows):
+            yield f"The model learnt from a sample of {most:,} rows."
         yield from (f"Time ran out while {step}." for step in self.out_of_time)
         if self.interrupted:
             yield "The run was interrupted, so its last steps are missing."

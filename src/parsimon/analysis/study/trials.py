@@ -13,7 +13,7 @@ from parsimon.analysis.study.request import Request
 from parsimon.deadline import Deadline
 from parsimon.learning.scorecards.training import learn_scorecard
 from parsimon.models.model import ClassModel, Model
-from parsimon.tables.splitting import Fold, groups_of
+from parsimon.tables.splitting import Fold, groups_of, sample_rows, targets_of
 
 SCORECARD, RULE_LIST, REGRESSION_RULES = "scorecard", "rule list", "regression rules"
 
@@ -70,7 +70,8 @@ def learn(
             "error_cost": dict(decision.error_costs) or None,
             "min_recall": decision.min_recall,
         }
-    rows = table.select(features).take(fold.train)
+    sample = sample_rows(targets_of(table)[fold.train], request.most_rows, request.recipe.seed)
+    rows = table.select(features).take(fold.train[sample])
     model = _learner(kind)(rows, time_limit=deadline.as_limit(_LEAST_SECONDS), **parameters)
     model = replace(model, names=table.names, named=table.named)
     return replace(model, parameters=parameters | {"ignore": model.ignored})

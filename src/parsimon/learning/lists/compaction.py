@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from parsimon.deadline import Deadline
+from parsimon.deadline import NEVER, Deadline
 from parsimon.jit.bits import Words, popcount, unpack
 from parsimon.jit.kernel import kernel
 from parsimon.learning.lists.drafts import Draft, count_tests
@@ -27,6 +27,7 @@ _RULE_COST = 0.5
 _BIT_COST = 0.04
 _FINALISTS = 8
 _DEFAULTS_TRIED = 3
+_RULES_WHEN_LATE = 20
 _ROUNDS, _MOST_CHANGES = 2, 30
 # These favour a few wide rules, where precise ones would pick round the noise.
 _STRONGER_PRIORS = (5, 25)
@@ -74,15 +75,17 @@ class Compactor:
         """The cheapest of several lists. After the deadline, no further one is begun."""
         commonest = np.argsort(-self.weight(self.classes), kind="stable")[:_DEFAULTS_TRIED]
         styles = map(Style, [*commonest.tolist(), None])
-        lists = {style: self._build(style) for style in deadline.while_time_lasts(styles, 1)}
+        lists = {
+            style: self._build(style, deadline) for style in deadline.while_time_lasts(styles, 1)
+        }
         default, _ = min(lists, key=lambda style: self.cost(lists[style]))
         for factor in deadline.while_time_lasts(_STRONGER_PRIORS):
-            lists[Style(default, factor)] = self._build(Style(default, factor))
+            lists[Style(default, factor)] = self._build(Style(default, factor), deadline)
         style = min(lists, key=lambda style: self.cost(lists[style]))
         return style, self._drafted(self._improved(lists[style], deadline))
 
-    def draft(self, style: Style) -> Draft:
-        return self._drafted(self._build(style))
+    def draft(self, style: Style, deadline: Deadline = NEVER) -> Draft:
+        return self._drafted(self._build(style, deadline))
 
     def weight(self, rows: Words) -> NDArray[np.float64]:
         return (np.bitwise_count(rows) * self.index.weights).sum(axis=-1)
@@ -91,11 +94,11 @@ class Compactor:
         wrong = self.index.everyone & ~self._context(entries)[1][0]
         return float(self.weight(wrong)) + sum(entry.cost for entry in entries)
 
-    def _build(self, style: Style) -> list[_Entry]:
+    def _build(self, style: Style, deadline: Deadline) -> list[_Entry]:
         self.guide = self.guide._replace(prior_strength=self.prior_strength * style.prior_factor)
-        entries = self._cover(style.default)
+        entries = self._cover(style.default, deadline)
         self._prune(entries)
-        for position in range(len(entries) - 1):
+        for position in deadline.while_time_lasts(range(len(entries) - 1), _RULES_WHEN_LATE):
             self._refit(entries, position)
         self._prune(entries)
         return entries
@@ -159,13 +162,14 @@ class Compactor:
         polish(self.guide, condition, anchors, label, among, self.test_cost * (1 - price), price)
         return self._entry(condition, label)
 
-    def _cover(self, default: int | None) -> list[_Entry]:
+    def _cover(self, default: int | None, deadline: Deadline) -> list[_Entry]:
         entries: list[_Entry] = []
         left = self.index.everyone.copy()
         while True:
             weights = self.weight(self.classes & left)
             last = int(weights.argmax()) if default is None else default
-            finished = not np.delete(weights, last).any() or len(entries) > max(self.max_rules, 100)
+            most = _RULES_WHEN_LATE if deadline.passed else max(self.max_rules, 100)
+            finished = not np.delete(weights, last).any() or len(entries) > most
             entry = None if finished else self._next_entry(left, default)
             if entry is None:
                 return [*entries, self._entry(wildcards(self.index.features, 1)[0], last)]

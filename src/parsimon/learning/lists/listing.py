@@ -52,11 +52,13 @@ class ListMaker(NamedTuple):
         rows = self.lessons.beside(rows, emphasis) if self.lessons else rows
         compactor = self._compactor(rows, self.population, self._noise(self.examples))
         style, draft = compactor.best(self.deadline)
-        draft = draft.counted_on(new_row_index(*self.examples))
+        draft = draft.counted_on(new_row_index(*self.examples)) if self.lessons else draft
         drafts, held_out = [], []
         for evolution, tested in self.deadline.while_time_lasts(self.pilots):
             own, noise = evolution.examples.weighted(weights), self._noise(evolution.examples)
-            drafts.append(self._compactor(own, evolution.population(), noise).draft(style))
+            drafts.append(
+                self._compactor(own, evolution.population(), noise).draft(style, self.deadline)
+            )
             held_out.append(drafts[-1].counted_on(new_row_index(*tested)).counts)
         shrinkage = fitted_shrinkage(drafts, held_out) if drafts else self.shrinkage
         return _decided(Listing(draft, shrinkage), self.examples, weights)
@@ -87,7 +89,8 @@ class ListMaker(NamedTuple):
     def _noise(self, examples: Examples) -> float:
         """Errors that are spread over many classes seldom look like a pattern."""
         priors = examples.priors()
-        return examples.chance_size(self.error) / max(np.exp(-priors @ np.log(priors)) / 2, 1)
+        classes = float(np.exp(-priors @ np.log(priors)))
+        return examples.chance_size(self.error) / max(classes / 2, 1)
 
 
 def _decided(listing: Listing, examples: Examples, weights: NDArray[np.float64]) -> Listing:

@@ -17,7 +17,7 @@ from parsimon.tables.table import Table
 from parsimon.xcs.conditions import Levels
 
 _ROWS_EACH, _MOST_ROWS = 20, 3000
-_MOST_REAL_ROWS, _MOST_COLUMNS, _LEAST_ERROR = 2000, 2000, 0.06
+_MOST_REAL_ROWS, _LEAST_ERROR = 2000, 0.06
 _SHARE_SWAPPED = 0.3
 _SHARE_OF_THE_VOTE = 0.25
 
@@ -51,8 +51,7 @@ def make_lessons(
 
     None if the table needs no teaching, or if a scorecard cannot even fit it that well.
     """
-    is_small = len(table) <= _MOST_REAL_ROWS and len(table.features) <= _MOST_COLUMNS
-    if not is_small or error < _LEAST_ERROR or deadline.passed:
+    if len(table) > _MOST_REAL_ROWS or error < _LEAST_ERROR or deadline.passed:
         return None
     from parsimon.learning.scorecards.training import learn_scorecard
 

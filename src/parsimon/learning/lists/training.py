@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from parsimon.deadline import Deadline, Progress, no_progress
+from parsimon.deadline import Deadline, Progress, no_progress, working_time
 from parsimon.learning.interruption import Interrupted
 from parsimon.learning.lists.evolution import Evolution, Examples
 from parsimon.learning.lists.listing import ListMaker
@@ -17,6 +17,7 @@ from parsimon.learning.lists.schema import schema_of
 from parsimon.learning.lists.state import LearnerState, Noise
 from parsimon.learning.lists.teaching import Lessons, make_lessons
 from parsimon.learning.row_index import class_counts, new_row_index, rows_of_each
+from parsimon.learning.screening import screened
 from parsimon.learning.thresholds import carried_over, with_threshold
 from parsimon.models.model import shape_of
 from parsimon.models.population import VotingRules
@@ -46,9 +47,9 @@ def learn_rule_list(
     """The keywords are those of `XCSClassifier`. With `compact=False` the population votes."""
     plan, table = Plan.of(options), with_ordered_dates(table)
     chosen = choose_columns(table, ignore, keep)
-    model = Training(table.select(chosen.names), plan, random_state, None)
-    notices = (*table.notices, *chosen.notices)
-    return model.result(progress, names=table.names, notices=notices)
+    deadline, rows = Deadline(plan.time_limit), screened(table.select(chosen.names))
+    training = Training(rows, plan, random_state, None, deadline)
+    return training.result(progress, names=table.names, notices=(*rows.notices, *chosen.notices))
 
 
 def learn_more(
@@ -61,16 +62,17 @@ def learn_more(
 ) -> RuleModel:
     """Go on from the model's population and remembered rows. `batch` has the model's columns."""
     plan = Plan.of({key: options[key] for key in options.keys() - {"ignore", "keep"}})
-    training = Training(batch, plan, random_state, model)
+    training = Training(batch, plan, random_state, model, Deadline(plan.time_limit))
     return training.result(progress, names=model.names, notices=batch.notices)
 
 
 class Training:
     """One call of `fit` or `partial_fit`."""
 
-    def __init__(self, batch: Table, plan: Plan, seed: int, model: RuleModel | None) -> None:
-        self._batch, self._plan, self._deadline = batch, plan, Deadline(plan.time_limit)
-        self._pilots_end, self._trials_end = map(self._deadline.share, (_PILOTS_END, _TRIALS_END))
+    def __init__(
+        self, batch: Table, plan: Plan, seed: int, model: RuleModel | None, deadline: Deadline
+    ) -> None:
+        self._batch, self._plan, self._deadline, began = batch, plan, deadline, working_time()
         old: LearnerState | None = model and model.learning  # type: ignore[assignment]
         self._memory = old.memory if old else Memory(batch.take(slice(0)), 0)
         self._table = table = self._memory.joined(batch)
@@ -93,6 +95,9 @@ class Training:
         self._evolution: Evolution | None = None
         self._rounds: list[dict[str, Any]] = []
         self._complete = True
+        # One list is built however late it is, which on a tall table takes as long as all this.
+        spare = Deadline(deadline.left - (working_time() - began))
+        self._pilots_end, self._trials_end = map(spare.share, (_PILOTS_END, _TRIALS_END))
 
     def result(self, progress: Progress, **about: Any) -> RuleModel:
         """`about` holds fields of the model."""

@@ -3,11 +3,12 @@
 from collections.abc import Iterable
 from typing import Any
 
-from parsimon.deadline import Progress, no_progress
+from parsimon.deadline import Deadline, Progress, no_progress
 from parsimon.errors import InputError, check_number
 from parsimon.learning.interruption import Interrupted
 from parsimon.learning.regression.ranges import range_notices
 from parsimon.learning.regression.training import Plan, Training
+from parsimon.learning.screening import screened
 from parsimon.models.model import shape_of
 from parsimon.models.regression import RegressionRules
 from parsimon.tables.columns import choose_columns
@@ -35,14 +36,14 @@ def learn_regression_rules(
         raise InputError(f"{table.source} has no target. Name one with {option('target')}.")
     limits = float(table.target.values.min()), float(table.target.values.max())
     chosen = choose_columns(table, ignore, keep)
-    rows = table.select(chosen.names)
-    training = Training(rows, plan, random_state)
+    deadline, rows = Deadline(plan.time_limit), screened(table.select(chosen.names))
+    training = Training(rows, plan, random_state, deadline)
 
     def model() -> RegressionRules:
         return RegressionRules(
-            **shape_of(table, chosen.names),
+            **shape_of(table, rows.names),
             complete=training.complete,
-            notices=(*table.notices, *chosen.notices, *range_notices(rows, training.ranges)),
+            notices=(*rows.notices, *chosen.notices, *range_notices(rows, training.ranges)),
             rules=training.rules(),
             ranges=training.ranges,
             limits=limits,

@@ -19,7 +19,6 @@ _MOST_VARIABLES = 64
 _MOST_SEARCHED = 16
 """The search takes time by the cube of the variables, so any more are pooled into one."""
 _MOST_TESTED = 24
-LIN = 0
 _BINS = 32
 _FEWEST_ROWS = 5
 _SIGNIFICANT = 3.0
@@ -157,11 +156,7 @@ def _links(design: Numbers, residuals: Numbers) -> Numbers:
     errors = np.column_stack([Standard.of(each)(each) for each in (residuals, abs(residuals))])
     sizes = abs(design)
     spreads = sizes.var(axis=1) + 1e-9
-    return (
-        LIN * (design @ errors[:, 0]) ** 2
-        + (design @ errors[:, 1]) ** 2
-        + ((sizes @ errors) ** 2).sum(axis=1) / spreads
-    )
+    return (design @ errors[:, 1]) ** 2 + ((sizes @ errors) ** 2).sum(axis=1) / spreads
 
 
 def _tested(

@@ -64,9 +64,9 @@ class Plan:
 class Training:
     """Conditions are sought on a sample of a long table. A short list's formulas use every row."""
 
-    def __init__(self, table: Table, plan: Plan, seed: int | None) -> None:
+    def __init__(self, table: Table, plan: Plan, seed: int | None, deadline: Deadline) -> None:
         assert isinstance(table.target, NumericColumn)
-        self._deadline, self._random = Deadline(plan.time_limit), np.random.default_rng(seed)
+        self._deadline, self._random = deadline, np.random.default_rng(seed)
         self._table, self._plan, self._targets = table, plan, table.target.values
         self.ranges = ranges_of(table)
         screened = self._some_rows(min(_ROWS_SEARCHED, _CELLS_SCREENED // len(table.features)))

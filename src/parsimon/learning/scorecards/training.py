@@ -14,12 +14,12 @@ from parsimon.learning.scorecards.levels import Levels, scale_of
 from parsimon.learning.scorecards.logistic import Floats, Outcomes, intercepts_only
 from parsimon.learning.scorecards.rounding import rounded_terms
 from parsimon.learning.scorecards.sampling import (
-    best_columns,
     capped_rows,
     checked_weights,
     distinct_rows,
 )
 from parsimon.learning.scorecards.search import Search
+from parsimon.learning.screening import best_columns
 from parsimon.learning.thresholds import with_threshold
 from parsimon.models.decisions import Decision
 from parsimon.models.model import shape_of
