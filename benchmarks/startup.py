@@ -1,4 +1,7 @@
-"""Whole commands beside those of an earlier version: the first run, and runs once compiled."""
+"""Whole commands beside those of an earlier version: the first run, and runs once compiled.
+
+The first release needs the package liac-arff.
+"""
 
 import argparse
 import io
@@ -97,12 +100,12 @@ def engines(versions: list[Version]) -> None:
     """The time that each command gives for its own work, which leaves out starting."""
     for name in ("promoters", "random-50x50-p20", "win-6400"):
         file = data_folder() / f"matrices/{name}.dat"
-        runs = in_turn(versions, "hitting-sets", file, "--count", "--jobs", 1, repeats=3)
+        runs = in_turn(versions, "hitting-sets", file, "--count", "--jobs", 1)
         for each in runs:
             check(name, each[0].json["count"], MATRICES[name])
         seconds = (min(one.json["search_seconds"] for one in each) for each in runs)
         print_times(f"The search alone, on {name}", *seconds)
-    runs = in_turn(versions, "solve", "multiplexer:20", "--seed", 0, repeats=3)
+    runs = in_turn(versions, "solve", "multiplexer:20", "--seed", 0)
     rates = (min(1e5 * one.json["seconds"] / one.json["trials"] for one in each) for each in runs)
     print_times("100,000 trials of XCS, on the 20-multiplexer", *rates)
 
