@@ -16,7 +16,8 @@ TableArgument = Annotated[
     str,
     typer.Argument(
         metavar="TABLE",
-        help="A CSV, TSV, Excel, Parquet, ARFF or KEEL file, - (standard input) or sklearn:wine.",
+        help="A CSV, TSV, Excel, Parquet, ARFF, KEEL, Orange, LIBSVM, Stata, SPSS or SAS file, "
+        "- (standard input) or sklearn:wine.",
     ),
 ]
 
@@ -25,7 +26,7 @@ TableArgument = Annotated[
 class ReadOptions:
     """How a file becomes a table."""
 
-    target: Annotated[str | None, takes("NAME", "The class column. By default the last.")] = None
+    target: Annotated[str | None, takes("NAME", "The target. By default the last column.")] = None
     sheet: Annotated[str | None, takes("NAME", "The sheet of a workbook, by name or number.")] = (
         None
     )

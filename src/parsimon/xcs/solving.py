@@ -33,9 +33,9 @@ def solve(
     """Learn by trial and reward which action is best in each state.
 
     Args:
-        problem: "multiplexer:20", "parity:6" or "count-ones:7". Or your own states, as whole
-            numbers from 0: an array of shape (states, features) to draw from, or a function
-            `(numpy_generator, count)` that makes one.
+        problem: "multiplexer:20", "parity:6", "count-ones:7" or "maze:FILE". Or your own states,
+            as whole numbers from 0: an array of shape (states, features) to draw from, or a
+            function `(numpy_generator, count)` that makes one.
         rewards: For your own states, an array of shape (states, actions), or a function of an
             array of states that makes one. A trial sees the reward of one action only.
         bounds: A pair (least, greatest) for each input of your own function, which XCSF then
@@ -44,6 +44,9 @@ def solve(
         trials: The most explore trials. By default 200 times the population size.
         noise: The standard deviation of normal noise on each reward, as a share of their range.
         seed: Fixes the result.
+        episodes: The most explore episodes in a maze.
+        time_limit: Stop after this many seconds, with `complete` False.
+        condense: End with so many trials that make no new rules, which leaves few.
         settings: Fields of `parsimon.xcs.settings.Settings`, such as `population_size`,
             `selection` and `tournament_size`.
     """

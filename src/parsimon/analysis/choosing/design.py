@@ -37,6 +37,7 @@ class Design:
     def __init__(self, features: Sequence[Column], train: Rows) -> None:
         self.features, self.train = features, train
         self.interactions: list[Interaction] = []
+        self._known_levels: dict[tuple[int, int], Places] = {}
         rows = len(features[0].known)
         nominal = [each for each in features if isinstance(each, NominalColumn)]
         room = _MOST_CELLS // (rows * max(1, len(nominal)))
@@ -85,8 +86,10 @@ class Design:
         """Shape (objects,); equal for the rows that none of the features tells apart."""
         cells = np.zeros(self.numbers.shape[1], np.intp)
         for feature in interaction.features:
-            codes = self._levels(feature, interaction.bins)
-            cells = np.unique(cells * (codes.max() + 1) + codes, return_inverse=True)[1]
+            if (key := (feature, interaction.bins)) not in self._known_levels:
+                self._known_levels[key] = _renumbered(self._levels(*key))
+            codes = self._known_levels[key]
+            cells = _renumbered(cells * (codes.max() + 1) + codes)
         return cells
 
     def _levels(self, feature: int, bins: int) -> Places:
@@ -103,6 +106,13 @@ class Design:
         return np.array(
             [at for each in blocks for at in range(starts[each], starts[each + 1])], int
         )
+
+
+def _renumbered(codes: Places) -> Places:
+    """From 0 and without holes, in the same order."""
+    if codes.max() > 16 * len(codes):
+        return np.unique(codes, return_inverse=True)[1]
+    return (np.cumsum(np.bincount(codes) > 0) - 1)[codes]
 
 
 def _scaled(values: Matrix, train: Rows) -> Matrix:

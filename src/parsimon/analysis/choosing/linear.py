@@ -55,7 +55,7 @@ class LinearModel:
     def __init__(self, design: Design, loss: Loss, groups: Groups = None) -> None:
         """`loss` and `groups` are those of the training rows."""
         self.design, self.loss = design, loss
-        self.numbers = design.numbers[:, design.train]
+        self.numbers = design.numbers.take(design.train, axis=1)  # each column contiguous
         self.squares = self.numbers**2
         self.fits: dict[Features, Fit] = {}
         self.work = 0.0
@@ -90,7 +90,8 @@ class LinearModel:
 
     def outputs(self, fit: Fit, rows: Rows) -> Matrix:
         """Shape (outputs, rows)."""
-        return fit.weights[:, :1] + fit.weights[:, 1:] @ self.design.numbers[fit.columns][:, rows]
+        every = fit.weights[:, 1:] @ self.design.numbers[fit.columns]
+        return fit.weights[:, :1] + every.take(rows, axis=1)
 
     def changes(self, fit: Fit) -> Changes:
         """For adding a block, dropping a member, and both. Outputs are taken as independent."""
@@ -132,8 +133,9 @@ class LinearModel:
         return Changes(adding, np.array(dropped), np.reshape(swapped, (-1, len(adding))))
 
     def _inputs(self, columns: Places) -> Matrix:
-        inputs = np.ones((1 + len(columns), self.numbers.shape[1]))
-        inputs[1:] = self.numbers[columns]
+        inputs = np.empty((1 + len(columns), self.numbers.shape[1]))
+        inputs[0] = 1
+        self.numbers.take(columns, axis=0, out=inputs[1:], mode="clip")  # "raise" would buffer
         return inputs
 
     def _start(self, columns: Places, near: Fit | None) -> Matrix:

@@ -82,7 +82,7 @@ class LogLoss(Loss):
         return float(losses @ self.row_weights), (shares - self.targets) * self.row_weights
 
     def curvature(self, outputs: Matrix) -> Matrix:
-        shares, _ = self._shares_and_losses(outputs)
+        shares, _ = _softmax(outputs)
         return shares * (1 - shares) * self.row_weights
 
     def bounded(self, outputs: Matrix) -> Matrix:
@@ -90,7 +90,7 @@ class LogLoss(Loss):
         return np.minimum(losses, -np.log(_LEAST_PROBABILITY)) * self.row_weights
 
     def errors(self, outputs: Matrix) -> Matrix:
-        shares, _ = self._shares_and_losses(outputs)
+        shares, _ = _softmax(outputs)
         if len(shares) == 1:
             leads = (2 * shares[0] - 1) * (2 * self.targets[0] - 1)
         else:
@@ -98,14 +98,24 @@ class LogLoss(Loss):
         return self.row_weights / (1 + np.exp(leads / _NARROW_LEAD))
 
     def predictions(self, outputs: Matrix) -> Matrix:
-        shares, _ = self._shares_and_losses(outputs)
+        shares, _ = _softmax(outputs)
         return (np.concatenate([1 - shares, shares]) if len(shares) == 1 else shares).T
 
     def _shares_and_losses(self, outputs: Matrix) -> tuple[Matrix, Matrix]:
+        shares, totals = _softmax(outputs)
         top = np.maximum(outputs[0], 0) if len(outputs) == 1 else outputs.max(axis=0)
-        powers = np.exp(outputs - top)
-        totals = powers[0] + np.exp(-top) if len(outputs) == 1 else powers.sum(axis=0)
-        return powers / totals, np.log(totals) + top - np.einsum("ij,ij->j", outputs, self.targets)
+        return shares, np.log(totals) + top - np.einsum("ij,ij->j", outputs, self.targets)
+
+
+def _softmax(outputs: Matrix) -> tuple[Matrix, Matrix]:
+    """The shares, and each row's sum of powers, among which that of the highest output is 1."""
+    if len(outputs) == 1:  # the first class has the output 0
+        lesser = np.exp(-np.abs(outputs))
+        totals = 1 + lesser[0]
+        return np.maximum(lesser, outputs > 0) / totals, totals
+    powers = np.exp(outputs - outputs.max(axis=0))
+    totals = powers.sum(axis=0)
+    return powers / totals, totals
 
 
 class SquaredLoss(Loss):

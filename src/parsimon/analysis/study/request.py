@@ -72,8 +72,8 @@ class Request:
         deadline = Deadline(seconds)
         decision, groups = _decision(table, deciding), _groups(table, group)
         ignore = (*as_names(recipe.encoding.get("ignore", ())), *[group] * (group is not None))
-        effort = min(max(seconds / USUAL_SECONDS, 0.1), 10)
-        recipe = replace(recipe, encoding={**recipe.encoding, "ignore": ignore}, effort=effort)
+        encoding = {**recipe.encoding, "ignore": ignore}
+        recipe = replace(recipe, encoding=encoding, effort=_effort(seconds))
         table = with_ordered_dates(table)
         folds = make_folds(targets_of(table), groups, _FOLDS, recipe.seed)
         encoded = recipe.encode(table)
@@ -148,6 +148,12 @@ class Request:
             return None
         code = self.decision.positive_code(self._classes, np.bincount(self.table.classes.codes))
         return replace(self.decision, positive=None if code is None else self._classes[code])
+
+
+def _effort(seconds: float) -> float:
+    """Past the usual limit it grows more slowly than the time, so that more steps can finish."""
+    times = seconds / USUAL_SECONDS
+    return min(max(min(times, times**0.5), 0.1), 10)
 
 
 def _decision(table: Table, deciding: dict[str, Any]) -> Decision | None:
