@@ -7,6 +7,7 @@ need more than a test has: a checkout, a cluster, a peer program, or minutes.
 
 import os
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -16,6 +17,7 @@ import pytest
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"^```(python|console)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+PUBLIC_TABLES = {"credit.md": "credit.g.arff", "screening.md": "sick.arff"}
 TIME = re.compile(r"\d (s|seconds|min|h|days|years)\b")
 
 
@@ -43,7 +45,9 @@ def run_python(block, namespace, capsys):
 @pytest.mark.parametrize(
     "page", [page for page in PAGES if BLOCK.search(page.read_text())], ids=lambda page: page.name
 )
-def test_examples(page, tmp_path, monkeypatch, capsys):
+def test_examples(page, tmp_path, monkeypatch, capsys, request):
+    if name := PUBLIC_TABLES.get(page.name):
+        shutil.copy(request.getfixturevalue("data") / "classification" / name, tmp_path)
     monkeypatch.chdir(tmp_path)
     namespace = {"__name__": "example"}
     for language, block in BLOCK.findall(page.read_text()):
