@@ -45,6 +45,15 @@ def refinement() -> None:
     in_a_row(*refiner.whole[:2], refiner.whole.members.copy())
 
 
+@warm_up("keys")
+def repeated_rows() -> None:
+    import numpy as np
+
+    from parsimon.testors.matrix.repeats import first_equal_rows
+
+    first_equal_rows(np.zeros((1, 1), np.int32))
+
+
 @warm_up("hitting-sets")
 def absorption() -> None:
     import numpy as np

@@ -33,8 +33,9 @@ def supervised_trials() -> None:
 def votes_and_compaction() -> None:
     import numpy as np
 
-    from parsimon.learning.lists.compaction import Compactor, Style
-    from parsimon.xcs.conditions import wildcards
+    from parsimon.deadline import NEVER
+    from parsimon.learning.lists.compaction import Compactor
+    from parsimon.xcs.conditions import drop_test, wildcards
     from parsimon.xcs.learner import Snapshot
     from parsimon.xcs.population import new_rules
 
@@ -42,7 +43,8 @@ def votes_and_compaction() -> None:
     examples = evolution.examples
     evolution.accuracy(examples)
     population = Snapshot(new_rules(1), np.array(wildcards(examples.features, 1)), 0)
-    Compactor(examples.guide(0.0), population, 0.0, 2, None).draft(Style(1))
+    Compactor(examples.guide(0.0), population, 0.0, 2, None).best(NEVER)
+    drop_test(population.bits[0], examples.features[0])
 
 
 @warm_up()
