@@ -25,6 +25,12 @@ def data():
     return Path(os.environ["PARSIMON_DATA"]).resolve()
 
 
+@pytest.fixture
+def tmp_path(tmp_path_factory):
+    """Messages name files. With the test's name in their path, a `match` could find that."""
+    return tmp_path_factory.mktemp("t")
+
+
 class Outcome(NamedTuple):
     status: int
     out: str

@@ -58,7 +58,7 @@ def test_a_file_of_version_1_still_loads():
     ("change", "message"),
     [
         (lambda text: text[:-50], "not valid JSON"),
-        (lambda text: text.replace('"version":1', '"version":2'), "newer"),
+        (lambda text: text.replace('"version":1', '"version":99'), "newer"),
         (lambda text: text.replace("anise", "onion"), "checksum"),
     ],
 )
