@@ -21,6 +21,7 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV, StratifiedKFold
 from sklearn.tree import DecisionTreeClassifier
+from threadpoolctl import threadpool_limits
 
 from benchmarks.classification import folds, load, on_numbers, tables
 from parsimon import ScorecardClassifier, XCSClassifier
@@ -124,6 +125,7 @@ def main() -> None:
     parser.add_argument("--learner", action="append", choices=LEARNERS, help="by default, all")
     options = parser.parse_args()
     learners = options.learner or list(LEARNERS)
+    threadpool_limits(1)
     for learner in learners:  # compile and import first
         LEARNERS[learner]().fit(*load("sklearn:wine"))
     if options.part == "tables":
