@@ -105,6 +105,15 @@ def membership(column: NominalColumn, accepted: Iterable[str], missing: bool) ->
     return Membership(column.name, inside, outside, missing)
 
 
+def interval_of_bins(
+    column: Column, cuts: Sequence[float], accepted: NDArray[np.bool_]
+) -> Interval:
+    """`accepted` flags a run of the bins between `cuts`, and last the gaps."""
+    edges, bins = (-math.inf, *cuts, math.inf), np.flatnonzero(accepted[:-1])
+    low, high = (edges[bins[0]], edges[bins[-1] + 1]) if len(bins) else (math.inf, -math.inf)
+    return Interval(column.name, low, high, bool(accepted[-1]), column.take(np.arange(0)))
+
+
 class Matcher:
     """Applies conditions to rows whose columns have the kinds that the tests expect."""
 

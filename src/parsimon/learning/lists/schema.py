@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from parsimon.errors import InputError
 from parsimon.jit.bits import Words, pack, unpack
 from parsimon.learning.pooling import category_pools
-from parsimon.models.conditions import AnyTest, Condition, Interval, membership
+from parsimon.models.conditions import AnyTest, Condition, interval_of_bins, membership
 from parsimon.tables.binning import fit_cuts
 from parsimon.tables.table import Column, NominalColumn, Table
 from parsimon.wording import quoted
@@ -52,13 +52,10 @@ class Scale:
         return levels
 
     def describe(self, accepted: NDArray[np.bool_], column: Column) -> AnyTest:
-        known, missing = accepted[:-1], bool(accepted[-1])
         if isinstance(column, NominalColumn):
-            inside = known[list(self.pools or ())]
-            return membership(column, compress(column.categories, inside), missing)
-        edges, bins = (-math.inf, *self.cuts, math.inf), np.flatnonzero(known)
-        low, high = (edges[bins[0]], edges[bins[-1] + 1]) if len(bins) else (math.inf, -math.inf)
-        return Interval(column.name, low, high, missing, column.take(np.arange(0)))
+            inside = compress(column.categories, accepted[list(self.pools or ())])
+            return membership(column, inside, bool(accepted[-1]))
+        return interval_of_bins(column, self.cuts, accepted)
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,5 @@
 """The columns as small integers, over which sums for every possible test are taken at once."""
 
-import math
 from itertools import compress
 from typing import NamedTuple
 
@@ -9,7 +8,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csc_array
 
 from parsimon.learning.scorecards.logistic import Floats, Indices, Outcomes
-from parsimon.models.conditions import AnyTest, Interval, membership
+from parsimon.models.conditions import AnyTest, interval_of_bins, membership
 from parsimon.tables.binning import fit_cuts
 from parsimon.tables.table import Column, NominalColumn
 
@@ -33,13 +32,10 @@ class Scale(NamedTuple):
 
     def describe(self, accepted: NDArray[np.bool_]) -> AnyTest:
         """The test that these levels pass."""
-        column, missing = self.column.take(np.arange(0)), bool(accepted[-1])
-        if isinstance(column, NominalColumn):
-            inside = compress(column.categories, accepted[self.category_levels])
-            return membership(column, inside, missing)
-        edges, bins = (-math.inf, *self.cuts, math.inf), np.flatnonzero(accepted[:-1])
-        low, high = (edges[bins[0]], edges[bins[-1] + 1]) if len(bins) else (math.inf, -math.inf)
-        return Interval(column.name, low, high, missing, column)
+        if isinstance(self.column, NominalColumn):
+            inside = compress(self.column.categories, accepted[self.category_levels])
+            return membership(self.column, inside, bool(accepted[-1]))
+        return interval_of_bins(self.column, self.cuts, accepted)
 
 
 def scale_of(column: Column, outcomes: Outcomes) -> Scale:
