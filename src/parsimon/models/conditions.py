@@ -105,9 +105,7 @@ def membership(column: NominalColumn, accepted: Iterable[str], missing: bool) ->
     return Membership(column.name, inside, outside, missing)
 
 
-def interval_of_bins(
-    column: Column, cuts: Sequence[float], accepted: NDArray[np.bool_]
-) -> Interval:
+def interval_of_bins(column: NumericColumn, cuts: Sequence[float], accepted: Mask) -> Interval:
     """`accepted` flags a run of the bins between `cuts`, and last the gaps."""
     edges, bins = (-math.inf, *cuts, math.inf), np.flatnonzero(accepted[:-1])
     low, high = (edges[bins[0]], edges[bins[-1] + 1]) if len(bins) else (math.inf, -math.inf)
