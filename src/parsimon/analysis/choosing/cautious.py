@@ -18,7 +18,7 @@ _TRUST = 0.6
 def cautious_steps(model: LinearModel, fit: Fit, allowed: Features, most: int) -> Iterator[Fit]:
     """Ever larger sets that hold `fit`, each with one more feature or interaction."""
     blocks, train = model.design.blocks, model.design.train
-    trust = _TRUST * min(1.0, len(train) / len(allowed)) ** 0.25
+    trust = _TRUST * min(1.0, len(train) / len(allowed)) ** 0.5
     constant, noise = model.outputs(model.fit(()), train), model.loss.noise(model.fit(()).loss)
     barred = ~np.logical_or.reduceat(np.ptp(model.numbers, axis=1) > 0, model.design.starts[:-1])
     barred[np.setdiff1d(np.arange(len(model.design.features)), allowed)] = True
