@@ -116,6 +116,21 @@ def test_noise_earns_few_terms_and_no_confidence():
     assert log_loss(y[400:], model.predict_proba(X[400:].assign(ticket=X.ticket[0]))) < 0.76
 
 
+@pytest.mark.parametrize("classes", [2, 5, 10])
+@pytest.mark.parametrize("kind", ["numbers", "categories"])
+def test_a_card_from_noise_says_so(classes, kind):
+    random = np.random.default_rng(classes)
+    cells = random.normal(size=(300, 30))
+    X = pd.DataFrame(cells if kind == "numbers" else random.choice(list("pqrst"), cells.shape))
+    model = ScorecardClassifier().fit(X, random.integers(classes, size=300))
+    assert "picked from noise" in " ".join(model.notices_)
+    assert classes == 2 or len(model.terms_) <= 2
+
+
+def test_a_card_from_a_real_pattern_is_not_called_noise():
+    assert "noise would" not in " ".join(ScorecardClassifier().fit(*loans(400)[:2]).notices_)
+
+
 def test_dates_are_ordered_and_identifiers_set_aside():
     days = pd.date_range("2020-01-01", periods=200)
     X = pd.DataFrame({"id": [f"p{at}" for at in range(200)], "seen": days.strftime("%Y-%m-%d")})

@@ -27,6 +27,8 @@ class Candidates:
         """`columns` counts those screened out too: the best of many gains more by chance."""
         column_penalty = _COLUMN_PENALTY * max(0.0, np.log(columns / _FREE_COLUMNS))
         self._levels = levels
+        self.luck = float(np.log(columns * len(outcomes.scored))) - column_penalty
+        """About what the best of all columns and classes gains by chance, and does not pay for."""
         self.rules = Grower(levels, max_tests, column_penalty)
         self.ramps = Ramps(levels, outcomes.weights, column_penalty)
         self._last_grown: dict[Branch, int] = {}

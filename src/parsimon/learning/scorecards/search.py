@@ -37,6 +37,9 @@ class Search:
 
     A full card may take one term too many, and then loses its weakest: that is a swap. A round that
     ends no better is undone, and no entry is added twice.
+
+    The penalties are low, since beside real terms the weak ones tend to be real too. If the whole
+    card gains no more than chance, each entry must beat the luck of all the others that were tried.
     """
 
     def __init__(
@@ -44,14 +47,15 @@ class Search:
     ) -> None:
         self.draft = Draft(start, [])
         """The best so far."""
+        self.may_be_chance = False
         self._candidates, self._max_terms, self._deadline = candidates, max_terms, deadline
         self._intercepts = len(start.coefficients)
-        self._ridge = 1.0
+        self._ridge, self._entry_penalty = 1.0, _ENTRY_PENALTY
         self._tried: set[Entry] = set()
 
     def run(self, progress: Progress) -> bool:
         """Whether it ended before the deadline."""
-        failures = 0
+        failures, without_terms = 0, self._objective(self.draft)
         for _ in range(2 * self._max_terms + 10):
             if self._deadline.passed:
                 return False
@@ -62,12 +66,21 @@ class Search:
                 break
             terms = len(dict(self.draft.entries))
             progress(terms / (self._max_terms + 1), counted(terms, "term"))
+        self._heed_chance(without_terms - self._objective(self.draft))
         self.draft = self._shrunk(self.draft)
         return True
 
+    def _heed_chance(self, gain: float) -> None:
+        """On noise, an entry gains less than 1 beyond its penalty, give or take 1."""
+        entries = len(self.draft.entries)
+        self.may_be_chance = gain <= entries + 2 * entries**0.5
+        if gain < entries:
+            self._entry_penalty += self._candidates.luck
+            self.draft = self._pruned(self.draft)
+
     def _objective(self, draft: Draft) -> float:
         penalties = sum(map(self._candidates.penalty, dict(draft.entries)))
-        return draft.fit.loss + _ENTRY_PENALTY * len(draft.entries) + penalties
+        return draft.fit.loss + self._entry_penalty * len(draft.entries) + penalties
 
     def _extended(self, draft: Draft) -> Draft:
         fit, entries = draft
@@ -102,7 +115,7 @@ class Search:
         chosen, bar, terms = list[int](), 0.0, len(held)
         while len(chosen) < 3 + 2 * self._intercepts:
             gains = newton_gains(slopes, np.maximum(hessian.diagonal(), ridge))
-            gains = np.where(is_open, gains - _ENTRY_PENALTY - penalties * is_new, 0)
+            gains = np.where(is_open, gains - self._entry_penalty - penalties * is_new, 0)
             best = int(gains.argmax())
             if gains[best] <= bar:
                 break
@@ -161,12 +174,12 @@ class Search:
     ) -> list[tuple[float, float, tuple[int, ...]]]:
         """For a term and its weak entries: the rise in loss, the penalty saved, and the places."""
         rises = [quadratic.rises[at] for at in own]
-        saving = _ENTRY_PENALTY * len(own) + self._candidates.penalty(shape)
+        saving = self._entry_penalty * len(own) + self._candidates.penalty(shape)
         if len(own) == 1:
             return [(rises[0], saving, tuple(own))]
         pairs = zip(rises, own, strict=True)
         removals: list[tuple[float, float, tuple[int, ...]]] = [
-            (rise, _ENTRY_PENALTY, (at,)) for rise, at in pairs if rise < _ENTRY_PENALTY
+            (rise, self._entry_penalty, (at,)) for rise, at in pairs if rise < self._entry_penalty
         ]
         if is_over or max(rises) < saving:
             return [*removals, (quadratic.rise(own), saving, tuple(own))]
@@ -188,7 +201,7 @@ class Search:
         fit, first = draft.fit, self._intercepts
         entries = Counter(shape for shape, _ in draft.entries)
         paid = [self._candidates.penalty(shape) / entries[shape] for shape, _ in draft.entries]
-        pull = (np.array(paid) + _ENTRY_PENALTY) / (fit.coefficients[first:] ** 2 + 1e-9)
+        pull = (np.array(paid) + self._entry_penalty) / (fit.coefficients[first:] ** 2 + 1e-9)
         return self._refitted(draft, _FINAL_RIDGE * fit.ridge[first:] + _FINAL_SHRINK * pull)
 
     def _refitted(self, draft: Draft, ridge: Floats) -> Draft:

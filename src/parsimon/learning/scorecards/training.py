@@ -33,6 +33,10 @@ from parsimon.tables.table import Table
 from parsimon.wording import option
 
 _FOLDS = 5
+_MAY_BE_CHANCE = (
+    "The best terms gain little more than terms picked from noise would. The columns may say "
+    "nothing of the class, or the rows may be too few to tell."
+)
 _MOST_COLUMNS = 400
 _COST_POWER = 0.5
 
@@ -124,7 +128,8 @@ class _Learner:
         except KeyboardInterrupt:
             interrupted = True
         card = self._finished(*rounded_terms(search.draft, candidates), table, everyone)
-        card = replace(card, complete=complete and not interrupted)
+        notices = (*card.notices, _MAY_BE_CHANCE) if search.may_be_chance else card.notices
+        card = replace(card, complete=complete and not interrupted, notices=notices)
         if interrupted:
             raise Interrupted(card)
         return card
