@@ -2,7 +2,7 @@
 
 from parsimon.jit.bits import ZERO, Words, popcount, trailing_zeros
 from parsimon.jit.kernel import kernel
-from parsimon.jit.loops import short_range
+from parsimon.jit.loops import each_bit, short_range
 
 
 @kernel(inline=True)
@@ -57,7 +57,7 @@ def keep_bits(mask: Words, kept: Words) -> None:
 
 
 @kernel(inline=True)
-def narrow_down(mask: Words, kept: Words) -> bool:
+def _narrow_down(mask: Words, kept: Words) -> bool:
     """`keep_bits`, in vectors for a long mask. Returns whether any bit is left."""
     left = ZERO
     if len(mask) > 8:
@@ -81,3 +81,12 @@ def add_bits(mask: Words, added: Words) -> None:
 def drop_bits(mask: Words, dropped: Words) -> None:
     for word in short_range(len(mask)):
         mask[word] &= ~dropped[word]
+
+
+@kernel(inline=True)
+def shared_bits(masks: Words, picked: Words, among: Words, shared: Words) -> None:
+    """Leave in `shared` the bits of `among` that all the `picked` masks hold."""
+    copy_mask(among, shared)
+    for number in each_bit(picked):
+        if not _narrow_down(shared, masks[number]):
+            break

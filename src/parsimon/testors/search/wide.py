@@ -21,8 +21,8 @@ from parsimon.jit.masks import (
     drop_bits,
     keep_bits,
     lowest_bit,
-    narrow_down,
     overlap,
+    shared_bits,
 )
 from parsimon.testors.problem import BRANCH, CANDIDATES, CHOSEN, Found, Hypergraph, add_bundle
 
@@ -134,15 +134,6 @@ def pick_tight_rows(wide: Wide, problem: Hypergraph, column: int) -> None:
 
 
 @kernel(inline=True)
-def _share(problem: Hypergraph, rows: Words, candidates: Words, shared: Words) -> None:
-    """Leave in `shared` the candidates that all of `rows` hold. A few rows often settle it."""
-    copy_mask(candidates, shared)
-    for number in each_bit(rows):
-        if not narrow_down(shared, problem.rows[number]):
-            break
-
-
-@kernel(inline=True)
 def _drop_exclusive(wide: Wide, problem: Hypergraph, frame: Words) -> bool:
     """Drop the candidates that would make a chosen column redundant. False if one already is."""
     for column in each_bit(frame[CHOSEN]):
@@ -151,7 +142,7 @@ def _drop_exclusive(wide: Wide, problem: Hypergraph, frame: Words) -> bool:
         pick_tight_rows(wide, problem, column)
         if lowest_bit(wide.picked) < 0:
             return False
-        _share(problem, wide.picked, frame[CANDIDATES], wide.shared)
+        shared_bits(problem.rows, wide.picked, frame[CANDIDATES], wide.shared)
         drop_bits(frame[CANDIDATES], wide.shared)
     return True
 
@@ -170,7 +161,7 @@ def _report_finishers(wide: Wide, problem: Hypergraph, found: Found, frame: Word
     for hits in short_range(problem.margin - 1):
         if lowest_bit(wide.by_hits[hits]) >= 0:
             return
-    _share(problem, wide.short, frame[CANDIDATES], wide.shared)
+    shared_bits(problem.rows, wide.short, frame[CANDIDATES], wide.shared)
     drop_bits(frame[CANDIDATES], wide.shared)
     add_bundle(found, frame[CHOSEN], wide.shared)
 
@@ -214,7 +205,7 @@ def _drop_barren_branches(wide: Wide, problem: Hypergraph, frame: Words) -> int:
     for column in each_bit(frame[BRANCH]):
         copy_mask(wide.short, wide.picked)
         drop_bits(wide.picked, problem.columns[column])
-        _share(problem, wide.picked, frame[CANDIDATES], wide.shared)
+        shared_bits(problem.rows, wide.picked, frame[CANDIDATES], wide.shared)
         if lowest_bit(wide.shared) < 0:
             clear_bit(frame[BRANCH], column)
             clear_bit(frame[CANDIDATES], column)

@@ -24,7 +24,7 @@ from parsimon.jit.masks import (
     drop_bits,
     keep_bits,
     lowest_bit,
-    narrow_down,
+    shared_bits,
 )
 from parsimon.testors.matrix.refinement.sample import ROWS, Sample
 from parsimon.testors.problem import BRANCH, CANDIDATES, CHOSEN
@@ -150,12 +150,12 @@ def _examine(tree: Tree, sample: Sample, hits: Words, frame: Words) -> tuple[boo
                 private[word] = once[word] & sample.columns[column, word]
             if lowest_bit(private) < 0:
                 return False, work
-            _share(sample, private, frame[CANDIDATES], tree.shared)
+            shared_bits(sample.rows, private, frame[CANDIDATES], tree.shared)
             drop_bits(frame[CANDIDATES], tree.shared)
     if lowest_bit(unhit) < 0:
         return True, work
     if size + 1 == tree.max_size:
-        _share(sample, unhit, frame[CANDIDATES], frame[BRANCH])
+        shared_bits(sample.rows, unhit, frame[CANDIDATES], frame[BRANCH])
     elif size < tree.max_size:
         work += (1 + frame.shape[1]) * _choose_branch(sample, unhit, frame)
     return False, work
@@ -172,15 +172,6 @@ def _count_hits(sample: Sample, chosen: Words, unhit: Words, once: Words) -> Non
         for word in range(len(unhit)):
             once[word] ^= (once[word] ^ unhit[word]) & holding[word]
             unhit[word] &= ~holding[word]
-
-
-@kernel(inline=True)
-def _share(sample: Sample, rows: Words, candidates: Words, shared: Words) -> None:
-    """Leave in `shared` the candidates that all of `rows` hold."""
-    copy_mask(candidates, shared)
-    for number in each_bit(rows):
-        if not narrow_down(shared, sample.rows[number]):
-            break
 
 
 @kernel(inline=True)
