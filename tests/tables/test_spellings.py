@@ -110,3 +110,14 @@ def test_a_category_that_matches_none_is_told():
     model = ScorecardClassifier().fit(read_table(ROWS.assign(state=ILL)))
     with pytest.warns(UserWarning, match="never saw 'south' in 'ward'"):
         model.predict(ROWS.assign(ward="south"))
+
+
+@pytest.mark.parametrize("name", ["ward", "weight"])
+def test_a_column_that_came_empty_is_told(cli, tmp_path, name):
+    random = np.random.default_rng(0)
+    rows = pd.DataFrame({"ward": random.choice(["east", "west"], 80), "weight": np.arange(80) / 2})
+    ill = (rows["ward"] == "east") & (rows["weight"] > 12)
+    ScorecardClassifier().fit(rows, ill).save(tmp_path / "model.json")
+    rows.assign(**{name: None}).to_csv(tmp_path / "new.csv", index=False)
+    done = cli("predict", tmp_path / "model.json", tmp_path / "new.csv")
+    assert done.err.count(f"Column '{name}' has no values.") == 1

@@ -68,6 +68,7 @@ class ColumnTyper:
             columns.append(self._feature(at, models[at].spelling))
             if isinstance(columns[-1], NominalColumn):  # conforming says what there is to say
                 self.doubts.drop(names[at])
+                self._note_if_empty(columns[-1])
             self.doubts.drop(names[at], "units")
         return columns
 
@@ -253,9 +254,12 @@ class ColumnTyper:
                 f"missing. Write a finite number, or give {_naming('categorical', column.name)}.",
             )
             return replace(column, values=np.where(infinite, np.nan, column.values))
+        self._note_if_empty(column)
+        return column
+
+    def _note_if_empty(self, column: Column) -> None:
         if not column.known.any():
             self.doubts.add("empty columns", column.name, "has no values.")
-        return column
 
     def _note_reading(self, text: _Text) -> None:
         """Say what it took to read a column as numbers."""
