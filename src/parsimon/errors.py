@@ -1,9 +1,10 @@
 """The one error that bad input raises, and the checks that most parameters need."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
 from numbers import Integral, Real
+from typing import Any
 
 
 class InputError(ValueError):
@@ -31,6 +32,14 @@ def check_number(
         bounds.append(f"at most {high:,}")
     wanted = ", ".join(["a whole number" if whole else "a number", *bounds])
     raise InputError(f"{name} must be {wanted}; got {value!r}.")
+
+
+def with_python_scalars(keywords: Mapping[str, Any]) -> dict[str, Any]:
+    """A grid hands over NumPy's scalars, which overflow, and lack some methods of Python's."""
+    return {
+        name: value.item() if getattr(value, "ndim", None) == 0 else value
+        for name, value in keywords.items()
+    }
 
 
 def check_choice(name: str, value: object, choices: Iterable[str]) -> None:

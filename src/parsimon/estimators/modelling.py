@@ -13,7 +13,7 @@ from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
 from parsimon.analysis.evaluation import labelled_rows
-from parsimon.errors import InputError
+from parsimon.errors import InputError, with_python_scalars
 from parsimon.estimators.inputs import TableInputMixin
 from parsimon.learning.interruption import Interrupted
 from parsimon.models.export.exporting import export_model
@@ -129,7 +129,7 @@ class ModelMixin(TableInputMixin):
 
         `random_state` reaches it as a whole number.
         """
-        keywords = self.get_params() | more  # type: ignore[attr-defined]
+        keywords = with_python_scalars(self.get_params()) | more  # type: ignore[attr-defined]
         table = replace(table, named=hasattr(self, "feature_names_in_"))
         if "random_state" in keywords:
             keywords["random_state"] = seed_of(keywords["random_state"])

@@ -3,7 +3,7 @@
 from typing import Any, Protocol
 
 from parsimon.deadline import Progress
-from parsimon.errors import InputError, check_number
+from parsimon.errors import InputError, check_number, with_python_scalars
 from parsimon.wording import option
 from parsimon.xcs.limits import Limits
 
@@ -50,6 +50,7 @@ def solve(
         settings: Fields of `parsimon.xcs.settings.Settings`, such as `population_size`,
             `selection` and `tournament_size`.
     """
+    settings = with_python_scalars(settings)
     limits = Limits(trials, episodes, time_limit, stop_when_solved, condense)
     solver = new_solver(problem, rewards, noise=noise, seed=seed, changes=settings, bounds=bounds)
     solver.run(limits)
