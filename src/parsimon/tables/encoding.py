@@ -94,7 +94,8 @@ def _classes(table: Table, notices: list[str]) -> NominalColumn:
     if len(classes) > max(_MANY_CLASSES, len(table) // 5):
         notices.append(
             f"The class {name} has {len(classes):,} values in {len(table):,} rows, like a "
-            f"measurement or a name. If it is another column, name it with {option('target')}."
+            f"measurement or a name. If it is another column, name it with {option('target')}. "
+            f"The testors of a measurement need {option('target_tolerance')}."
         )
     return NominalColumn(table.target.name, labels.astype(np.int32), classes)
 

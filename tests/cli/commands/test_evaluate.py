@@ -95,7 +95,7 @@ def test_a_number_is_learnt_predicted_scored_and_exported(run):
 def test_export_writes_a_file_and_predict_passes_other_cells_through(run, tmp_path):
     run("scorecard old.csv --ignore fee --out m.json")
     (tmp_path / "few.csv").write_text("code,home,debt,price\n007,own,3,1.50\n008,rent,-2,2e3\n")
-    run("export m.json --to python --out model.py")
+    run("export m.json --out model.py")
     run("predict m.json few.csv --out out.csv")
     written = pd.read_csv("out.csv", dtype=str)
     assert written[["code", "price"]].to_numpy().tolist() == [["007", "1.50"], ["008", "2e3"]]
@@ -115,6 +115,7 @@ def test_export_writes_a_file_and_predict_passes_other_cells_through(run, tmp_pa
         ("rules old.csv --max-terms 2", "--task regression"),
         ("evaluate m.json new.csv --target result", "no column 'result'"),
         ("evaluate m.json new.csv --target home", "home"),
+        ("export m.json --out model.txt", "Give --to sql or --to python"),
         ("export m.json --to java", "--to must be one of sql, python"),
         ("export m.json --to python --table t", "goes with --to sql"),
     ],

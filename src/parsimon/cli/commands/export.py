@@ -11,10 +11,15 @@ from parsimon.errors import InputError
 from parsimon.storage.atomic import atomic_write, check_output
 from parsimon.wording import printable
 
+_LANGUAGES = {".sql": "sql", ".py": "python"}
+
 
 def export(
     model: ModelArgument,
-    to: Annotated[str, takes("sql|python", "One SELECT, or one file with predict(row).")],
+    to: Annotated[
+        str | None,
+        takes("sql|python", "One SELECT, or one file with predict(row). By default as --out ends."),
+    ] = None,
     out: Annotated[Path | None, takes("FILE", "By default the code is printed.")] = None,
     table: Annotated[
         str | None, takes("NAME", "The table that the SQL selects from. By default data.")
@@ -28,6 +33,10 @@ def export(
     from parsimon.models.files import read_model
 
     check_output(out, [model])
+    if to is None and out:
+        to = _LANGUAGES.get(out.suffix.lower())
+    if to is None:
+        raise InputError("Give --to sql or --to python, or an --out that ends in .sql or .py.")
     if table is not None and to.lower() != "sql":
         raise InputError("--table names what the SQL selects from, so it goes with --to sql.")
     loaded = read_model(model).model
