@@ -25,9 +25,10 @@ Floats = NDArray[np.float64]
 def sort_columns(cells: Spans, gaps: Collection[str]) -> list[PlainNumbers | TextCells]:
     """`cells` has shape (columns, rows). `gaps` are the texts that mean a missing number."""
     found: dict[int, PlainNumbers | TextCells] = {}
-    hopeful = _numbers(cells[:, :_SAMPLE_ROWS], gaps)[1].nonzero()[0]
-    for positions in _groups(hopeful, cells, _GROUP_CELLS):
-        values, plain, whole = _numbers(cells[positions], gaps)
+    _, hopeful, begins_whole = _numbers(cells[:, :_SAMPLE_ROWS], gaps, _MOST_DIGITS)
+    for positions in _groups(hopeful.nonzero()[0], cells, _GROUP_CELLS):
+        most_digits = _MOST_DIGITS if begins_whole[positions].any() else 0
+        values, plain, whole = _numbers(cells[positions], gaps, most_digits)
         plain &= ~np.isnan(values).all(axis=1)
         for at, row, usable, flag in zip(positions, values, plain, whole.tolist(), strict=True):
             if usable:
@@ -44,25 +45,31 @@ def _groups(positions: NDArray[np.intp], cells: Spans, size: int) -> Iterator[li
     return (positions[start : start + step].tolist() for start in range(0, len(positions), step))
 
 
-def _numbers(cells: Spans, gaps: Collection[str]) -> tuple[Floats, Flags, Flags]:
+def _numbers(cells: Spans, gaps: Collection[str], most_digits: int) -> tuple[Floats, Flags, Flags]:
     """The value of each cell; and for each column whether it is plain, and whether it is whole."""
     flat, shape = cells.ravel(), cells.starts.shape
-    values, others = _whole_numbers(flat)
+    values, others = _whole_numbers(flat, most_digits)
     plain, whole = np.ones((2, shape[0]), bool)
-    if len(others):
+    if len(others) == len(values):  # decimals throughout, which need no picking out
+        values, usable = _other_numbers(flat, gaps)
+        plain, whole = (
+            usable.reshape(shape).all(axis=1),
+            np.isnan(values).reshape(shape).all(axis=1),
+        )
+    elif len(others):
         values[others], usable = _other_numbers(flat[others], gaps)
         plain[others[~usable] // shape[1]] = False
         whole[others[~np.isnan(values[others])] // shape[1]] = False
     return values.reshape(shape), plain, whole
 
 
-def _whole_numbers(cells: Spans) -> tuple[Floats, NDArray[np.intp]]:
+def _whole_numbers(cells: Spans, most_digits: int) -> tuple[Floats, NDArray[np.intp]]:
     """Read runs of digits, a place at a time, and the usual gaps. Also where the others are."""
     octets, sizes = cells.octets, cells.sizes
     first = octets.take(cells.starts)
     digits = first - np.uint8(_ZERO)  # what lies below wraps round
     values, other = digits.astype(np.float64), digits > 9
-    other |= (sizes > _MOST_DIGITS) | ((digits == 0) & (sizes > 1))
+    other |= (sizes > most_digits) | ((digits == 0) & (sizes > 1))
     going, place = (~other & (sizes > 1)).nonzero()[0], 1
     while len(going):
         digits = octets.take(cells.starts.take(going) + place) - np.uint8(_ZERO)
