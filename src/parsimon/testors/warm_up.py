@@ -41,7 +41,7 @@ def refinement() -> None:
     splitters = make_splitters(table, objects)
     for each in (splitters, splitters._replace(banded=~splitters.banded)):
         refiner = Refiner(objects, each)
-        refiner.refine(refiner.whole, 0)
+        refiner.refine(refiner.whole, [0])
     in_a_row(*refiner.whole[:2], refiner.whole.members.copy())
 
 

@@ -39,12 +39,35 @@ def test_a_partition_holds_once_each_pair_that_is_not_separated(case, columns):
     rows = {tuple(sorted(object_of_row[[*pair]])): row for pair, row in case.rows_by_pair.items()}
     partition = refiner.whole
     for done, column in enumerate(columns, 1):
-        partition = refiner.refine(partition, column)
+        partition = refiner.refine(partition, [column])
         held = list(pairs_in(partition))
         assert len(held) == len(set(held)) == partition.pairs
         expected = {pair for pair, row in rows.items() if row.isdisjoint(columns[:done])}
         assert expected <= set(held)
         assert case.criterion != "equality" or expected == rows.keys() & held
+
+
+@given(st.lists(st.integers(1, 4), min_size=2, max_size=3), st.integers(0, 99), st.booleans())
+def test_features_taken_at_once_refine_as_they_do_in_turn(values, seed, gaps):
+    random = np.random.default_rng(seed)
+    cells = random.integers(0, [*values, 1000], (90, len(values) + 1)).astype(float)
+    cells[:, :-1][random.random((90, len(values))) < 0.2 * gaps] = np.nan
+    table = encoded(cells, random.integers(0, 3, 90), missing="value")
+    objects, _ = distinct_objects(table)
+    refiner, columns = Refiner(objects, make_splitters(table, objects)), range(len(values))
+    in_turn = refiner.whole
+    for column in columns:
+        in_turn = refiner.refine(in_turn, [column])
+    assert refiner.can_join(refiner.whole, columns)
+    assert sorted(pairs_in(refiner.refine(refiner.whole, columns))) == sorted(pairs_in(in_turn))
+
+
+@pytest.mark.parametrize("n_jobs", [1, 3])
+def test_both_ways_agree_where_features_wait_for_one_of_many_values(n_jobs):
+    cells = np.random.default_rng(0).integers(0, [2, 2, 3, 3, 4, 5, 9, 2000, 3000], (3000, 9))
+    table = encoded(cells, np.arange(3000) % 50)
+    refined, swept = (basic_matrix(table, refine=way, n_jobs=n_jobs) for way in (True, False))
+    assert np.array_equal(refined.rows, swept.rows)
 
 
 @often

@@ -58,7 +58,7 @@ class _Level:
 
     partition: Partition
     pending: tuple[int, ...]
-    """The chosen columns that it is not refined by, as it was too large to keep refining whole."""
+    """The chosen columns that it is not refined by, as it is too large to keep, or can wait."""
     due: float
     """When the job's work reaches this, the partition is compared whole."""
 
@@ -140,9 +140,14 @@ class _Checker:
         return self._new_level(level.partition, level.pending)
 
     def _below(self, level: _Level, column: int) -> _Level:
-        if self.comparer.is_too_large_to_keep(level.partition):
-            return self._new_level(level.partition, (*level.pending, column))
-        return self._new_level(self.comparer.refine(level.partition, column), ())
+        comparer, columns = self.comparer, (*level.pending, column)
+        partition, refiner = level.partition, comparer.refiner
+        if comparer.is_too_large_to_keep(partition) or refiner.can_wait(partition, columns):
+            return self._new_level(partition, columns)
+        if refiner.can_join(partition, columns):
+            return self._new_level(comparer.refine(partition, columns), ())
+        level.partition, level.pending = comparer.refine(partition, level.pending), ()
+        return self._below(level, column)
 
     def _new_level(self, partition: Partition, pending: tuple[int, ...]) -> _Level:
         risked = _SCANS_RISKED * self.comparer.price_of_scan(partition)

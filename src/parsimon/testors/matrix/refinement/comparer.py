@@ -41,11 +41,11 @@ class Comparer:
         self, objects: Objects, splitters: Splitters, rows: Words, allowance: Allowance
     ) -> None:
         self._objects, self._allowance, self._given = objects, allowance, len(rows)
-        self._refiner = Refiner(objects, splitters)
+        self.refiner = Refiner(objects, splitters)
         reads = len(objects.planes) * objects.planes.shape[1] + 3 * len(objects.criteria.columns)
         self._price = 4 + reads
         self._member_price = 4 + reads * min(len(objects.labels) * reads // _WORDS_IN_CACHE, 3)
-        self.whole, self.sample = self._refiner.whole, make_sample(rows)
+        self.whole, self.sample = self.refiner.whole, make_sample(rows)
         self.work = 20 * _WORK_OF_A_CALL + 20 * rows.size
 
     @property
@@ -66,9 +66,10 @@ class Comparer:
     def is_too_large_to_keep(self, partition: Partition) -> bool:
         return partition.size > 2 * self.whole.size + _SIZE_OF_A_PIECE
 
-    def refine(self, partition: Partition, column: int) -> Partition:
-        refined = self._refiner.refine(partition, column)
-        self.spend(_price_of(partition) + _WORK_OF_A_BLOCK * len(refined.blocks))
+    def refine(self, partition: Partition, columns: Sequence[int]) -> Partition:
+        refined = self.refiner.refine(partition, columns)
+        joining = (len(columns) - 1) * partition.size // 2
+        self.spend(_price_of(partition) + joining + _WORK_OF_A_BLOCK * len(refined.blocks))
         return refined
 
     def pieces(
@@ -86,7 +87,19 @@ class Comparer:
             elif partition.size > _SIZE_OF_A_PIECE and len(partition.blocks) > 1:
                 stack += [(half, done) for half in partition.halves()]
             else:
-                stack.append((self.refine(partition, columns[done]), done + 1))
+                joined = self._joined(partition, columns[done:])
+                stack.append((self.refine(partition, joined), done + len(joined)))
+
+    def _joined(self, partition: Partition, columns: Sequence[int]) -> Sequence[int]:
+        """The first of `columns`, as many as are best taken at once."""
+        count = 1
+        while (
+            count < len(columns)
+            and self.refiner.can_wait(partition, columns[:count])
+            and self.refiner.can_join(partition, columns[: count + 1])
+        ):
+            count += 1
+        return columns[:count]
 
     def scan(
         self,

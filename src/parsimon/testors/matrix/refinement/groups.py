@@ -26,23 +26,32 @@ def in_a_row(members: Numbers, blocks: Numbers, listed: Numbers) -> None:
 
 
 @kernel
-def number_groups(
-    listed: Numbers, blocks: Numbers, codes: NDArray[np.int32], latest: Numbers, scratch: Numbers
-) -> int:
-    """Give each listed member the number of its new group, from 1. Returns how many there are.
+def append_codes(
+    listed: Numbers, codes: NDArray[np.int32], radix: int, scale: int, joint: Numbers
+) -> None:
+    """Multiply each member's joint code by `scale`, and add its own code as a digit of `radix`.
 
-    `latest` has room for each code's most recent group. The two rows of `scratch` get each
-    member's group and each group's size.
+    A missing cell takes the highest digit. Alone in a loop, many reads are under way at once.
+    """
+    highest = np.uint32(radix - 1)
+    for place in short_range(len(listed)):
+        joint[place] = joint[place] * scale + min(np.uint32(codes[listed[place]]), highest)
+
+
+@kernel
+def number_groups(count: int, blocks: Numbers, latest: Numbers, scratch: Numbers) -> int:
+    """Give each of `count` members the number of its new group, from 1. Returns the last number.
+
+    `latest` has room for each joint code's most recent group. The first row of `scratch` holds
+    those codes, and gets each member's group. The second gets each group's size.
     """
     groups, sizes, start = scratch[0], scratch[1], np.uint64(0)
-    for place in short_range(len(listed)):  # alone in a loop, many reads are under way at once
-        groups[place] = codes[listed[place]] + 1
     for index in short_range(len(blocks)):
         groups[start] |= _FIRST
         start += np.uint64(blocks[index, 1] - blocks[index, 0])
-    latest[:], sizes[: len(listed) + 1] = 0, 0
+    latest[:], sizes[: count + 1] = 0, 0
     made = before = np.uint32(0)
-    for place in short_range(len(listed)):
+    for place in short_range(count):
         before, code = made if groups[place] & _FIRST else before, groups[place] & (_FIRST - _ONE)
         is_new = latest[code] <= before
         made = np.uint32(made + is_new)

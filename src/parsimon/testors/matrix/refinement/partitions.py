@@ -9,6 +9,8 @@ A tolerance cuts the values into bands, and pairs neighbouring bands too. A comp
 splits off only the missing cells. With either, a partition also holds pairs that are separated.
 """
 
+import math
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,7 +21,12 @@ from parsimon.jit.loops import short_range
 from parsimon.tables.encoded import EncodedFeature, EncodedTable
 from parsimon.tables.table import MISSING
 from parsimon.testors.matrix.objects import Numbers, Objects, has_criterion, within_tolerance
-from parsimon.testors.matrix.refinement.groups import in_a_row, keep_groups, number_groups
+from parsimon.testors.matrix.refinement.groups import (
+    append_codes,
+    in_a_row,
+    keep_groups,
+    number_groups,
+)
 
 START, STOP, OTHER_START, OTHER_STOP = range(4)
 _VALUE, _IGNORED, _DIFFERS = range(3)
@@ -28,6 +35,8 @@ _BLOCKS, _SIZE, _PAIRS = range(3)
 _GAP = 0
 """The bucket of a missing cell. Any other bucket is one more than the cell's code."""
 _OBJECTS_JUDGED = 2_048
+_PAIRS_OF_A_MEMBER = 4
+"""In a partition with so many, few members are about to be alone in their group."""
 
 
 class Splitters(NamedTuple):
@@ -41,7 +50,8 @@ class Splitters(NamedTuple):
     """What a missing cell is. In a feature with none, it counts as a value."""
     ranks: NDArray[np.int64]
     """From 0 for the feature that separates the fewest pairs."""
-    buckets: int
+    radices: list[int]
+    """How many codes each feature has, that of a missing cell included."""
 
 
 def make_splitters(table: EncodedTable, objects: Objects) -> Splitters:
@@ -51,12 +61,13 @@ def make_splitters(table: EncodedTable, objects: Objects) -> Splitters:
         if has_criterion(feature):
             codes[column] = np.append(_bands(feature), MISSING)[codes[column]]
             banded[column] = feature.differ is None
-    rules = np.where(codes.min(axis=1) == MISSING, _RULES[table.missing], _VALUE)
+    has_gaps = codes.min(axis=1) == MISSING
+    rules = np.where(has_gaps, _RULES[table.missing], _VALUE)
     judged = np.sort(codes[:, :: 1 + codes.shape[1] // _OBJECTS_JUDGED], axis=1)
     alike = np.empty(len(codes))
     _count_alike(judged, rules, alike)
     ranks = np.argsort(np.argsort(-alike * (1 + 2 * banded), kind="stable"))
-    return Splitters(codes, banded, rules, ranks, int(codes.max()) + 3)
+    return Splitters(codes, banded, rules, ranks, (codes.max(axis=1) + 1 + has_gaps).tolist())
 
 
 def _bands(feature: EncodedFeature) -> NDArray[np.int32]:
@@ -132,25 +143,37 @@ class Refiner:
 
     def __init__(self, objects: Objects, splitters: Splitters) -> None:
         self._splitters, self._rivals_start = splitters, objects.rivals_start
-        count = len(objects.labels)
-        self._sides = tuple(
-            _Buckets(*np.zeros((3, splitters.buckets), np.uint32)) for _ in range(2)
-        )
+        count, self._buckets = len(objects.labels), max(splitters.radices) + 2
+        self._sides = tuple(_Buckets(*np.zeros((3, self._buckets), np.uint32)) for _ in range(2))
         self._only_groups = not (splitters.banded.any() or _IGNORED in splitters.rules)
         self._scratch = np.empty((2, count + 1), np.uint32)
         self._held, self._latest = (
             np.empty(count, np.uint32),
-            np.empty(splitters.buckets, np.uint32),
+            np.empty(max(self._buckets, 2 * count), np.uint32),
         )
         blocks = np.array([[0, count, 0, count]], np.uint32)
         self.whole = Partition(np.arange(count, dtype=np.uint32), blocks, count, count**2 // 2)
 
-    def refine(self, partition: Partition, column: int) -> Partition:
-        """The pairs of `partition` that feature `column` does not separate either."""
-        codes, banded, rules, _, buckets = self._splitters
-        if self._only_groups and not rules[column]:
-            return self._regrouped(partition, codes[column])
-        most = min(partition.size // 2, len(partition.blocks) * buckets)
+    def can_join(self, partition: Partition, columns: Sequence[int]) -> bool:
+        """Whether one refinement can take all these features."""
+        return len(columns) == 1 or self._joint_codes(columns) <= 2 * partition.size
+
+    def can_wait(self, partition: Partition, columns: Sequence[int]) -> bool:
+        """Whether these features leave groups so large that they had better join the next one."""
+        return partition.pairs > _PAIRS_OF_A_MEMBER * partition.size * self._joint_codes(columns)
+
+    def _joint_codes(self, columns: Sequence[int]) -> float:
+        """Infinite unless the features only split groups into groups."""
+        if not self._only_groups or any(self._splitters.rules[column] for column in columns):
+            return math.inf
+        return math.prod(self._splitters.radices[column] for column in columns)
+
+    def refine(self, partition: Partition, columns: Sequence[int]) -> Partition:
+        """The pairs of `partition` that these features, which `can_join`, do not separate."""
+        if self._joint_codes(columns) < math.inf:
+            return self._regrouped(partition, columns)
+        (codes, banded, rules, _, _), [column] = self._splitters, columns
+        most = min(partition.size // 2, len(partition.blocks) * self._buckets)
         most = 4 * most + 3 * len(partition.blocks) if banded[column] or rules[column] else most
         members, blocks = np.empty(partition.size, np.uint32), np.empty((most, 4), np.uint32)
         refined = _Refined(members, blocks, np.zeros(3, np.int64), self._rivals_start)
@@ -161,13 +184,17 @@ class Refiner:
         count, size, pairs = refined.totals.tolist()
         return Partition(members, blocks[:count], size, pairs)
 
-    def _regrouped(self, partition: Partition, codes: NDArray[np.int32]) -> Partition:
+    def _regrouped(self, partition: Partition, columns: Sequence[int]) -> Partition:
         if not len(partition.blocks):
             return partition
         listed = partition.members[partition.blocks[0, START] : partition.blocks[-1, STOP]]
         if len(listed) > partition.size:
             in_a_row(*partition[:2], listed := self._held[: partition.size])
-        made = number_groups(listed, partition.blocks, codes, self._latest, self._scratch)
+        for at, column in enumerate(columns):
+            codes, radix = self._splitters.codes[column], self._splitters.radices[column]
+            append_codes(listed, codes, radix, radix if at else 0, self._scratch[0])
+        latest = self._latest[: int(self._joint_codes(columns))]
+        made = number_groups(len(listed), partition.blocks, latest, self._scratch)
         most = min(made, len(listed) - made)
         members = np.empty(len(listed) - made + most + 1, np.uint32)
         blocks, rivals = np.empty((most + 1, 4), np.uint32), self._rivals_start

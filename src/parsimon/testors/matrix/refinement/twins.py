@@ -55,7 +55,7 @@ def _share_of(
     """One of the `shares` of a partition with enough blocks, and how many columns made that."""
     partition, done = comparer.whole, 0
     while shares > 1 and 0 < len(partition.blocks) < 4 * shares and done < len(columns):
-        partition, done = comparer.refine(partition, columns[done]), done + 1
+        partition, done = comparer.refine(partition, [columns[done]]), done + 1
     while shares > 1 and len(partition.blocks) > 1:
         partition, share, shares = partition.halves()[share % 2], share // 2, shares // 2
     return partition._replace(blocks=partition.blocks[:0]) if share else partition, done
