@@ -57,7 +57,7 @@ def keep_bits(mask: Words, kept: Words) -> None:
 
 
 @kernel(inline=True)
-def _narrow_down(mask: Words, kept: Words) -> bool:
+def narrow_down(mask: Words, kept: Words) -> bool:
     """`keep_bits`, in vectors for a long mask. Returns whether any bit is left."""
     left = ZERO
     if len(mask) > 8:
@@ -88,5 +88,5 @@ def shared_bits(masks: Words, picked: Words, among: Words, shared: Words) -> Non
     """Leave in `shared` the bits of `among` that all the `picked` masks hold."""
     copy_mask(among, shared)
     for number in each_bit(picked):
-        if not _narrow_down(shared, masks[number]):
+        if not narrow_down(shared, masks[number]):
             break

@@ -52,10 +52,8 @@ def _numbers(cells: Spans, gaps: Collection[str], most_digits: int) -> tuple[Flo
     plain, whole = np.ones((2, shape[0]), bool)
     if len(others) == len(values):  # decimals throughout, which need no picking out
         values, usable = _other_numbers(flat, gaps)
-        plain, whole = (
-            usable.reshape(shape).all(axis=1),
-            np.isnan(values).reshape(shape).all(axis=1),
-        )
+        plain &= usable.reshape(shape).all(axis=1)
+        whole &= np.isnan(values).reshape(shape).all(axis=1)
     elif len(others):
         values[others], usable = _other_numbers(flat[others], gaps)
         plain[others[~usable] // shape[1]] = False

@@ -51,8 +51,6 @@ from parsimon.testors.search.row_lists import (
 DEPTH, ANCHOR_ROOM = 0, 1
 _FRAMES = 67
 
-# The leaves read every row for every node, so they take over only below these lengths.
-
 # Absorption pays on structured matrices, not on random ones. Where it drops less than a quarter
 # of the rows, the next nodes of that depth go without.
 _WORTHWHILE_SHARE = 0.25

@@ -10,8 +10,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from parsimon.jit.bits import Words, clear_bit, pack, popcount, set_bit
+from parsimon.jit.bits import ONE, Words, clear_bit, pack, popcount, set_bit, trailing_zeros
 from parsimon.jit.kernel import kernel
+from parsimon.jit.lanes import WIDTH
 from parsimon.jit.loops import each_bit, short_range
 from parsimon.jit.masks import (
     add_bits,
@@ -21,6 +22,7 @@ from parsimon.jit.masks import (
     drop_bits,
     keep_bits,
     lowest_bit,
+    narrow_down,
     overlap,
     shared_bits,
 )
@@ -40,6 +42,8 @@ class Wide(NamedTuple):
     shared: Words
     """Scratch: a mask over columns."""
     forced: Words
+    witnesses: NDArray[np.int64]
+    """For each column, the word of rows in which it last had a tight one."""
 
 
 def make_wide(problem: Hypergraph) -> Wide:
@@ -54,6 +58,7 @@ def make_wide(problem: Hypergraph) -> Wide:
         picked=np.empty_like(all_rows),
         shared=np.empty(words, np.uint64),
         forced=np.empty(words, np.uint64),
+        witnesses=np.zeros(64 * words, np.int64),
     )
 
 
@@ -89,7 +94,7 @@ def examine(wide: Wide, problem: Hypergraph, found: Found) -> int:
         clear_mask(frame[BRANCH])
         size = count_bits(chosen)
         room = problem.max_size - size
-        work += 50 + size * (30 + 2 * len(wide.short) + 4 * len(chosen))
+        work += 50 + size * (30 + len(wide.short) + 4 * len(chosen))
         _count_hits(wide, problem, chosen)
         if room < 0 or not _drop_exclusive(wide, problem, frame):
             return work
@@ -116,15 +121,25 @@ def _count_hits(wide: Wide, problem: Hypergraph, chosen: Words) -> None:
     for hits in short_range(1, len(by_hits)):
         clear_mask(by_hits[hits])
     for column in each_bit(chosen):
-        holding = problem.columns[column]
         for above in short_range(problem.margin):
-            more, fewer = by_hits[problem.margin - above], by_hits[problem.margin - above - 1]
-            for word in short_range(len(holding)):
-                more[word] ^= (more[word] ^ fewer[word]) & holding[word]
-        drop_bits(by_hits[0], holding)
+            hits = problem.margin - above
+            _promote(by_hits[hits - 1], by_hits[hits], problem.columns[column])
     clear_mask(wide.short)
     for hits in short_range(problem.margin):
         add_bits(wide.short, by_hits[hits])
+
+
+@kernel(inline=True)
+def _promote(fewer: Words, more: Words, holding: Words) -> None:
+    """The rows `holding` a new column leave `more`, and move up into it from `fewer`."""
+    if len(holding) > WIDTH:
+        for word in range(len(holding)):
+            more[word] ^= (more[word] ^ fewer[word]) & holding[word]
+            fewer[word] &= ~holding[word]
+    else:
+        for word in short_range(len(holding)):
+            more[word] ^= (more[word] ^ fewer[word]) & holding[word]
+            fewer[word] &= ~holding[word]
 
 
 @kernel(inline=True)
@@ -139,12 +154,31 @@ def _drop_exclusive(wide: Wide, problem: Hypergraph, frame: Words) -> bool:
     for column in each_bit(frame[CHOSEN]):
         if problem.margin > 1 and overlap(problem.columns[column], wide.short):
             continue  # no one column can take a short row past the margin
-        pick_tight_rows(wide, problem, column)
-        if lowest_bit(wide.picked) < 0:
+        if not _drop_shared(wide, problem, column, frame[CANDIDATES]):
             return False
-        shared_bits(problem.rows, wide.picked, frame[CANDIDATES], wide.shared)
-        drop_bits(frame[CANDIDATES], wide.shared)
     return True
+
+
+@kernel(inline=True)
+def _drop_shared(wide: Wide, problem: Hypergraph, column: int, candidates: Words) -> bool:
+    """Drop the candidates that all the column's tight rows hold. False if it has no such row.
+
+    The rows that settled this last time mostly do so again, so the scan starts with them.
+    """
+    tight, holding = wide.by_hits[problem.margin], problem.columns[column]
+    word, has_rows = wide.witnesses[column], False
+    copy_mask(candidates, wide.shared)
+    for _ in short_range(len(tight)):
+        rows = tight[word] & holding[word]
+        if rows and not has_rows:
+            wide.witnesses[column], has_rows = word, True
+        while rows:
+            if not narrow_down(wide.shared, problem.rows[64 * word + trailing_zeros(rows)]):
+                return True
+            rows &= rows - ONE
+        word = word + 1 if word + 1 < len(tight) else 0
+    drop_bits(candidates, wide.shared)
+    return has_rows
 
 
 @kernel(inline=True)
