@@ -1,9 +1,10 @@
-"""Plain XCS on the multiplexer. Name the parts to run: speed, learning, noise, 70.
+"""Plain XCS on the multiplexer. Name the parts to run: speed, learning, noise, 70, 135.
 
 speed     Explore trials a second beside xcsf, on one core. Needs the package xcsf.
 learning  The trials that `solve` needs with its defaults, over five seeds.
 noise     Tournament beside roulette wheel, as the rewards get noisier.
-70        The 70-bit multiplexer.
+70        The 70-bit multiplexer, over three seeds.
+135       The 135-bit multiplexer, with one seed.
 """
 
 import statistics
@@ -95,13 +96,19 @@ def noise() -> None:
             print(f"20 bits, noise {deviation}, {selection:10} {needed}")
 
 
-def seventy() -> None:
-    for seed in range(3):
-        run = solve("multiplexer:70", seed=seed)
-        print(f"70 bits, seed {seed}: solved at {run.solved_at} trials, in {run.seconds:.0f} s")
+def large(bits: int, seeds: int) -> None:
+    for seed in range(seeds):
+        run = solve(f"multiplexer:{bits}", seed=seed)
+        print(f"{bits} bits, seed {seed}: solved at {run.solved_at} trials, in {run.seconds:.0f} s")
 
 
-PARTS = {"speed": speed, "learning": learning, "noise": noise, "70": seventy}
+PARTS = {
+    "speed": speed,
+    "learning": learning,
+    "noise": noise,
+    "70": lambda: large(70, 3),
+    "135": lambda: large(135, 1),
+}
 
 if __name__ == "__main__":
     for name in sys.argv[1:] or PARTS:
