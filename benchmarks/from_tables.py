@@ -23,6 +23,7 @@ from benchmarks.environment import ROOT, data_folder
 from benchmarks.running import check, parsimon, print_header, print_row, run, shown
 from benchmarks.startup import RELEASE, source_of
 from parsimon import minimal_keys, read_table
+from parsimon.tables.table import NumericColumn
 
 REPEATS, CAP = 5, 10
 KEY_TABLES = (
@@ -42,7 +43,7 @@ SLOW_BEFORE = (
 COUNT = """
 import json, sys, time, parsimon
 source, options, times = sys.argv[1], json.loads(sys.argv[2]), []
-table = parsimon.read_table(source)
+table = parsimon.read_table(source, numeric=sys.argv[3:])
 while len(times) < 7 and sum(times[1:]) < 1:
     began = time.perf_counter()
     found = parsimon.typical_testors(table, n_jobs=1, time_limit=10, **options).summary()
@@ -108,7 +109,10 @@ def keys(folder: Path) -> None:
 
 
 def tables(folder: Path) -> None:
-    """From a table in memory. Those with more than 30 columns are searched up to size 3."""
+    """From a table in memory. Those with more than 30 columns are searched up to size 3.
+
+    Both versions are told which columns are numbers, since the first misread some ARFF files.
+    """
     sources = source_of(RELEASE, folder), ROOT / "src"
     print_header("Table", "Options", "Testors", "Before", "Now", "Share")
     others = [
@@ -119,7 +123,8 @@ def tables(folder: Path) -> None:
     ]
     for name, options in (*SLOW_BEFORE, *others):
         source = name if name.startswith("sklearn:") else data_folder() / name
-        command = sys.executable, "-c", COUNT, source, json.dumps(options)
+        numeric = [e.name for e in read_table(source).features if isinstance(e, NumericColumn)]
+        command = sys.executable, "-c", COUNT, source, json.dumps(options), *numeric
         runs = [run(*command, environment=os.environ | {"PYTHONPATH": str(e)}) for e in sources]
         (expected, before), (found, now) = (each.json for each in runs if each)
         check(name, found, found if expected is None else expected)
