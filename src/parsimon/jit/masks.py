@@ -90,3 +90,16 @@ def shared_bits(masks: Words, picked: Words, among: Words, shared: Words) -> Non
     for number in each_bit(picked):
         if not narrow_down(shared, masks[number]):
             break
+
+
+@kernel(inline=True)
+def promote_bits(fewer: Words, more: Words, holding: Words) -> None:
+    """Count one more hit: bits of `holding` leave `more`, and move up into it from `fewer`."""
+    if len(holding) > 8:
+        for word in range(len(holding)):
+            more[word] ^= (more[word] ^ fewer[word]) & holding[word]
+            fewer[word] &= ~holding[word]
+    else:
+        for word in short_range(len(holding)):
+            more[word] ^= (more[word] ^ fewer[word]) & holding[word]
+            fewer[word] &= ~holding[word]

@@ -12,7 +12,6 @@ from numpy.typing import NDArray
 
 from parsimon.jit.bits import ONE, Words, clear_bit, pack, popcount, set_bit, trailing_zeros
 from parsimon.jit.kernel import kernel
-from parsimon.jit.lanes import WIDTH
 from parsimon.jit.loops import each_bit, short_range
 from parsimon.jit.masks import (
     add_bits,
@@ -24,6 +23,7 @@ from parsimon.jit.masks import (
     lowest_bit,
     narrow_down,
     overlap,
+    promote_bits,
     shared_bits,
 )
 from parsimon.testors.problem import BRANCH, CANDIDATES, CHOSEN, Found, Hypergraph, add_bundle
@@ -123,23 +123,10 @@ def _count_hits(wide: Wide, problem: Hypergraph, chosen: Words) -> None:
     for column in each_bit(chosen):
         for above in short_range(problem.margin):
             hits = problem.margin - above
-            _promote(by_hits[hits - 1], by_hits[hits], problem.columns[column])
+            promote_bits(by_hits[hits - 1], by_hits[hits], problem.columns[column])
     clear_mask(wide.short)
     for hits in short_range(problem.margin):
         add_bits(wide.short, by_hits[hits])
-
-
-@kernel(inline=True)
-def _promote(fewer: Words, more: Words, holding: Words) -> None:
-    """The rows `holding` a new column leave `more`, and move up into it from `fewer`."""
-    if len(holding) > WIDTH:
-        for word in range(len(holding)):
-            more[word] ^= (more[word] ^ fewer[word]) & holding[word]
-            fewer[word] &= ~holding[word]
-    else:
-        for word in short_range(len(holding)):
-            more[word] ^= (more[word] ^ fewer[word]) & holding[word]
-            fewer[word] &= ~holding[word]
 
 
 @kernel(inline=True)

@@ -24,6 +24,7 @@ from parsimon.jit.masks import (
     drop_bits,
     keep_bits,
     lowest_bit,
+    promote_bits,
     shared_bits,
 )
 from parsimon.testors.matrix.refinement.sample import ROWS, Sample
@@ -168,10 +169,7 @@ def _count_hits(sample: Sample, chosen: Words, unhit: Words, once: Words) -> Non
     if sample.state[ROWS] & 63:
         unhit[-1] = (ONE << np.uint64(sample.state[ROWS] & 63)) - ONE
     for column in each_bit(chosen):
-        holding = sample.columns[column]
-        for word in range(len(unhit)):
-            once[word] ^= (once[word] ^ unhit[word]) & holding[word]
-            unhit[word] &= ~holding[word]
+        promote_bits(unhit, once, sample.columns[column, : len(unhit)])
 
 
 @kernel(inline=True)
