@@ -1,8 +1,6 @@
-import json
 import random
 import shutil
 import signal
-import time
 from pathlib import Path
 
 import pytest
@@ -13,6 +11,7 @@ from parsimon.testors.running.checkpoint import FORMAT
 from parsimon.testors.running.jobs import METHODS
 from tests.programs import sorted_lines, start, wait_until
 from tests.testors.matrices import random_family, write_family
+from tests.testors.running.signalled import start_signalled
 
 SAMPLES = Path(__file__).parent / "samples"
 FAMILY = random_family(40, 36, 0.35)
@@ -79,49 +78,39 @@ def test_a_finished_checkpoint_gives_its_result_again(tmp_path):
     assert (tmp_path / "sets").read_bytes() == text
 
 
-def test_killed_at_random_moments(tmp_path, cli):
-    """CT-EXT is slow enough on this family to be killed several times with a small output."""
-    family = write_family(tmp_path / "family", random_family(1500, 25, 0.4))
+def saved_work(state):
+    return load_document(state, FORMAT)[1]["work"] if state.exists() else 0
+
+
+@pytest.mark.parametrize("method", ["auto", "ct-ext"])
+def test_killed_at_random_moments(tmp_path, cli, method):
+    family = write_family(tmp_path / "family", random_family(50, 40, 0.4))
     state, out = tmp_path / "state", tmp_path / "sets"
     expected = cli("hitting-sets", family, "--out", tmp_path / "whole", "--json").json
     command = ["hitting-sets", family, "--out", out, "--checkpoint", state, "--json"]
-    command += ["--method", "ct-ext"]
-    cli(*command, "--time-limit", 0)
-    moments, work = random.Random(0), [0]
-
-    def saved_work():
-        return json.loads(state.read_bytes())["content"]["work"]
-
-    for kill in range(3):
-        work.append(saved_work())
-        with start(*command, "--jobs", 1 + kill % 2) as process:
-            wait_until(lambda: saved_work() > work[-1])
-            time.sleep(moments.uniform(0, 0.15))
-            process.kill()
-        assert process.returncode == -signal.SIGKILL
+    command += ["--method", method]
+    moments = random.Random(method)
+    for kill in range(5):
+        before, calls = saved_work(state), moments.randrange(8000)
+        with start_signalled(signal.SIGKILL, calls, *command, "--jobs", 1 + kill % 2) as process:
+            assert process.wait() == -signal.SIGKILL
+        assert saved_work(state) > before
     resumed = cli(*command).json
     assert resumed | {"search_seconds": 0} == expected | {"search_seconds": 0}
     assert sorted_lines(out) == sorted_lines(tmp_path / "whole")
 
 
-def test_the_default_search_killed_while_it_writes(tmp_path, cli):
-    family = write_family(tmp_path / "family", random_family(60, 48, 0.4))
-    cli("hitting-sets", family, "--out", tmp_path / "whole")
-    size, draft = (tmp_path / "whole").stat().st_size, tmp_path / "sets.partial"
-    command = [
-        "hitting-sets",
-        family,
-        "--out",
-        tmp_path / "sets",
-        "--checkpoint",
-        tmp_path / "state",
-    ]
-    for share in (0.2, 0.45, 0.6):
-        with start(*command, "--jobs", 1) as process:
-            wait_until(lambda goal=share * size: draft.exists() and draft.stat().st_size > goal)
+def test_a_long_search_saves_as_it_goes(tmp_path, cli):
+    endless, state = write_family(tmp_path / "family", random_family(300, 110, 0.2)), tmp_path / "s"
+    command = ["hitting-sets", endless, "--checkpoint", state, "--json"]
+    with start(*command) as process:
+        try:
+            wait_until(lambda: saved_work(state))
+        finally:
             process.kill()
-    assert cli(*command, "--json").json["complete"]
-    assert sorted_lines(tmp_path / "sets") == sorted_lines(tmp_path / "whole")
+    before = saved_work(state)
+    assert not cli(*command, "--time-limit", 0).json["complete"]
+    assert saved_work(state) > before
 
 
 @pytest.fixture

@@ -1,6 +1,7 @@
 """One run owns a checkpoint and its output, and what it has done outlives it."""
 
 import json
+import os
 import shutil
 import signal
 from contextlib import suppress
@@ -12,8 +13,9 @@ import pytest
 from parsimon import InputError, minimal_hitting_sets, typical_testors
 from parsimon.storage.documents import load_document, save_document
 from parsimon.testors.running.checkpoint import FORMAT
-from tests.programs import sorted_lines, start, wait_until
+from tests.programs import sorted_lines
 from tests.testors.matrices import random_family, write_family
+from tests.testors.running.signalled import start_signalled
 from tests.testors.tables import planted
 
 SAMPLES = Path(__file__).parent / "samples"
@@ -33,9 +35,8 @@ def test_a_second_run_is_refused_and_sigterm_saves_the_first(cli, tmp_path):
     family = write_family(tmp_path / "family", random_family(60, 48, 0.4))
     state, out = tmp_path / "state", tmp_path / "sets"
     command = ["hitting-sets", family, "--out", out, "--checkpoint", state]
-    with start(*command, "--jobs", 1, "--json") as first:
-        wait_until(lambda: (draft := tmp_path / "sets.partial").exists() and draft.stat().st_size)
-        first.send_signal(signal.SIGSTOP)
+    with start_signalled(signal.SIGSTOP, 0, *command, "--jobs", 1, "--json") as first:
+        assert os.WIFSTOPPED(os.waitpid(first.pid, os.WUNTRACED)[1])
         others = [command, [*command[:-1], tmp_path / "other"], command[:-2]]
         refusals = [cli(*each) for each in others]
         first.send_signal(signal.SIGTERM)
@@ -45,7 +46,7 @@ def test_a_second_run_is_refused_and_sigterm_saves_the_first(cli, tmp_path):
         (2, True)
     ] * 3
     assert (first.returncode, partial["complete"]) == (130, False)
-    assert partial["count"] == len(sorted_lines(out))
+    assert partial["count"] == len(sorted_lines(out)) > 0
     assert {path.name for path in tmp_path.iterdir()} == {"family", "state", "sets"}
     whole = cli(*command, "--json").json
     assert (
