@@ -33,7 +33,7 @@ def threshold(columns: int) -> Sets:
     return [[low, high] for high in range(2, columns + 1, 2) for low in range(1, high)]
 
 
-# Sized so that the better peer needs from about one second to ten.
+# Sized so that the better peer needs from about one second to fifteen.
 WIDE: dict[str, Callable[[], Sets]] = {
     "dense 100 × 500": lambda: uniform(100, 500, 0.83, 1),
     "dense 60 × 1,000": lambda: uniform(60, 1000, 0.86, 1),
@@ -45,5 +45,6 @@ WIDE: dict[str, Callable[[], Sets]] = {
     "sparse 7 × 1,000": lambda: uniform(7, 1000, 0.018, 1),
     "graph 1,400 × 100": lambda: of_size(1400, 100, 2, 1),
     "graph 11,000 × 200": lambda: of_size(11_000, 200, 2, 1),
+    "triples 140,000 × 100": lambda: of_size(140_000, 100, 3, 1),
     "threshold 700": lambda: threshold(700),
 }

@@ -1,4 +1,5 @@
 import json
+import math
 import os
 import sys
 from functools import partial
@@ -9,6 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from parsimon import minimal_hitting_sets
+from parsimon.testors import problem
 from parsimon.testors.published.walk import walk_published
 from parsimon.testors.running.jobs import METHODS
 from parsimon.testors.search.walk import walk
@@ -82,8 +84,9 @@ def test_structured_families_that_absorption_shortens():
     assert sorted(minimal_hitting_sets(product(*pairs))) == pairs
 
 
-def test_forced_columns_across_words():
+def test_forced_columns_across_words(monkeypatch):
     threshold = [{low, high} for high in range(2, 141, 2) for low in range(1, high)]
+    monkeypatch.setattr(problem, "_ROWS_TO_A_COLUMN_OF_A_GRAPH", math.inf)
     sets = list(minimal_hitting_sets(threshold))
     assert len(set(sets)) == len(sets) == 71
     assert sorted(minimal_hitting_sets(sets)) == sorted(tuple(sorted(row)) for row in threshold)

@@ -16,11 +16,14 @@ from numpy.typing import NDArray
 from parsimon.jit.bits import Words, set_bit, words_for
 from parsimon.jit.kernel import kernel
 from parsimon.jit.loops import each_bit
-from parsimon.jit.masks import copy_mask, count_bits
+from parsimon.jit.masks import clear_mask, copy_mask, count_bits, drop_bits, lowest_bit
 
 CHOSEN, CANDIDATES, BRANCH = 0, 1, 2
 PREFIX, FINISHERS = 0, 1
 BUNDLES, SETS = 0, 1
+
+# On a sparser graph, the general search counts its many sets faster, in bundles.
+_ROWS_TO_A_COLUMN_OF_A_GRAPH = 3
 
 
 class Hypergraph(NamedTuple):
@@ -31,6 +34,9 @@ class Hypergraph(NamedTuple):
     max_size: int
     margin: int
     """How many ones each row must have in a testor."""
+    neighbours: Words
+    """Shape (64 * words, words): for each column, those with which it makes a row. A column that
+    is a row alone is its own neighbour. Empty unless the matrix is best searched as a graph."""
 
 
 def make_problem(rows: Words, max_size: int | None = None, margin: int = 1) -> Hypergraph:
@@ -39,7 +45,28 @@ def make_problem(rows: Words, max_size: int | None = None, margin: int = 1) -> H
     largest = min(used, margin * len(rows))
     size = largest if max_size is None else max(0, min(int(max_size), largest))
     rows = np.ascontiguousarray(rows)
-    return Hypergraph(rows, transposed(rows), size, int(margin))
+    words, is_graph = rows.shape[1], margin == 1 and _is_dense_graph(rows, used)
+    neighbours = np.zeros((64 * words * is_graph, words), np.uint64)
+    if is_graph:
+        _link_columns(rows, neighbours)
+    return Hypergraph(rows, transposed(rows), size, int(margin), neighbours)
+
+
+def _is_dense_graph(rows: Words, used: int) -> bool:
+    """Whether `neighbours` would pay, and take little more memory than the rows do."""
+    if len(rows) < max(_ROWS_TO_A_COLUMN_OF_A_GRAPH * used, 64 * (rows.shape[1] - 1)):
+        return False
+    return bool(np.bitwise_count(rows).sum(axis=1).max() <= 2)
+
+
+@kernel
+def _link_columns(rows: Words, neighbours: Words) -> None:
+    for number in range(len(rows)):
+        first = last = lowest_bit(rows[number])
+        for column in each_bit(rows[number]):
+            last = column
+        set_bit(neighbours[first], last)
+        set_bit(neighbours[last], first)
 
 
 def transposed(rows: Words) -> Words:
@@ -98,3 +125,12 @@ def add_bundle(found: Found, prefix: Words, finishers: Words) -> None:
         bundle = found.bundles[next_bundle(found)]
         copy_mask(prefix, bundle[PREFIX])
         copy_mask(finishers, bundle[FINISHERS])
+
+
+@kernel(inline=True)
+def add_set(found: Found, chosen: Words, scratch: Words) -> None:
+    """Add one typical testor, as a bundle whose finisher is taken out of `chosen`."""
+    clear_mask(scratch)
+    set_bit(scratch, lowest_bit(chosen))
+    drop_bits(chosen, scratch)
+    add_bundle(found, chosen, scratch)

@@ -8,15 +8,11 @@ import math
 import random
 from dataclasses import dataclass, field
 
-import numpy as np
-from numpy.typing import NDArray
-
 from parsimon.jit.bits import Words
-from parsimon.jit.loops import each_bit
 from parsimon.testors.parts import Part
-from parsimon.testors.problem import BRANCH, BUNDLES, make_found, whole_task
+from parsimon.testors.problem import BUNDLES, make_found, whole_task
 from parsimon.testors.running.jobs import JobSpec, run_job
-from parsimon.testors.search.walk import branch_task, examine_task
+from parsimon.testors.search.walk import Branches, split_task
 from parsimon.testors.tally import Tally, tally_bundles
 
 _WORK_OF_A_LEAF = 300_000
@@ -29,9 +25,8 @@ class _Node:
     tally: Tally
     work: int
     walking: int
-    masks: Words
-    branches: NDArray[np.int32]
-    """The columns that the node branches on; none if its sub-tree was searched whole."""
+    branches: Branches | None = None
+    """None if the node has none, or if its sub-tree was searched whole."""
     children: dict[int, "_Node"] = field(default_factory=dict)
 
 
@@ -50,7 +45,7 @@ class Sampler:
         stop = self._spent + budget
         while True:
             self._follow_path()
-            if self._spent >= stop or not len(self._root.branches):
+            if self._spent >= stop or not self._root.branches:
                 return
 
     @property
@@ -69,7 +64,7 @@ class Sampler:
     @property
     def relative_error(self) -> float:
         """The standard error of the count, over the count."""
-        if not len(self._root.branches):
+        if not self._root.branches:
             return 0.0
         if self.paths < 2 or not self._sum.count:
             return 1.0
@@ -84,13 +79,12 @@ class Sampler:
             self._work += weight * node.work
             self._walking += weight * node.walking
             self._spent += _WORK_OF_A_VISIT // 20
-            if not len(node.branches):
+            if not node.branches:
                 break
-            weight, branch = weight * len(node.branches), self._random.randrange(len(node.branches))
+            weight *= node.branches.number
+            branch = self._random.randrange(node.branches.number)
             if branch not in node.children:
-                node.children[branch] = self._visit(
-                    branch_task(node.masks, int(node.branches[branch]))[None]
-                )
+                node.children[branch] = self._visit(node.branches.task(branch)[None])
             node = node.children[branch]
         self._sum += tally
         self._squares += tally.count**2
@@ -100,8 +94,8 @@ class Sampler:
         left, tally, work, walking, *_ = run_job(self._spec, 0, tasks, _WORK_OF_A_LEAF)
         self._spent += work + _WORK_OF_A_VISIT
         if not len(left):
-            return _Node(tally, work, walking, tasks[0], np.empty(0, np.int32))
+            return _Node(tally, work, walking)
         found = make_found(self._part.problem, 1)
-        masks = examine_task(self._part.problem, tasks[0], found)
+        branches = split_task(self._part.problem, tasks[0], found)
         tally, _ = tally_bundles(found.bundles[: found.totals[BUNDLES]], self._part.copies)
-        return _Node(tally, 0, 0, masks, np.fromiter(each_bit(masks[BRANCH]), np.int32))
+        return _Node(tally, 0, 0, branches if branches.number else None)

@@ -9,4 +9,6 @@ MMCS), and each branch leaves its column out of the later ones.
 - `wide` handles any number of columns, until 64 candidates or fewer are left.
 - `narrow` holds each row in one word, and keeps the lists short by absorption.
 - `leaves` takes over from either in a small sub-tree, and walks a vector of nodes at a time.
+
+A matrix whose many rows have two columns each is a graph, which `graphs` searches in their place.
 """

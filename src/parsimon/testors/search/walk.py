@@ -1,5 +1,6 @@
 """Walk a list of tasks in whichever gear each node needs, and hand back what is left."""
 
+from collections.abc import Callable
 from itertools import islice
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ from parsimon.jit.loops import each_bit, short_range
 from parsimon.jit.masks import copy_mask, count_bits, lowest_bit
 from parsimon.testors.problem import BRANCH, CANDIDATES, CHOSEN, Found, Hypergraph, is_full
 from parsimon.testors.search.anchor import Anchor, narrow_long, narrowed
+from parsimon.testors.search.graphs import walk_graph
 from parsimon.testors.search.leaves.root import (
     GROUP,
     MOST_ROW_WORDS,
@@ -53,6 +55,11 @@ from parsimon.testors.search.wide import (
 _MOST_PEELED = 24
 
 
+class Branches(NamedTuple):
+    number: int
+    task: Callable[[int], Words]
+
+
 class _Gears(NamedTuple):
     wide: Wide
     narrow: Narrow
@@ -65,6 +72,8 @@ def walk(problem: Hypergraph, tasks: Words, found: Found, budget: int) -> tuple[
 
     Returns the tasks that are left, deepest first, and the work done.
     """
+    if len(problem.neighbours):
+        return walk_graph(problem, tasks, found, budget)
     words = problem.rows.shape[1]
     anchor = Anchor(np.zeros(words, np.uint64), np.zeros(words, np.uint64))
     gears = _Gears(make_wide(problem), make_narrow(problem), make_leaves(problem), anchor)
@@ -84,23 +93,28 @@ def _open_tasks(gears: _Gears) -> list[Words]:
     if not len(frames):
         return [below]
     columns = list(islice(each_bit(frames[-1, BRANCH]), _MOST_PEELED + 1))
-    peeled = [branch_task(frames[-1], column) for column in columns]
+    peeled = [_branch_task(frames[-1], column) for column in columns]
     if len(columns) > _MOST_PEELED:  # the last stands for the rest of the node
         peeled[-1][CHOSEN] = frames[-1, CHOSEN]
         peeled[-1][CANDIDATES] |= mask_of(columns[-1], len(anchor.chosen))
     return [below, frames[:-1, :BRANCH], np.array(peeled)]
 
 
-def examine_task(problem: Hypergraph, task: Words, found: Found) -> Words:
-    """Report the finishers of one task, and return its node: chosen, candidates and branch."""
+def split_task(problem: Hypergraph, task: Words, found: Found) -> Branches:
+    """Report the sets that one task finishes, and return its children in the search's tree."""
+    if len(problem.neighbours):
+        children, _ = walk_graph(problem, task[None], found, 1)
+        return Branches(len(children), children.__getitem__)
     wide = make_wide(problem)
     wide.depth[0] = 1
     wide.frames[1, :BRANCH] = task
     examine(wide, problem, found)
-    return wide.frames[1].copy()
+    node = wide.frames[1].copy()
+    columns = np.fromiter(each_bit(node[BRANCH]), np.int32)
+    return Branches(len(columns), lambda at: _branch_task(node, int(columns[at])))
 
 
-def branch_task(node: Words, column: int) -> Words:
+def _branch_task(node: Words, column: int) -> Words:
     """The task of the branch on `column`, which leaves out the node's earlier branches."""
     single = mask_of(column, node.shape[1])
     earlier = node[BRANCH] & pack(np.arange(64 * node.shape[1]) <= column)

@@ -40,12 +40,24 @@ def parts_and_tallies() -> None:
 
 
 @warm_up()
+def graph_search() -> None:
+    import numpy as np
+
+    from parsimon.testors.problem import make_found, make_problem, whole_task
+    from parsimon.testors.search.walk import walk
+
+    pairs = [[1 << high | 1 << low] for high in range(8) for low in range(high)]
+    problem = make_problem(np.array(pairs, np.uint64))
+    walk(problem, whole_task(problem), make_found(problem, 0), 1)
+
+
+@warm_up()
 def single_nodes() -> None:
     from parsimon.testors.problem import make_found, whole_task
-    from parsimon.testors.search.walk import examine_task
+    from parsimon.testors.search.walk import split_task
 
     problem = _one_cell()
-    examine_task(problem, whole_task(problem)[0], make_found(problem, 0))
+    split_task(problem, whole_task(problem)[0], make_found(problem, 0))
 
 
 @warm_up()

@@ -26,7 +26,15 @@ from parsimon.jit.masks import (
     promote_bits,
     shared_bits,
 )
-from parsimon.testors.problem import BRANCH, CANDIDATES, CHOSEN, Found, Hypergraph, add_bundle
+from parsimon.testors.problem import (
+    BRANCH,
+    CANDIDATES,
+    CHOSEN,
+    Found,
+    Hypergraph,
+    add_bundle,
+    add_set,
+)
 
 
 class Wide(NamedTuple):
@@ -99,7 +107,7 @@ def examine(wide: Wide, problem: Hypergraph, found: Found) -> int:
         if room < 0 or not _drop_exclusive(wide, problem, frame):
             return work
         if lowest_bit(wide.short) < 0:
-            _report_itself(wide, found, chosen)
+            add_set(found, chosen, wide.shared)
             return work
         if room > 0:
             _report_finishers(wide, problem, found, frame)
@@ -166,15 +174,6 @@ def _drop_shared(wide: Wide, problem: Hypergraph, column: int, candidates: Words
         word = word + 1 if word + 1 < len(tight) else 0
     drop_bits(candidates, wide.shared)
     return has_rows
-
-
-@kernel(inline=True)
-def _report_itself(wide: Wide, found: Found, chosen: Words) -> None:
-    """The chosen columns are a typical testor: make a bundle with one of them as its finisher."""
-    clear_mask(wide.shared)
-    set_bit(wide.shared, lowest_bit(chosen))
-    drop_bits(chosen, wide.shared)
-    add_bundle(found, chosen, wide.shared)
 
 
 @kernel(inline=True)
