@@ -116,3 +116,8 @@ def test_bad_input_is_named(cli, staff, text, options, cause):
 def test_a_missing_file_is_named(tmp_path):
     with pytest.raises(InputError, match=r"absent\.csv"):
         minimal_keys(tmp_path / "absent.csv")
+
+
+def test_help_offers_no_target(cli):
+    assert "--target" in cli("testors", "--help").out
+    assert "--target" not in cli("keys", "--help").out

@@ -35,6 +35,9 @@ class FitOptions:
     select: Annotated[
         bool, typer.Option("--select", help="First pick a few features, and learn from those.")
     ] = False
+    max_loss: Annotated[
+        float | None, takes("SHARE", "How much score --select may give up for fewer, such as 0.02.")
+    ] = None
     max_tests: Annotated[int | None, takes("N", "The most tests in a rule.")] = None
     ignore: Annotated[list[str] | None, takes("NAME", "Set this column aside. Repeatable.")] = None
     keep: Annotated[
@@ -47,8 +50,8 @@ class FitOptions:
         check_output(self.out, [table, terms.costs])
         if self.cv is not None:
             check_number("--cv", self.cv, 2, whole=True)
-        if terms != TermOptions() and not self.select:
-            raise InputError("--costs, --require and --forbid steer --select. Add it.")
+        if (terms != TermOptions() or self.max_loss is not None) and not self.select:
+            raise InputError("--costs, --require, --forbid and --max-loss steer --select. Add it.")
 
     def keywords(self, seed: int) -> dict[str, Any]:
         check_number("--seed", seed, 0, 2**32 - 1, whole=True)
@@ -86,7 +89,8 @@ def fit_model(
     from parsimon.analysis.fitting import Procedure
 
     given = {name: value for name, value in parameters.items() if value is not None}
-    procedure = Procedure(learner, given, _selector(given, terms) if options.select else None)
+    selector = _selector(given, terms, options.max_loss) if options.select else None
+    procedure = Procedure(learner, given, selector)
     with cluster.connected():
         model, interrupted = _learnt(procedure, table)
         if options.out:
@@ -114,11 +118,12 @@ def print_fit(fit: Fit, json: bool) -> None:
         raise typer.Exit(INTERRUPTED)
 
 
-def _selector(parameters: dict[str, Any], terms: TermOptions) -> Any:
+def _selector(parameters: dict[str, Any], terms: TermOptions, max_loss: float | None) -> Any:
     from functools import partial
 
     columns = {name: parameters[name] for name in ("ignore", "keep")}
-    return partial(_choose, encoding=columns, seed=parameters["random_state"], **terms.keywords())
+    recipe = {"encoding": columns, "seed": parameters["random_state"], "max_loss": max_loss}
+    return partial(_choose, **recipe, **terms.keywords())
 
 
 def _choose(table: "Table", **keywords: Any) -> tuple[str, ...]:

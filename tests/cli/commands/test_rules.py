@@ -60,6 +60,11 @@ def test_select_learns_from_the_chosen_features_alone(cli, table):
     assert load_model("m.json").predict({"odor": ["anise"], "weight": [3]}) == ["edible"]
 
 
+def test_max_loss_trades_accuracy_for_fewer_features(cli, table):
+    found = cli("rules", table, "--select", "--max-loss", 0.3, "--json", "--trials", 3000).json
+    assert len(found["selected"]) == 1
+
+
 def test_a_time_limit_says_that_the_model_is_partial(cli, table):
     status, out, err = cli(
         "rules", table, "--time-limit", 0.1, "--trials", 10**9, "--out", "m.json"
@@ -111,6 +116,8 @@ def test_a_model_from_an_array_takes_columns_by_position(cli, table):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
+        ("rules table.csv --max-loss 0.1", "steer --select"),
+        ("rules table.csv --select --max-loss -1", "--max-loss must"),
         ("rules table.csv --selection best", "selection must be one of"),
         ("rules table.csv --population 0", "--population must be"),
         ("rules table.csv --set learning_rat=1", "Did you mean 'learning_rate'"),

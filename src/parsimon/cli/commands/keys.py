@@ -1,6 +1,9 @@
 """`parsimon keys`."""
 
+from dataclasses import dataclass
 from typing import Annotated, Any
+
+import typer
 
 from parsimon.cli.cluster_options import ClusterOptions
 from parsimon.cli.groups import JsonFlag, takes
@@ -9,10 +12,16 @@ from parsimon.cli.table_options import ReadOptions, TableArgument, table_keys
 from parsimon.errors import InputError
 
 
+@dataclass(frozen=True)
+class _ReadOptions(ReadOptions):
+    target: Annotated[str | None, typer.Option(hidden=True)] = None
+    """Taken only so that its refusal can say why."""
+
+
 def keys(
     table: TableArgument,
     flags: SearchFlags,
-    reading: ReadOptions,
+    reading: _ReadOptions,
     cluster: ClusterOptions,
     ignore: Annotated[list[str] | None, takes("NAME", "Set this column aside. Repeatable.")] = None,
     missing: Annotated[
