@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from io import BytesIO
 from typing import NamedTuple
 
 import numpy as np
@@ -74,28 +75,26 @@ def spans_of(cells: list[str]) -> Spans:
 
 
 def make_grid(blocks: Iterable[Block], source: str, delimiter: str | None = None) -> Grid:
-    kept: list[Block] = []
+    data, kept = BytesIO(), []
     height = width = size = 0
-    for block in blocks:
-        height, width = height + len(block.lengths), max(width, int(block.lengths.max()))
-        size += len(block.cells.data) - 1
+    for cells, counts in blocks:
+        height, width = height + len(counts), max(width, int(counts.max()))
+        size += len(cells.data) - 1
         check_shape(height, width, source)
         check_limit("bytes", size, source)
-        _check_cell_lengths(block.cells, source)
-        kept.append(block)
-    data = b"".join(block.cells.data for block in kept)
+        _check_cell_lengths(cells, source)
+        kept.append((cells.starts + data.tell(), cells.ends + data.tell(), counts))
+        data.write(cells.data)
     starts, ends = np.zeros((2, width, height), np.int32)
     lengths, filled = np.zeros((2, height), np.int32)
-    top = offset = 0
-    while kept:
-        block = kept.pop(0)
-        rows = slice(top, top := top + len(block.lengths))
-        starts[:, rows] = _by_column(block.cells.starts + offset, block.lengths, width)
-        ends[:, rows] = _by_column(block.cells.ends + offset, block.lengths, width)
-        lengths[rows] = block.lengths
+    top = 0
+    for own_starts, own_ends, counts in kept:
+        rows = slice(top, top := top + len(counts))
+        starts[:, rows] = _by_column(own_starts, counts, width)
+        ends[:, rows] = _by_column(own_ends, counts, width)
+        lengths[rows] = counts
         filled[rows] = (ends[:, rows] > starts[:, rows]).sum(axis=0, dtype=np.int32)
-        offset += len(block.cells.data)
-    return Grid(Spans(data, starts, ends), lengths, filled, source, delimiter)
+    return Grid(Spans(data.getvalue(), starts, ends), lengths, filled, source, delimiter)
 
 
 def _by_column(
