@@ -9,9 +9,9 @@ from benchmarks.environment import data_folder
 from benchmarks.known_counts import TABLES
 from benchmarks.running import check, print_header, print_row, shown
 from parsimon import read_table
+from parsimon.data.encoding import encode_table
 from parsimon.jit.bits import Words, pack
 from parsimon.report.figures import new_figure, save_figure
-from parsimon.tables.encoding import encode_table
 from parsimon.testors.api import hitting_sets_of
 from parsimon.testors.matrix.basic_matrix import basic_matrix
 

@@ -15,8 +15,8 @@ from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 from benchmarks.environment import data_folder
 from parsimon import read_table
-from parsimon.tables.columns import choose_columns
-from parsimon.tables.table import NumericColumn
+from parsimon.data.columns import choose_columns
+from parsimon.data.table import NumericColumn
 
 Labelled = tuple[pd.DataFrame, np.ndarray]
 

@@ -11,7 +11,7 @@ from benchmarks.known_counts import MATRICES
 from benchmarks.running import check, print_header, print_row
 from parsimon import minimal_hitting_sets
 from parsimon.cli.progress import duration
-from parsimon.tables.families import read_family
+from parsimon.io.families import read_family
 from parsimon.testors.parts import make_parts, plan_parts
 from parsimon.testors.problem import whole_task
 from parsimon.testors.running.jobs import JobSpec, run_job

@@ -23,7 +23,7 @@ from benchmarks.environment import ROOT, data_folder
 from benchmarks.running import check, parsimon, print_header, print_row, run, shown
 from benchmarks.startup import RELEASE, source_of
 from parsimon import minimal_keys, read_table
-from parsimon.tables.table import NumericColumn
+from parsimon.data.table import NumericColumn
 
 REPEATS, CAP = 5, 10
 KEY_TABLES = (

@@ -9,8 +9,8 @@ import numpy as np
 
 import parsimon
 from benchmarks.running import print_header, print_row
-from parsimon.tables.frames import as_table
-from parsimon.tables.table import Table
+from parsimon.data.table import Table
+from parsimon.io.frames import as_table
 
 LIMIT = 5
 SHAPES = ((100, 50_000, 2), (500_000, 20, 2), (5000, 20, 500))

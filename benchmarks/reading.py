@@ -13,9 +13,9 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from parsimon.tables.families import read_family
-from parsimon.tables.reading import read_table
-from parsimon.tables.table import NumericColumn
+from parsimon.data.table import NumericColumn
+from parsimon.io.families import read_family
+from parsimon.io.reading import read_table
 
 
 class Case(NamedTuple):

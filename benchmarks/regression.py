@@ -21,8 +21,8 @@ from sklearn.model_selection import KFold
 
 from benchmarks.environment import data_folder
 from parsimon import XCSRegressor, read_table
-from parsimon.tables.table import NumericColumn
-from parsimon.tables.targets import for_task
+from parsimon.data.table import NumericColumn
+from parsimon.io.targets import for_task
 
 SUMMARIES = {"R²": "mean", "rules": "median", "terms": "mean", "tests": "mean", "seconds": "max"}
 

@@ -13,9 +13,9 @@ import numpy as np
 
 from benchmarks.environment import data_folder
 from parsimon import read_table, select_features, typical_testors
+from parsimon.data.table import Table
+from parsimon.io.frames import as_table
 from parsimon.jit.bits import words_for
-from parsimon.tables.frames import as_table
-from parsimon.tables.table import Table
 
 _WIDE_COLUMNS = 5_000
 _TELLING = (1_700, 3_100, 4_800)

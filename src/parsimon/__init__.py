@@ -14,8 +14,8 @@ if TYPE_CHECKING:
     from parsimon.estimators.voting import VotingTestorClassifier
     from parsimon.estimators.xcs_classifier import XCSClassifier
     from parsimon.estimators.xcs_regressor import XCSRegressor
+    from parsimon.io.reading import read_table
     from parsimon.report.api import make_report
-    from parsimon.tables.reading import read_table
     from parsimon.testors.api import minimal_hitting_sets, typical_testors
     from parsimon.testors.fuzzy import fuzzy_testors
     from parsimon.testors.keys import minimal_keys
@@ -46,7 +46,7 @@ __version__ = "0.2.0"
 
 # Each name is imported on first use, so that `import parsimon` loads no heavy library.
 _HOMES = {
-    "read_table": "parsimon.tables.reading",
+    "read_table": "parsimon.io.reading",
     "typical_testors": "parsimon.testors.api",
     "minimal_hitting_sets": "parsimon.testors.api",
     "fuzzy_testors": "parsimon.testors.fuzzy",

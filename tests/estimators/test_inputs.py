@@ -5,7 +5,7 @@ from sklearn.base import BaseEstimator
 
 from parsimon import InputError
 from parsimon.estimators.inputs import TableInputMixin
-from parsimon.tables.frames import as_table
+from parsimon.io.frames import as_table
 
 FRAME = pd.DataFrame({"doors": ["2", "4", "5more", "2"], "weight": [1.0, 2.5, np.nan, 4.0]})
 

@@ -12,7 +12,7 @@ from sklearn.metrics import log_loss
 from sklearn.utils.estimator_checks import check_estimator
 
 from parsimon import InputError, ScorecardClassifier, load_model
-from parsimon.learning.scorecards.search import Search
+from parsimon.learners.scorecard.search import Search
 from parsimon.models.scorecard import Scorecard
 
 SAMPLE = Path(__file__).parent / "samples" / "scorecard-2.json"

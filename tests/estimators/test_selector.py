@@ -16,7 +16,7 @@ from parsimon import (
     read_table,
     select_features,
 )
-from parsimon.analysis.choosing import recipe
+from parsimon.feature_selection import recipe
 
 
 @pytest.fixture(scope="module")

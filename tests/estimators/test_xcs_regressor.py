@@ -5,8 +5,8 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.estimator_checks import check_estimator
 
 from parsimon import InputError, XCSRegressor, load_model
-from parsimon.learning.regression.training import Plan
-from tests.learning.regression.examples import houses
+from parsimon.learners.regression.training import Plan
+from tests.learners.regression.examples import houses
 
 
 @pytest.fixture(scope="module")

@@ -3,11 +3,11 @@
 import numpy as np
 import pytest
 
+from parsimon.io.frames import as_table
 from parsimon.jit.bits import pack
-from parsimon.learning.lists.schema import Scale, Schema
+from parsimon.learners.rule_list.schema import Scale, Schema
 from parsimon.models.conditions import Interval, Membership
 from parsimon.models.rules import Rule
-from parsimon.tables.frames import as_table
 
 LETTERS = tuple("abcdefgh")
 

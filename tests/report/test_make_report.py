@@ -6,7 +6,7 @@ import pytest
 from sklearn.metrics import f1_score, make_scorer
 
 from parsimon import InputError, XCSRegressor, load_model, make_report
-from parsimon.analysis.study import stability
+from parsimon.report.study import stability
 
 
 @pytest.fixture(autouse=True)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from hypothesis import strategies as st
 
-from parsimon.tables.frames import as_table
+from parsimon.io.frames import as_table
 from parsimon.testors.matrix.numeric_targets import encode_for_testors
 from tests.testors import oracle
 

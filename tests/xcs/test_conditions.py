@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 
 from parsimon.jit.bits import pack, unpack
 from parsimon.jit.random import new_generator
-from parsimon.learning.lists.guidance import grow, new_guide, polish
-from parsimon.learning.row_index import class_counts, new_row_index, rows_of_each
+from parsimon.learners.row_index import class_counts, new_row_index, rows_of_each
+from parsimon.learners.rule_list.guidance import grow, new_guide, polish
 from parsimon.xcs.conditions import level_count, new_conditions, new_features, wildcards
 from parsimon.xcs.operators.variation import cover, cross, mutate
 from parsimon.xcs.population import new_population, new_rules

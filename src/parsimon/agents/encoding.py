@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from parsimon.agents.spaces import Feature
-from parsimon.tables.binning import fit_cuts
+from parsimon.data.binning import fit_cuts
 from parsimon.xcs.conditions import Levels, new_features
 
 _TAIL_CUTS = 8

@@ -16,10 +16,10 @@ from numpy.typing import NDArray
 from parsimon.agents.episodes import Choice, Player, enough
 from parsimon.agents.learning import ReplayLearner
 from parsimon.agents.spaces import Feature, Spaces
-from parsimon.learning.lists.training import learn_rule_list
+from parsimon.data.table import MISSING, Column, NominalColumn, NumericColumn, Table
+from parsimon.learners.rule_list.training import learn_rule_list
 from parsimon.models.conditions import AnyTest, Interval, membership
 from parsimon.models.rules import Rule
-from parsimon.tables.table import MISSING, Column, NominalColumn, NumericColumn, Table
 from parsimon.wording import counted, number_text
 
 _ROUNDS, _ROWS, _TRIALS = 8, 4000, 4000

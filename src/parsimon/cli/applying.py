@@ -9,8 +9,8 @@ import typer
 from parsimon.cli.table_options import ReadOptions
 
 if TYPE_CHECKING:
+    from parsimon.io.learnt.new_rows import NewRows
     from parsimon.models.model import Model
-    from parsimon.tables.learnt.new_rows import NewRows
 
 ModelArgument = Annotated[
     Path, typer.Argument(metavar="MODEL", help="A file from `rules`, `scorecard` or `report`.")
@@ -26,7 +26,7 @@ def read_for(model: "Model", source: str, reading: ReadOptions) -> "NewRows":
 
     The target is left as text, so that a cell that cannot be scored stops no prediction.
     """
-    from parsimon.tables.learnt.new_rows import read_like
+    from parsimon.io.learnt.new_rows import read_like
 
     labels = replace(model.target.as_categories(), name=reading.target or model.target.name)
     if model.named:

@@ -19,9 +19,9 @@ from parsimon.storage.atomic import check_output
 from parsimon.wording import counted, percent
 
 if TYPE_CHECKING:
-    from parsimon.analysis.fitting import Procedure, Validation
+    from parsimon.data.table import Table
+    from parsimon.evaluation.fitting import Procedure, Validation
     from parsimon.models.model import Model
-    from parsimon.tables.table import Table
 
 _VOTERS_SHOWN = 20
 
@@ -86,7 +86,7 @@ def fit_model(
     cluster: ClusterOptions,
 ) -> Fit:
     """A parameter that is None keeps the learner's default."""
-    from parsimon.analysis.fitting import Procedure
+    from parsimon.evaluation.fitting import Procedure
 
     given = {name: value for name, value in parameters.items() if value is not None}
     selector = _selector(given, terms, options.max_loss) if options.select else None
@@ -127,15 +127,15 @@ def _selector(parameters: dict[str, Any], terms: TermOptions, max_loss: float | 
 
 
 def _choose(table: "Table", **keywords: Any) -> tuple[str, ...]:
-    from parsimon.analysis.choosing.recipe import Recipe
-    from parsimon.analysis.choosing.recommending import choose_features
+    from parsimon.feature_selection.recipe import Recipe
+    from parsimon.feature_selection.recommending import choose_features
 
     return choose_features(table, Recipe(**keywords)).features
 
 
 def _learnt(procedure: "Procedure", table: "Table") -> tuple["Model", bool]:
     """The model, and whether Ctrl-C cut it short."""
-    from parsimon.learning.interruption import Interrupted
+    from parsimon.models.interruption import Interrupted
 
     try:
         with progress_bar("Learning") as progress:
@@ -161,7 +161,7 @@ def _notices(fit: Fit) -> list[str]:
 
 def _training_figure(fit: Fit) -> tuple[str, float]:
     """The accuracy, or for a number the mean absolute error, under its JSON key."""
-    from parsimon.tables.splitting import targets_of
+    from parsimon.evaluation.splitting import targets_of
 
     true, predicted = targets_of(fit.table), fit.model.predict(fit.model.conformed(fit.table))
     if true.dtype.kind == "f":
@@ -170,7 +170,7 @@ def _training_figure(fit: Fit) -> tuple[str, float]:
 
 
 def _keys(fit: Fit) -> dict[str, Any]:
-    from parsimon.analysis.score_keys import score_keys
+    from parsimon.evaluation.score_keys import score_keys
 
     model, validation = fit.model, fit.validation
     return {

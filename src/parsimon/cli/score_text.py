@@ -8,15 +8,15 @@ from parsimon.models.display import amount
 from parsimon.wording import percent, quoted
 
 if TYPE_CHECKING:
-    from parsimon.analysis.intervals import Estimate
-    from parsimon.analysis.scores import NumberScores, Scores
+    from parsimon.evaluation.intervals import Estimate
+    from parsimon.evaluation.scores import NumberScores, Scores
 
 _CLASSES_IN_A_MATRIX = 12
 _Figure = tuple[str, "Estimate | None", Callable[[float], str]]
 
 
 def score_lines(scores: "Scores | NumberScores") -> Iterator[str]:
-    from parsimon.analysis.scores import Scores
+    from parsimon.evaluation.scores import Scores
 
     if isinstance(scores, Scores):
         yield from _figure_lines(_class_figures(scores))

@@ -33,7 +33,7 @@ class TermOptions:
         return self.costs is not None or self.default_cost is not None
 
     def keywords(self) -> dict[str, Any]:
-        from parsimon.tables.costs import read_costs
+        from parsimon.io.costs import read_costs
 
         return {
             "costs": None if self.costs is None else read_costs(self.costs),

@@ -9,8 +9,8 @@ from parsimon.cli.groups import takes
 from parsimon.errors import InputError
 
 if TYPE_CHECKING:
-    from parsimon.tables.encoded import EncodedTable
-    from parsimon.tables.table import Table
+    from parsimon.data.encoded import EncodedTable
+    from parsimon.data.table import Table
 
 TableArgument = Annotated[
     str,
@@ -64,7 +64,7 @@ class ReadOptions:
 
     def read(self, source: str, **overrides: Any) -> "Table":
         """Read `source`. `overrides` are keywords of `read_table`, such as `labelled=False`."""
-        from parsimon.tables.reading import read_table
+        from parsimon.io.reading import read_table
 
         return read_table(source, **self.keywords() | overrides)
 

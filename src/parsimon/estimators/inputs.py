@@ -19,12 +19,12 @@ from numpy.typing import NDArray
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, column_or_1d
 
+from parsimon.data.table import Column, NominalColumn, NumericColumn, Table
+from parsimon.data.texts import cell_text
 from parsimon.errors import InputError
-from parsimon.tables.frames import as_table
-from parsimon.tables.learnt.new_rows import read_like
-from parsimon.tables.spelling.texts import cell_text
-from parsimon.tables.table import Column, NominalColumn, NumericColumn, Table
-from parsimon.tables.targets import for_task, is_continuous
+from parsimon.io.frames import as_table
+from parsimon.io.learnt.new_rows import read_like
+from parsimon.io.targets import for_task, is_continuous
 from parsimon.wording import counted, listed, option, quoted
 
 

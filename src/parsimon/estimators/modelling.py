@@ -12,16 +12,16 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
-from parsimon.analysis.evaluation import labelled_rows
+from parsimon.data.table import NumericColumn, Table
 from parsimon.errors import InputError, with_python_scalars
 from parsimon.estimators.inputs import TableInputMixin
-from parsimon.learning.interruption import Interrupted
+from parsimon.evaluation.model_scores import labelled_rows
+from parsimon.io.frames import as_table
 from parsimon.models.export.exporting import export_model
+from parsimon.models.interruption import Interrupted
 from parsimon.models.model import ClassModel, Model
 from parsimon.models.plain import Plain
 from parsimon.storage.atomic import PathLike
-from parsimon.tables.frames import as_table
-from parsimon.tables.table import NumericColumn, Table
 from parsimon.wording import as_names
 
 

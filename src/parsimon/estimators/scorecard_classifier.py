@@ -9,7 +9,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 
 from parsimon.deadline import Progress, no_progress
 from parsimon.estimators.modelling import PARTS, ClassModelMixin
-from parsimon.learning.scorecards.training import learn_scorecard
+from parsimon.learners.scorecard.training import learn_scorecard
 
 
 class ScorecardClassifier(ClassModelMixin, ClassifierMixin, BaseEstimator):

@@ -13,16 +13,16 @@ from sklearn.model_selection import check_cv
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from parsimon.analysis.choosing.recipe import Recipe, encoding_of
-from parsimon.analysis.choosing.recommending import choose_features
+from parsimon.data.table import Table
 from parsimon.errors import InputError, check_choice, check_number
 from parsimon.estimators.inputs import TableInputMixin, has_names
 from parsimon.estimators.modelling import seed_of
-from parsimon.tables.assembly import distinct_names
-from parsimon.tables.frames import as_table
-from parsimon.tables.splitting import Fold, group_codes, targets_of
-from parsimon.tables.table import Table
-from parsimon.tables.targets import TASKS, is_continuous
+from parsimon.evaluation.splitting import Fold, group_codes, targets_of
+from parsimon.feature_selection.recipe import Recipe, encoding_of
+from parsimon.feature_selection.recommending import choose_features
+from parsimon.io.assembly import distinct_names
+from parsimon.io.frames import as_table
+from parsimon.io.targets import TASKS, is_continuous
 from parsimon.testors.selection.separation import FeatureSet
 from parsimon.testors.selection.terms import Costs
 from parsimon.wording import check_names

@@ -7,13 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
 
-from parsimon.analysis.choosing.recipe import Recipe, encoding_of
+from parsimon.data.encoded import EncodedTable
+from parsimon.data.table import Column, NominalColumn, Table
 from parsimon.errors import check_number
 from parsimon.estimators.inputs import TableInputMixin
 from parsimon.estimators.modelling import seed_of
+from parsimon.feature_selection.recipe import Recipe, encoding_of
 from parsimon.jit.bits import Words, pack, words_for
-from parsimon.tables.encoded import EncodedTable
-from parsimon.tables.table import Column, NominalColumn, Table
 
 _PAIRS_AT_ONCE = 4_000_000
 

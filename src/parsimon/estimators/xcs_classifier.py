@@ -12,10 +12,10 @@ from parsimon.deadline import Progress, no_progress
 from parsimon.errors import InputError
 from parsimon.estimators.inputs import has_names, sorted_classes, with_labels
 from parsimon.estimators.modelling import PARTS, ClassModelMixin
-from parsimon.learning.lists.state import LearnerState
-from parsimon.learning.lists.training import learn_more, learn_rule_list
+from parsimon.io.frames import as_table
+from parsimon.learners.rule_list.state import LearnerState
+from parsimon.learners.rule_list.training import learn_more, learn_rule_list
 from parsimon.models.plain import Plain
-from parsimon.tables.frames import as_table
 
 
 class XCSClassifier(ClassModelMixin, ClassifierMixin, BaseEstimator):

@@ -68,7 +68,7 @@ class XCSRegressor(ModelMixin, RegressorMixin, BaseEstimator):
         `progress` is called with the share done and a few words. After Ctrl-C, the estimator
         holds the model so far.
         """
-        from parsimon.learning.regression.api import learn_regression_rules  # it loads Numba
+        from parsimon.learners.regression.api import learn_regression_rules  # it loads Numba
 
         self._forget()
         return self._learn(learn_regression_rules, self._numeric_table(X, y), progress=progress)

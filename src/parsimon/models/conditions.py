@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from parsimon.data.table import Column, NominalColumn, NumericColumn, Table
 from parsimon.errors import InputError
+from parsimon.io.learnt.conforming import conform
 from parsimon.models.plain import require
-from parsimon.tables.conforming import conform
-from parsimon.tables.table import Column, NominalColumn, NumericColumn, Table
 from parsimon.wording import listed, number_text, quoted
 
 Mask = NDArray[np.bool_]
@@ -127,7 +127,7 @@ class Matcher:
 
 def matches(condition: Condition, X: Any) -> Mask:
     """Whether each row of a frame or table passes every test. Columns go by name."""
-    from parsimon.tables.frames import as_table
+    from parsimon.io.frames import as_table
 
     like = {test.feature: _column_of(test) for test in condition}
     return Matcher(conform(as_table(X), tuple(like.values())))(condition)

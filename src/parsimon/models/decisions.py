@@ -7,9 +7,9 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from parsimon.data.texts import find_categories
 from parsimon.errors import InputError, check_number, suggestion
 from parsimon.models.plain import Plain
-from parsimon.tables.spelling.texts import find_categories
 from parsimon.wording import cost_text, listed, option, percent, quoted
 
 Probabilities = NDArray[np.float64]

@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
+from parsimon.data.table import Column, NominalColumn, NumericColumn
+from parsimon.data.texts import cell_text
 from parsimon.errors import InputError, suggestion
+from parsimon.io.learnt.stored import value_in
 from parsimon.models.conditions import AnyTest, Condition, Interval, Membership, membership
 from parsimon.models.decisions import class_named
 from parsimon.models.model import ClassModel, Model
-from parsimon.tables.learnt.stored import value_in
-from parsimon.tables.spelling.texts import cell_text
-from parsimon.tables.table import Column, NominalColumn, NumericColumn
 from parsimon.wording import quoted
 
 _RULE = re.compile(r"(?:IF\s+(.+)\s+THEN|ELSE)\s+(.+)", re.IGNORECASE | re.DOTALL)

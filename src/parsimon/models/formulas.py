@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from parsimon.data.table import Column, NumericColumn
 from parsimon.errors import InputError
 from parsimon.models.conditions import AnyTest, condition_from_plain, condition_to_plain
 from parsimon.models.plain import Plain, require, stored_array
-from parsimon.tables.table import Column, NumericColumn
 from parsimon.wording import number_text, quoted
 
 Numbers = NDArray[np.float64]

@@ -9,15 +9,15 @@ from typing import TYPE_CHECKING, Any, ClassVar, Protocol, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from parsimon.data.table import Column, NominalColumn, Table
 from parsimon.errors import InputError
+from parsimon.io.learnt.conforming import conform
+from parsimon.io.learnt.stored import column_from_plain, column_to_plain
 from parsimon.models.conditions import Condition, Mask
 from parsimon.models.decisions import Decision, Probabilities
 from parsimon.models.display import Grid, grids_html
 from parsimon.models.plain import Plain, plain, require
 from parsimon.storage.atomic import PathLike
-from parsimon.tables.conforming import conform
-from parsimon.tables.learnt.stored import column_from_plain, column_to_plain
-from parsimon.tables.table import Column, NominalColumn, Table
 
 if TYPE_CHECKING:
     import pandas as pd

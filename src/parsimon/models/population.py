@@ -7,13 +7,13 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from parsimon.data.table import Column, Table
 from parsimon.models.conditions import Mask, Matcher
 from parsimon.models.decisions import Probabilities
 from parsimon.models.editing import checked_rule
 from parsimon.models.export.dialect import Dialect
 from parsimon.models.plain import Plain, stored_array
 from parsimon.models.rules import RuleModel
-from parsimon.tables.table import Column, Table
 
 _WEIGHT_OF_PRIORS = 1e-12  # they count only where no rule speaks
 

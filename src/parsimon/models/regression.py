@@ -8,6 +8,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from parsimon.data.table import Column, NumericColumn, Table
 from parsimon.errors import InputError
 from parsimon.models.conditions import Mask, Matcher
 from parsimon.models.display import Grid
@@ -16,7 +17,6 @@ from parsimon.models.formulas import Numbers, Range, Variable, feature_of, value
 from parsimon.models.model import Model
 from parsimon.models.plain import Plain, require, stored_array
 from parsimon.models.regression_rule import RegressionRule, checked_rule, short_text
-from parsimon.tables.table import Column, NumericColumn, Table
 from parsimon.wording import counted, number_text, quoted
 
 _ROWS_SHUFFLED = 1000

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+from parsimon.data.table import Column, NumericColumn
 from parsimon.errors import InputError, check_number, suggestion
 from parsimon.models.conditions import (
     Condition,
@@ -18,7 +19,6 @@ from parsimon.models.editing import checked_condition
 from parsimon.models.formulas import Formula, Variable, variable_text
 from parsimon.models.model import Model
 from parsimon.models.plain import Plain, stored_array
-from parsimon.tables.table import Column, NumericColumn
 from parsimon.wording import number_text, quoted
 
 

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from parsimon.data.table import Column, Table
 from parsimon.errors import InputError
 from parsimon.models.conditions import Condition, Mask, Matcher
 from parsimon.models.decisions import Probabilities
@@ -14,7 +15,6 @@ from parsimon.models.editing import checked_rule
 from parsimon.models.export.dialect import Dialect
 from parsimon.models.plain import Plain, require, stored_array
 from parsimon.models.rules import Rule, RuleModel
-from parsimon.tables.table import Column, Table
 
 
 class Shrinkage(NamedTuple):

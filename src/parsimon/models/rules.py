@@ -9,6 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from parsimon.data.table import Column
+from parsimon.data.texts import cell_text
 from parsimon.models.conditions import (
     Condition,
     Mask,
@@ -20,8 +22,6 @@ from parsimon.models.conditions import (
 from parsimon.models.display import Grid
 from parsimon.models.model import ClassModel
 from parsimon.models.plain import Plain, stored_array
-from parsimon.tables.spelling.texts import cell_text
-from parsimon.tables.table import Column
 from parsimon.wording import counted, percent, quoted
 
 

@@ -9,6 +9,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from parsimon.data.table import Column, NumericColumn, Table
 from parsimon.models.conditions import Mask, condition_from_plain, condition_to_plain
 from parsimon.models.decisions import Probabilities
 from parsimon.models.display import Grid
@@ -25,7 +26,6 @@ from parsimon.models.points import (
     share_of_lead,
 )
 from parsimon.models.terms import MOST_POINTS, Counter, Steps, Term, checked_term, points_text
-from parsimon.tables.table import Column, NumericColumn, Table
 from parsimon.wording import counted, percent, quoted
 
 _SHOWN_TOTALS = (-130, -100, -80, -60, -40, -20, 0, 20, 40, 60, 80, 100, 130)

@@ -10,15 +10,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from parsimon.data.table import NumericColumn, Table
+from parsimon.data.texts import cell_text
 from parsimon.errors import InputError, check_number, suggestion
+from parsimon.io.learnt.stored import value_in
 from parsimon.models.conditions import Condition, Matcher, condition_text
 from parsimon.models.decisions import class_named
 from parsimon.models.editing import checked_condition
 from parsimon.models.export.dialect import Dialect
 from parsimon.models.model import Model
-from parsimon.tables.learnt.stored import value_in
-from parsimon.tables.spelling.texts import cell_text
-from parsimon.tables.table import NumericColumn, Table
 from parsimon.wording import number_text, quoted
 
 MOST_POINTS = 10**6

@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
+from parsimon.data.table import Column, NominalColumn, NumericColumn
+from parsimon.data.texts import cell_text
 from parsimon.models.conditions import AnyTest, Condition, Interval, membership
 from parsimon.models.plain import Plain, require, stored_array
 from parsimon.models.population import VotingRules
 from parsimon.models.rule_list import RuleList, Shrinkage
 from parsimon.models.rules import RuleModel
-from parsimon.tables.spelling.texts import cell_text
-from parsimon.tables.table import Column, NominalColumn, NumericColumn
 
 _LEARNING = ("scales", "population", "memory", "noise", "seed", "history")
 

@@ -8,23 +8,23 @@ from typing import Any
 
 import numpy as np
 
-from parsimon.analysis.choosing.recipe import Recipe
-from parsimon.analysis.classifiers import JUDGES, named_judge
-from parsimon.analysis.study.request import USUAL_SECONDS, Request
-from parsimon.analysis.study.steps import Study, study_table
+from parsimon.data.table import NumericColumn, Table
 from parsimon.errors import InputError
 from parsimon.estimators.inputs import has_names, sorted_classes, with_labels
 from parsimon.estimators.loading import estimator_holding
 from parsimon.estimators.modelling import seed_of
-from parsimon.learning.classes import with_sorted_classes
+from parsimon.feature_selection.classifiers import JUDGES, named_judge
+from parsimon.feature_selection.recipe import Recipe
+from parsimon.io.frames import as_table
+from parsimon.io.targets import for_task
+from parsimon.learners.classes import with_sorted_classes
 from parsimon.models.model import ClassModel
 from parsimon.report.page import render_page, write_page
+from parsimon.report.study.request import USUAL_SECONDS, Request
+from parsimon.report.study.steps import Study, study_table
 from parsimon.report.summary import summary
 from parsimon.report.text import report_lines
 from parsimon.storage.atomic import PathLike
-from parsimon.tables.frames import as_table
-from parsimon.tables.table import NumericColumn, Table
-from parsimon.tables.targets import for_task
 from parsimon.wording import printable
 
 

@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from parsimon.analysis.intervals import Estimate
-from parsimon.analysis.study.baselines import Baseline
-from parsimon.analysis.study.request import Request
-from parsimon.analysis.study.steps import Study
+from parsimon.evaluation.intervals import Estimate
 from parsimon.models.display import amount
+from parsimon.report.study.baselines import Baseline
+from parsimon.report.study.request import Request
+from parsimon.report.study.steps import Study
 from parsimon.wording import percent, quoted
 
 

@@ -9,14 +9,14 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from parsimon import __version__
-from parsimon.analysis.choosing.recommending import Step
-from parsimon.analysis.scores import NumberScores, Scores
-from parsimon.analysis.study.answer import TIE, Answer
-from parsimon.analysis.study.steps import Study
+from parsimon.evaluation.scores import NumberScores, Scores
+from parsimon.feature_selection.recommending import Step
 from parsimon.report.curve_plots import curve_plot
 from parsimon.report.figures import figure_svg
 from parsimon.report.measures import change_text, compared_sets, failure, leading_measures
 from parsimon.report.score_plots import score_figure
+from parsimon.report.study.answer import TIE, Answer
+from parsimon.report.study.steps import Study
 from parsimon.storage.atomic import PathLike, atomic_write
 from parsimon.wording import cost_text, counted, percent, printable, whole_percent
 

@@ -5,7 +5,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from parsimon.analysis.scores import NumberScores, Scores
+from parsimon.evaluation.scores import NumberScores, Scores
 from parsimon.report.figures import COLORS, GREY, new_figure
 from parsimon.wording import printable, quoted
 

@@ -3,12 +3,12 @@
 from math import isnan
 from typing import Any
 
-from parsimon.analysis.score_keys import score_keys
-from parsimon.analysis.scores import Scores
-from parsimon.analysis.study.answer import Answer
-from parsimon.analysis.study.steps import Study
+from parsimon.evaluation.score_keys import score_keys
+from parsimon.evaluation.scores import Scores
 from parsimon.models.plain import Plain, plain
 from parsimon.report.measures import ACCURACY, MAE, R2
+from parsimon.report.study.answer import Answer
+from parsimon.report.study.steps import Study
 
 
 def summary(study: Study) -> Plain:

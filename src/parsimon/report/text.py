@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from parsimon.analysis.study.baselines import Baseline
-from parsimon.analysis.study.steps import Study
 from parsimon.report.measures import Measure, compared_sets, failure, leading_measures
+from parsimon.report.study.baselines import Baseline
+from parsimon.report.study.steps import Study
 from parsimon.wording import cost_text, counted, quoted
 
 

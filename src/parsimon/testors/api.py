@@ -3,12 +3,12 @@
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from typing import Any
 
+from parsimon.data.encoded import MissingRule
 from parsimon.deadline import Progress
 from parsimon.errors import InputError
+from parsimon.io.families import Family, as_family
 from parsimon.jit.bits import Words
 from parsimon.storage.atomic import PathLike
-from parsimon.tables.encoded import MissingRule
-from parsimon.tables.families import Family, as_family
 from parsimon.testors.matrix.numeric_targets import encode_for_testors
 from parsimon.testors.matrix.sources import FamilySource, TableSource
 from parsimon.testors.options import SearchOptions
@@ -63,7 +63,7 @@ def typical_testors(
             by more than this.
         binning: Cut bins at the quantiles ("quantile"), or where the classes part ("supervised").
     """
-    from parsimon.tables.frames import as_table  # pandas is slow to load, and families need none
+    from parsimon.io.frames import as_table  # pandas is slow to load, and families need none
 
     options = SearchOptions(
         max_size, limit, time_limit, method, margin, n_jobs, client, checkpoint, progress

@@ -18,13 +18,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from parsimon.data.encoded import EncodedFeature, EncodedTable, MissingRule
+from parsimon.data.encoding import encode_table
+from parsimon.data.table import MISSING
 from parsimon.errors import InputError, check_number
+from parsimon.io.frames import as_table
 from parsimon.jit.bits import Words, pack
 from parsimon.jit.kernel import kernel
-from parsimon.tables.encoded import EncodedFeature, EncodedTable, MissingRule
-from parsimon.tables.encoding import encode_table
-from parsimon.tables.frames import as_table
-from parsimon.tables.table import MISSING
 from parsimon.testors.api import hitting_sets_of
 from parsimon.testors.matrix.differences import all_pairs
 from parsimon.testors.matrix.objects import distinct_objects

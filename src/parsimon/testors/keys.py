@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from parsimon.data.encoded import EncodedTable, MissingRule
+from parsimon.data.table import MISSING
 from parsimon.errors import InputError
-from parsimon.tables.encoded import EncodedTable, MissingRule
-from parsimon.tables.table import MISSING
 from parsimon.testors.matrix.basic_matrix import NO_ROWS_DIFFER, BasicMatrix
 from parsimon.testors.matrix.repeats import first_equal_rows
 from parsimon.testors.matrix.sources import TableSource
@@ -38,7 +38,7 @@ def minimal_keys(
             nothing ("ignore").
         search: The keywords of `typical_testors` from `max_size` to `progress`.
     """
-    from parsimon.tables.exact import encode_exactly
+    from parsimon.io.exact import encode_exactly
 
     options = SearchOptions(**search)
     return MinimalSets(KeySource(encode_exactly(table, ignore=ignore, missing=missing)), options)

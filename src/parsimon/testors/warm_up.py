@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from parsimon.jit.warm_ups import warm_up
 
 if TYPE_CHECKING:
-    from parsimon.tables.encoded import EncodedTable
+    from parsimon.data.encoded import EncodedTable
 
 _COMPARING = ("testors", "keys", "select", "report")
 
@@ -13,7 +13,7 @@ _COMPARING = ("testors", "keys", "select", "report")
 def _two_rows() -> "EncodedTable":
     import numpy as np
 
-    from parsimon.tables.encoded import EncodedFeature, EncodedTable
+    from parsimon.data.encoded import EncodedFeature, EncodedTable
 
     codes, rows = np.arange(2, dtype=np.int32), np.arange(2)
     feature = EncodedFeature("x", codes, rows)

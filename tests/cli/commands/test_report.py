@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from parsimon.analysis.study import stability
-from parsimon.analysis.study import steps as study
+from parsimon.report.study import stability
+from parsimon.report.study import steps as study
 from parsimon.wording import percent
 
 SCRIPT = "<script>alert(1)</script>"

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from parsimon import XCSClassifier, load_model
-from parsimon.learning.lists import training
+from parsimon.learners.rule_list import training
 from tests.estimators.xcs_examples import mushrooms
 
 RULE = "IF odor in {almond, anise} AND weight <= 3.2 THEN edible"

@@ -17,7 +17,7 @@ from parsimon.storage.atomic import check_output
 from parsimon.wording import counted, percent, quoted
 
 if TYPE_CHECKING:
-    from parsimon.analysis.evaluation import Evaluation, PartScore
+    from parsimon.evaluation.model_scores import Evaluation, PartScore
     from parsimon.models.decisions import Decision
     from parsimon.models.model import Model
 
@@ -36,8 +36,8 @@ def evaluate(
     json: JsonFlag = False,
 ) -> None:
     """Score a saved model, and each of its rules or terms, on rows whose target is known."""
-    from parsimon.analysis.evaluation import evaluate_model
-    from parsimon.analysis.score_keys import score_keys
+    from parsimon.evaluation.model_scores import evaluate_model
+    from parsimon.evaluation.score_keys import score_keys
     from parsimon.models.files import read_model
 
     check_output(plot, [model, table])

@@ -26,8 +26,8 @@ def hitting_sets(
     """Find every minimal set of items that meets each set of a family."""
     from parsimon.cli.search_text import Words
     from parsimon.cli.searching import search_and_print
-    from parsimon.tables.families import read_family
-    from parsimon.tables.formats.sources import source_name
+    from parsimon.io.families import read_family
+    from parsimon.io.formats.sources import source_name
     from parsimon.testors.matrix.sources import FamilySource
     from parsimon.wording import counted
 

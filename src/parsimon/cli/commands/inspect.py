@@ -16,7 +16,7 @@ def inspect(
     table: TableArgument, reading: ReadOptions, encoding: EncodeOptions, as_json: JsonFlag = False
 ) -> None:
     """Show how a table is read: its rows, classes, and each column's type, gaps and bins."""
-    from parsimon.tables.description import describe
+    from parsimon.data.description import describe
 
     description = describe(reading.read(table), **encoding.keywords())
     print_notices(description["notices"])

@@ -17,9 +17,9 @@ from parsimon.storage.atomic import check_output
 from parsimon.wording import counted, percent
 
 if TYPE_CHECKING:
-    from parsimon.analysis.predicting import Predictions
+    from parsimon.evaluation.predicting import Predictions
+    from parsimon.io.learnt.new_rows import NewRows
     from parsimon.models.model import Model
-    from parsimon.tables.learnt.new_rows import NewRows
 
 _VOTERS_SHOWN = 3
 _ROWS_A_STEP = 20_000
@@ -39,7 +39,7 @@ def predict(
     json: JsonFlag = False,
 ) -> None:
     """Predict each row with a saved model. Only the columns that it reads are needed, by name."""
-    from parsimon.analysis.predicting import predict_table
+    from parsimon.evaluation.predicting import predict_table
     from parsimon.models.files import read_model
 
     check_output(out, [model, table])
@@ -73,8 +73,8 @@ def _keys(model: "Model", rows: "NewRows", found: "Predictions") -> dict[str, An
 def _write(
     path: Path, model: "Model", rows: "NewRows", found: "Predictions", progress: Progress
 ) -> None:
-    from parsimon.tables.assembly import distinct_names
-    from parsimon.tables.writing import write_csv
+    from parsimon.io.assembly import distinct_names
+    from parsimon.io.writing import write_csv
 
     others = [(name, rows.written(name)) for name in rows.unread]
     learnt = {column.name for column in model.columns}

@@ -17,7 +17,7 @@ from parsimon.errors import InputError
 from parsimon.storage.atomic import check_output
 
 if TYPE_CHECKING:
-    from parsimon.tables.table import Table
+    from parsimon.data.table import Table
 
 
 @dataclass(frozen=True)
@@ -56,8 +56,8 @@ class _JudgeOptions:
 
     def keywords(self, table: "Table") -> dict[str, Any]:
         """Those of `Recipe`."""
-        from parsimon.analysis.classifiers import named_judge
-        from parsimon.tables.table import NumericColumn
+        from parsimon.data.table import NumericColumn
+        from parsimon.feature_selection.classifiers import named_judge
 
         numeric = isinstance(table.target, NumericColumn)
         return {
@@ -89,11 +89,11 @@ def report(
     json: JsonFlag = False,
 ) -> None:
     """Recommend a few features and a model, test them on held-out rows, and write one page."""
-    from parsimon.analysis.choosing.recipe import Recipe
-    from parsimon.analysis.classifiers import JUDGES
-    from parsimon.analysis.study.request import Request
-    from parsimon.analysis.study.steps import study_table
+    from parsimon.feature_selection.classifiers import JUDGES
+    from parsimon.feature_selection.recipe import Recipe
     from parsimon.report.page import render_page, write_page
+    from parsimon.report.study.request import Request
+    from parsimon.report.study.steps import study_table
     from parsimon.report.summary import summary
     from parsimon.report.text import report_lines
 
@@ -120,9 +120,9 @@ def report(
 
 
 def _labelled(table: "Table", task: str | None) -> "Table":
-    from parsimon.learning.classes import with_sorted_classes
-    from parsimon.tables.table import NumericColumn
-    from parsimon.tables.targets import for_task
+    from parsimon.data.table import NumericColumn
+    from parsimon.io.targets import for_task
+    from parsimon.learners.classes import with_sorted_classes
 
     table = for_task(table, task)
     return table if isinstance(table.target, NumericColumn) else with_sorted_classes(table, task)

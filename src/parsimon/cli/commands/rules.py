@@ -70,9 +70,9 @@ def rules(
     json: JsonFlag = False,
 ) -> None:
     """Learn a short list of IF-THEN rules that predict a class or a number."""
-    from parsimon.learning.classes import with_sorted_classes
-    from parsimon.tables.table import NumericColumn
-    from parsimon.tables.targets import for_task
+    from parsimon.data.table import NumericColumn
+    from parsimon.io.targets import for_task
+    from parsimon.learners.classes import with_sorted_classes
 
     fitting.check(table, terms)
     rows = for_task(reading.read(table), task)
@@ -89,7 +89,7 @@ def rules(
 
 
 def _for_classes(parameters: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
-    from parsimon.learning.lists.training import learn_rule_list
+    from parsimon.learners.rule_list.training import learn_rule_list
 
     if parameters["max_terms"] is not None:
         raise InputError(
@@ -100,7 +100,7 @@ def _for_classes(parameters: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
 
 
 def _for_number(parameters: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
-    from parsimon.learning.regression.api import learn_regression_rules
+    from parsimon.learners.regression.api import learn_regression_rules
 
     unused = [
         option(name, flag=_FLAGS.get(name))

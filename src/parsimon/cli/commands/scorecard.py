@@ -25,8 +25,8 @@ def scorecard(
     json: JsonFlag = False,
 ) -> None:
     """Learn a scorecard: a short sum of whole points, and the probability of each total."""
-    from parsimon.learning.classes import with_sorted_classes
-    from parsimon.learning.scorecards.training import learn_scorecard
+    from parsimon.learners.classes import with_sorted_classes
+    from parsimon.learners.scorecard.training import learn_scorecard
     from parsimon.models.points import POINTS_TO_DOUBLE
     from parsimon.models.scorecard import Scorecard
 

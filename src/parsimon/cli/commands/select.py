@@ -62,7 +62,7 @@ def select(
     json: JsonFlag = False,
 ) -> None:
     """Find the smallest or cheapest sets of features that tell the classes apart."""
-    from parsimon.tables.writing import write_columns
+    from parsimon.io.writing import write_columns
     from parsimon.testors.matrix.numeric_targets import encode_for_testors
     from parsimon.testors.selection.api import Search, deadline_after
     from parsimon.testors.selection.terms import check_terms

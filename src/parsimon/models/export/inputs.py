@@ -1,9 +1,9 @@
 """What exported code expects of its input, where that is less than `predict` takes."""
 
+from parsimon.data.table import NumericColumn
+from parsimon.data.texts import number_in
+from parsimon.io.learnt.stored import missing_texts
 from parsimon.models.model import Model
-from parsimon.tables.learnt.stored import missing_texts
-from parsimon.tables.spelling.texts import number_in
-from parsimon.tables.table import NumericColumn
 from parsimon.wording import named
 
 

@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
+from parsimon.data.table import Column, NominalColumn
+from parsimon.io.learnt.stored import category_aliases
 from parsimon.models.export.dialect import Dialect
 from parsimon.models.export.inputs import gap_texts
 from parsimon.models.model import Model
-from parsimon.tables.learnt.stored import category_aliases
-from parsimon.tables.table import Column, NominalColumn
 
 _HEAD = '''"""A model from parsimon. `predict` takes a row as a dictionary from names to values.
 

@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
+from parsimon.data.table import Column, NominalColumn, NumericColumn
 from parsimon.errors import InputError
+from parsimon.io.learnt.stored import category_aliases
 from parsimon.models.export.dialect import Dialect
 from parsimon.models.export.inputs import gap_texts
 from parsimon.models.model import Model
-from parsimon.tables.learnt.stored import category_aliases
-from parsimon.tables.table import Column, NominalColumn, NumericColumn
 from parsimon.wording import listed, printable, quoted
 
 _DIGITS_OF_A_DECIMAL = 12  # a longer one gets an exponent, and so is read as a double

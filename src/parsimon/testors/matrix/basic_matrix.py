@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from parsimon.data.encoded import EncodedTable
 from parsimon.deadline import Deadline, Progress, no_progress
 from parsimon.errors import InputError
 from parsimon.jit.bits import Words
-from parsimon.tables.encoded import EncodedTable
 from parsimon.testors.matrix.findings import NO_TWIN, Findings, Twins
 from parsimon.testors.matrix.objects import distinct_objects
 from parsimon.testors.matrix.race import Need, Race

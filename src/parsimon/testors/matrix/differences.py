@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from parsimon.data.encoded import EncodedTable
 from parsimon.jit.bits import ZERO, Words
 from parsimon.jit.kernel import kernel
-from parsimon.tables.encoded import EncodedTable
 from parsimon.testors.matrix.objects import (
     Objects,
     difference_rows,

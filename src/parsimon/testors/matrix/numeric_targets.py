@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from parsimon.data.encoded import EncodedTable
+from parsimon.data.table import NominalColumn, NumericColumn, Table, ranked
 from parsimon.errors import InputError, check_number
-from parsimon.tables.encoded import EncodedTable
-from parsimon.tables.table import NominalColumn, NumericColumn, Table, ranked
 from parsimon.wording import number_text, option, quoted
 
 
@@ -24,8 +24,8 @@ def encode_for_testors(
     table: Table, target_tolerance: float | None = None, **keywords: Any
 ) -> EncodedTable:
     """`encode_table` with its `keywords`. With a `target_tolerance` the target is a number."""
-    from parsimon.tables.encoding import encode_table
-    from parsimon.tables.targets import for_task
+    from parsimon.data.encoding import encode_table
+    from parsimon.io.targets import for_task
 
     if target_tolerance is None or table.target is None:
         return encode_table(table, **keywords)

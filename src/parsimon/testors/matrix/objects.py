@@ -5,12 +5,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from parsimon.data.encoded import EncodedFeature, EncodedTable
+from parsimon.data.table import MISSING
 from parsimon.errors import InputError
 from parsimon.jit.bits import ZERO, Words, bit, words_for
 from parsimon.jit.kernel import kernel
 from parsimon.jit.loops import short_range
-from parsimon.tables.encoded import EncodedFeature, EncodedTable
-from parsimon.tables.table import MISSING
 from parsimon.testors.matrix.numeric_targets import NumericTargetTable
 from parsimon.testors.matrix.repeats import first_equal_rows
 

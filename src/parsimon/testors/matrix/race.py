@@ -11,8 +11,8 @@ from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
+from parsimon.data.encoded import EncodedTable
 from parsimon.deadline import Deadline
-from parsimon.tables.encoded import EncodedTable
 from parsimon.testors.matrix.findings import Findings, Job, Twins
 from parsimon.testors.matrix.objects import Objects
 from parsimon.testors.matrix.pair_sweep import PairSweep

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from parsimon.data.encoded import EncodedTable
 from parsimon.jit.bits import Words
 from parsimon.jit.loops import each_bit
-from parsimon.tables.encoded import EncodedTable
 from parsimon.testors.matrix.absorption import absorb, weights_of
 from parsimon.testors.matrix.basic_matrix import BasicMatrix, basic_matrix
 from parsimon.testors.matrix.objects import count_row_pairs, distinct_objects

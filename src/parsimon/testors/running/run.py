@@ -8,10 +8,10 @@ from typing import Any
 
 from parsimon.deadline import Deadline
 from parsimon.errors import InputError
+from parsimon.io.writing import is_for_spreadsheets
 from parsimon.jit.bits import Words
 from parsimon.storage.atomic import PathLike, check_output
 from parsimon.storage.locks import may_be_owned, owning
-from parsimon.tables.writing import is_for_spreadsheets
 from parsimon.testors.matrix.basic_matrix import BasicMatrix, trusted_tasks
 from parsimon.testors.options import SearchOptions
 from parsimon.testors.parts import make_parts, plan_parts, plan_whole

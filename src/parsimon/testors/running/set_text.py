@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from parsimon.io.families import set_cell
+from parsimon.io.writing import guarded
 from parsimon.jit.bits import Words, mask_of
 from parsimon.jit.kernel import kernel
 from parsimon.jit.loops import each_bit, short_range
-from parsimon.tables.families import set_cell
-from parsimon.tables.writing import guarded
 from parsimon.testors.matrix.absorption import weights_of
 from parsimon.testors.problem import FINISHERS, PREFIX
 

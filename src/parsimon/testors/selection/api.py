@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+from parsimon.data.encoded import EncodedTable
 from parsimon.deadline import Deadline, Progress
 from parsimon.errors import check_number
-from parsimon.tables.encoded import EncodedTable
 from parsimon.testors.matrix.numeric_targets import encode_for_testors
 from parsimon.testors.selection.budget import Budget
 from parsimon.testors.selection.pairs import Matrix, counted_matrix, exact_matrix, with_counts
@@ -53,7 +53,7 @@ def select_features(
         **encoding: `strict`, `missing`, `bins`, `tolerance`, `criteria`, `ignore` and `keep`, as
             for `typical_testors`.
     """
-    from parsimon.tables.frames import as_table  # pandas is slow to load
+    from parsimon.io.frames import as_table  # pandas is slow to load
 
     deadline, table = deadline_after(time_limit), as_table(X, y)
     encoded = encode_for_testors(table, target_tolerance, **encoding)

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from parsimon.data.encoded import EncodedTable
 from parsimon.deadline import Deadline, Progress
 from parsimon.errors import InputError
 from parsimon.jit.bits import words_for
-from parsimon.tables.encoded import EncodedTable
 from parsimon.testors.matrix.basic_matrix import basic_matrix
 from parsimon.testors.matrix.differences import difference_counts
 from parsimon.testors.matrix.objects import count_row_pairs, distinct_objects

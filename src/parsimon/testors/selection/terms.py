@@ -9,11 +9,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from parsimon.data.columns import ColumnChoice, feature_names
+from parsimon.data.encoded import EncodedTable
+from parsimon.data.table import Table
 from parsimon.errors import InputError, check_number
 from parsimon.jit.bits import Words
-from parsimon.tables.columns import ColumnChoice, feature_names
-from parsimon.tables.encoded import EncodedTable
-from parsimon.tables.table import Table
 from parsimon.testors.selection.problem import Columns, Covering, Integers, hits, make_problem
 from parsimon.wording import as_names, listed, named, option, quoted
 

@@ -83,9 +83,9 @@ def _reproduce_all(running: RunOptions) -> Iterator[tuple["PaperFigure", list[li
 def _write(
     folder: Path, layout: "PaperFigure", panels: list[list["Curve"]], deletion: str
 ) -> dict[str, Any]:
+    from parsimon.io.writing import write_csv
     from parsimon.report.figures import save_figure
     from parsimon.report.takeover_plots import paper_figure
-    from parsimon.tables.writing import write_csv
 
     plot, data = (folder / f"figure-{layout.number}.{suffix}" for suffix in ("png", "csv"))
     save_figure(paper_figure(layout, panels, deletion), plot)

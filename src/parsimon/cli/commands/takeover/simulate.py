@@ -45,9 +45,9 @@ def simulate(
     Gives the mean share of the best rules with its 95% confidence band, the model's share, and
     the share of runs that lost a best rule. Ctrl-C keeps the runs that have ended.
     """
+    from parsimon.io.writing import write_csv
     from parsimon.report.figures import check_figure_path, save_figure
     from parsimon.report.takeover_plots import simulation_figure
-    from parsimon.tables.writing import write_csv
     from parsimon.takeover.experiment import Experiment
 
     experiment = Experiment(options.contest(selection), offspring=offspring, **running.keywords())

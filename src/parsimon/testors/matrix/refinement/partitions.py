@@ -16,10 +16,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from parsimon.data.encoded import EncodedFeature, EncodedTable
+from parsimon.data.table import MISSING
 from parsimon.jit.kernel import kernel
 from parsimon.jit.loops import short_range
-from parsimon.tables.encoded import EncodedFeature, EncodedTable
-from parsimon.tables.table import MISSING
 from parsimon.testors.matrix.objects import Numbers, Objects, has_criterion, within_tolerance
 from parsimon.testors.matrix.refinement.groups import (
     append_codes,

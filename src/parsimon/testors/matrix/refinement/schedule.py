@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from parsimon.data.encoded import EncodedTable
 from parsimon.jit.bits import Words, pack
-from parsimon.tables.encoded import EncodedTable
 from parsimon.testors.matrix.findings import NO_TWINS, Findings, Job
 from parsimon.testors.matrix.objects import Objects
 from parsimon.testors.matrix.refinement.checking import Checked, Goal, check_nodes

@@ -1,1 +1,0 @@
-"""Validation by resampling, and the steps of the report within a time budget."""

@@ -1,0 +1,161 @@
+"""Choose the features of a table and how each is compared, and encode them as small integers."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import islice
+from typing import Any, get_args
+
+import numpy as np
+from numpy.typing import NDArray
+
+from parsimon.data.batches import Ranks, batches, ranked_each
+from parsimon.data.binning import BINNINGS, MANY_VALUES, bin_labels
+from parsimon.data.columns import NothingToSeparateError as NothingToSeparateError
+from parsimon.data.columns import choose_columns
+from parsimon.data.criteria import DEFAULT_BINS, Criteria, Criterion
+from parsimon.data.encoded import EncodedFeature, EncodedTable, MissingRule
+from parsimon.data.table import MISSING, Column, NominalColumn, NumericColumn, Table
+from parsimon.errors import InputError, check_choice
+from parsimon.wording import as_names, counted, named, number_text, option, quoted
+
+_MANY_CLASSES = 20
+_CUTS_SHOWN = 3
+
+
+def encode_table(
+    table: Table,
+    *,
+    strict: bool = False,
+    missing: MissingRule | None = None,
+    bins: int | Mapping[str, int | Sequence[float]] | None = None,
+    tolerance: float | Mapping[str, float] | None = None,
+    criteria: Mapping[str, Callable[[Any, Any], bool]] | None = None,
+    ignore: Iterable[str] = (),
+    keep: Iterable[str] = (),
+    binning: str = "quantile",
+) -> EncodedTable:
+    """Encode `table` for the search. Any other keyword overrides `strict`.
+
+    Args:
+        strict: Use every column, exact equality, and missing as a value.
+        missing: A missing cell separates nothing ("ignore"), is one more "value", or "differs"
+            from every cell.
+        bins: How many bins each numeric column with many values gets; or, by name, a
+            count or the cuts.
+        tolerance: How far apart two numbers may be and not differ, for all or by name.
+        criteria: By name, a function that tells whether two known values differ.
+        ignore: Columns to set aside.
+        keep: Columns to use though they look like identifiers.
+        binning: Whether a number of bins is cut at the quantiles, or where the classes part
+            ("supervised").
+    """
+    if missing is not None:
+        check_choice("missing", missing, get_args(MissingRule))
+    check_choice(option("binning"), binning, BINNINGS)
+    notices = list(table.notices)
+    target = _classes(table, notices)
+    chosen = Criteria(table, strict, bins, tolerance, criteria, binning)
+    ignore = as_names(ignore)
+    keep = (*as_names(keep), *chosen.names.difference(ignore))
+    choice = choose_columns(table, ignore, keep, strict=strict)
+    notices += choice.notices
+    columns = table.select(choice.names).features
+    by_name = dict(zip(choice.names, chosen.of_each(columns), strict=True))
+    features = encode_columns(columns, list(by_name.values()))
+    notices += _binning_notices(by_name, binning)
+    if missing is None and not strict:
+        notices += _missing_notices(features)
+    return EncodedTable(
+        features=features,
+        labels=target.codes,
+        classes=target.categories,
+        target=target.name,
+        row_numbers=table.row_numbers,
+        missing=missing or ("value" if strict else "ignore"),
+        ignored=choice.ignored,
+        bins={name: each.cuts for name, each in by_name.items() if each.cuts is not None},
+        notices=tuple(notices),
+    )
+
+
+def _classes(table: Table, notices: list[str]) -> NominalColumn:
+    """The class column, with only the classes that occur."""
+    if table.target is None:
+        raise InputError(f"There is no class in {table.source}: pass the labels as y.")
+    name = quoted(table.target.name)
+    if not len(table) or not table.target.known.all():
+        raise InputError(f"Every row of {table.source} needs a label in {name}.")
+    used, labels = np.unique(table.classes.codes, return_inverse=True)
+    classes = tuple(table.classes.categories[code] for code in used)
+    if len(classes) < 2:
+        raise NothingToSeparateError(
+            f"There is only one class in {table.source}: {name} is always {quoted(classes[0])}. "
+            f"Two are needed; if the class is another column, name it with {option('target')}."
+        )
+    if len(classes) > max(_MANY_CLASSES, len(table) // 5):
+        notices.append(
+            f"The class {name} has {len(classes):,} values in {len(table):,} rows, like a "
+            f"measurement or a name. If it is another column, name it with {option('target')}. "
+            f"The testors of a measurement need {option('target_tolerance')}."
+        )
+    return NominalColumn(table.target.name, labels.astype(np.int32), classes)
+
+
+def encode_columns(
+    columns: Sequence[Column], criteria: Sequence[Criterion]
+) -> tuple[EncodedFeature, ...]:
+    exact = {
+        at: column
+        for at, column in enumerate(columns)
+        if isinstance(column, NumericColumn) and criteria[at].cuts is None
+    }
+    ranks: dict[int, Ranks] = {}
+    for positions, values in batches(exact):
+        ranks.update(zip(positions, ranked_each(values), strict=True))
+    features = []
+    for at, (column, criterion) in enumerate(zip(columns, criteria, strict=True)):
+        levels, codes = ranks.get(at) or _labelled(column, criterion.cuts or [])
+        features.append(
+            EncodedFeature(column.name, codes, levels, criterion.tolerance, criterion.differ)
+        )
+    return tuple(features)
+
+
+def _labelled(column: Column, cuts: list[float]) -> tuple[NDArray[Any], NDArray[np.int32]]:
+    """The categories or the bins, and the code of each cell."""
+    if isinstance(column, NominalColumn):
+        return np.array(column.categories, object), column.codes
+    codes = np.array(cuts).searchsorted(column.values).astype(np.int32)
+    codes[np.isnan(column.values)] = MISSING
+    show = column.show if column.spelling.date else number_text
+    return np.array(bin_labels(cuts, show), object), codes
+
+
+def _binning_notices(by_name: dict[str, Criterion], binning: str) -> list[str]:
+    cuts = {name: each.cuts for name, each in by_name.items() if each.by_default and each.cuts}
+    if not cuts:
+        return []
+    shown = [
+        f"{quoted(name)} at {', '.join(map(number_text, points))}"
+        for name, points in islice(cuts.items(), _CUTS_SHOWN)
+    ]
+    if len(cuts) > _CUTS_SHOWN:
+        shown.append("`parsimon inspect` shows the rest")
+    return [
+        f"Cut {counted(len(cuts), 'numeric column')} with more than {MANY_VALUES} values into at "
+        f"most {DEFAULT_BINS} {binning} bins: {'; '.join(shown)}. {option('bins')} or "
+        f"{option('tolerance')} changes this, and "
+        f"{option('categorical', flag='--categorical NAME')} "
+        "marks numbers that are codes."
+    ]
+
+
+def _missing_notices(features: tuple[EncodedFeature, ...]) -> list[str]:
+    counts = {feature.name: np.count_nonzero(feature.codes == MISSING) for feature in features}
+    names = [name for name, count in counts.items() if count]
+    if not names:
+        return []
+    return [
+        f"A missing cell separates nothing ({counted(int(sum(counts.values())), 'cell')}, in "
+        f"{named('column', names)}). {option('missing', 'value')} or "
+        f"{option('missing', 'differs')} changes this."
+    ]

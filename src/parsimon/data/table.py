@@ -1,0 +1,148 @@
+"""The typed table that every reader makes and every engine starts from."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from math import isfinite
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from parsimon.data.dates import date_text
+from parsimon.wording import check_names, number_text
+
+MISSING = -1
+"""The code of a missing cell."""
+
+
+@dataclass(frozen=True)
+class Spelling:
+    """How a column's cells were written. A model keeps it, to read new rows in the same way."""
+
+    unit: str = ""
+    decimal_comma: bool = False
+    date: bool = False
+    """Whether the cells are dates. As numbers they are days since 1970-01-01."""
+    day_first: bool | None = None
+    """How a date such as 03/04/2021 was read, if there was one."""
+    na: tuple[str, ...] | None = None
+    """The user's own marks of a missing cell."""
+    strays: tuple[str, ...] = ()
+    """Words among the numbers, which were read as missing."""
+
+
+PLAIN = Spelling()
+
+
+@dataclass(frozen=True, eq=False)
+class NumericColumn:
+    name: str
+    values: NDArray[np.float64]
+    """Shape (objects,); NaN where the cell is missing, and otherwise finite."""
+    spelling: Spelling = PLAIN
+
+    @property
+    def known(self) -> NDArray[np.bool_]:
+        return ~np.isnan(self.values)
+
+    def take(self, indices: NDArray[Any]) -> Self:
+        return replace(self, values=self.values[indices])
+
+    def texts(self) -> list[str]:
+        """Each cell as text; empty where it is missing."""
+        return [self.show(value) for value in self.values.tolist()]
+
+    def show(self, value: float) -> str:
+        """A cell or a threshold as text: a date in ISO form, a number without its unit."""
+        return date_text(value) if self.spelling.date and isfinite(value) else number_text(value)
+
+    def as_categories(self) -> "NominalColumn":
+        levels, codes = ranked(self.values)
+        return NominalColumn(
+            self.name, codes, tuple(map(self.show, levels.tolist())), self.spelling
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class NominalColumn:
+    name: str
+    codes: NDArray[np.int32]
+    """Shape (objects,); an index into `categories`, or `MISSING`."""
+    categories: tuple[str, ...]
+    spelling: Spelling = PLAIN
+
+    @property
+    def known(self) -> NDArray[np.bool_]:
+        return self.codes != MISSING
+
+    def take(self, indices: NDArray[Any]) -> Self:
+        return replace(self, codes=self.codes[indices])
+
+    def texts(self) -> list[str]:
+        """Each cell as text; empty where it is missing."""
+        return np.array([*self.categories, ""], object)[self.codes].tolist()
+
+    def as_categories(self) -> Self:
+        return self
+
+
+Column = NumericColumn | NominalColumn
+
+
+def ranked(values: NDArray[np.float64]) -> tuple[NDArray[np.float64], NDArray[np.int32]]:
+    """The distinct known values in order, and each cell's index among them, or `MISSING`."""
+    known = ~np.isnan(values)
+    levels = np.unique(values[known])
+    return levels, np.where(known, np.searchsorted(levels, values), MISSING).astype(np.int32)
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """Objects described by features and, unless they are to be predicted, a target."""
+
+    features: tuple[Column, ...]
+    target: Column | None
+    """Classes, as it is read; or numbers, once `targets.for_task` has made it so."""
+    row_numbers: NDArray[np.int64]
+    """Where the user finds each object: its row in the file, or its position in the frame."""
+    source: str
+    """What messages call the table."""
+    notices: tuple[str, ...] = ()
+    named: bool = True
+    """False for an array, whose columns are only called x0, x1, ..."""
+    aside: tuple[str, ...] = ()
+    """The columns that the file declares to be no features, such as remarks."""
+
+    def __len__(self) -> int:
+        return len(self.row_numbers)
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(column.name for column in self.features)
+
+    @property
+    def columns(self) -> tuple[Column, ...]:
+        """The features, then the target if there is one."""
+        return self.features if self.target is None else (*self.features, self.target)
+
+    @property
+    def classes(self) -> NominalColumn:
+        """The target of a table that is known to have classes."""
+        assert isinstance(self.target, NominalColumn)
+        return self.target
+
+    def take(self, indices: Any) -> Self:
+        """The rows that positions or a mask pick. Codes keep their meaning, used or not."""
+        rows = np.arange(len(self))[indices]
+        return replace(
+            self,
+            features=tuple(column.take(rows) for column in self.features),
+            target=None if self.target is None else self.target.take(rows),
+            row_numbers=self.row_numbers[rows],
+        )
+
+    def select(self, names: Iterable[str]) -> Self:
+        """The same rows and class, with only these features, in this order."""
+        by_name = {column.name: column for column in self.features}
+        chosen = check_names(names, by_name, self.source)
+        return replace(self, features=tuple(by_name[name] for name in chosen))

@@ -1,0 +1,87 @@
+"""Orange's headers, which declare each column's type and role.
+
+Two rows below the names hold them, or else letters before a name do, as in cD#outcome.
+"""
+
+import re
+from typing import NamedTuple
+
+from parsimon.io.cells import declared_categories, declared_numbers
+from parsimon.io.layout.grid import Grid
+from parsimon.io.layout.headers import JUDGED_COLUMNS, Rows
+from parsimon.io.raw import RawTable
+from parsimon.wording import listed, named, option
+
+_TYPES = dict.fromkeys(("c", "continuous", "numeric", "real"), "C") | {"t": "T", "time": "T"}
+_TYPES |= dict.fromkeys(("d", "discrete", "categorical", "s", "string", "text", "basket"), "D")
+_ROLES = {"class": "c", "meta": "m", "ignore": "i", "weight": "w"}
+_ROLES |= {letter: letter for letter in _ROLES.values()}
+_PREFIXED = re.compile(r"([cmiw]?[CDST]|[CDST]?[cmiw])#(\S.*)")
+_FLAG = re.compile(r"(?:\\ |\S)+")
+_GAPS = ("", "?", "~", ".", "nan", "NA")
+
+
+class Declarations(NamedTuple):
+    names: list[str]
+    letters: list[str]
+    """For each column: C for numbers, D or S for categories, c for a class, and so on."""
+    rows: int
+    """How many rows of the grid they take, the names included."""
+
+
+def read_declarations(grid: Grid, rows: Rows) -> Declarations | None:
+    """Those that the first of `rows` starts, if any."""
+    top = int(rows[0])
+    if top + 3 < len(grid.lengths) and _are_declarations(grid, top):
+        letters = list(map(_letters, grid.row(top + 1), grid.row(top + 2)))
+        return Declarations(grid.row(top), [each or "" for each in letters], 3)
+    # One name such as C#skills declares nothing.
+    ends = grid.row(top, JUDGED_COLUMNS) + grid.cells[JUDGED_COLUMNS:, top][-1:].tolist()
+    prefixes = [found[1] for found in map(_PREFIXED.fullmatch, ends) if found]
+    if prefixes in ([], ["C"]):
+        return None
+    parts = [(_PREFIXED.fullmatch(name), name) for name in grid.row(top)]
+    names = [found[2] if found else name for found, name in parts]
+    return Declarations(names, [found[1] if found else "" for found, _ in parts], 1)
+
+
+def apply_declarations(raw: RawTable, letters: list[str]) -> None:
+    for at, each in enumerate(letters):
+        if "C" in each:
+            raw.columns[at] = declared_numbers(raw.columns[at], _GAPS)
+        elif "D" in each or "S" in each:
+            raw.columns[at] = declared_categories(raw.columns[at], _GAPS[:3])
+    classes, others, weights = (
+        [name for name, each in zip(raw.names, letters, strict=True) if set(each) & set(roles)]
+        for roles in ("c", "miw", "w")
+    )
+    if weights:
+        raw.notices.append(f"Each row counts once, whatever the {named('weight', weights)}.")
+    if len(classes) > 1:
+        raw.notices.append(f"The classes are {listed(classes)}. {option('target')} picks one.")
+    raw.aside = (*others, *(classes if len(classes) > 1 else ()))
+    candidates = classes or [name for name in raw.names if name not in others]
+    raw.target = candidates[-1] if candidates else None
+
+
+def _letters(kind: str, flags: str) -> str | None:
+    """None if the cells are no type and role. A list of values declares categories."""
+    roles = [_ROLES.get(flag) for flag in _FLAG.findall(flags) if "=" not in flag]
+    letter = _TYPES.get(kind, "D" if " " in kind else None if kind else "")
+    return None if letter is None or None in roles else letter + "".join(filter(None, roles))
+
+
+def _are_declarations(grid: Grid, top: int) -> bool:
+    if _letters(*grid.cells[0, top + 1 : top + 3].tolist()) is None:
+        return False
+    kinds, flags = grid.row(top + 1), grid.row(top + 2)
+    if None in map(_letters, kinds, flags):
+        return False
+    words = [kind for kind in kinds if kind in _TYPES] + [flag for flag in flags if flag in _ROLES]
+    if not words:
+        return False
+    # The letters c, d and s may as well be data, but then they occur again.
+    judged = grid.cells[:JUDGED_COLUMNS, top + 1 : top + 1_000]
+    again = judged[:, 2:].equal(judged[:, :1]).any(axis=1)
+    spelt_out = "class" in flags or "meta" in flags
+    return spelt_out or (2 * again.sum() < len(judged) and "" in flags and len(words) > 1)

@@ -1,0 +1,92 @@
+"""What a model keeps of a column, and what it asks of one. Needs neither Arrow nor pandas."""
+
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+
+from parsimon.data.dates import day_number
+from parsimon.data.table import PLAIN, Column, NominalColumn, NumericColumn, Spelling
+from parsimon.data.texts import (
+    ALWAYS_MISSING,
+    MISSING_AMONG_NUMBERS,
+    TRUTH,
+    find_categories,
+    number_in,
+)
+from parsimon.errors import InputError
+
+
+def column_to_plain(column: Column) -> dict[str, Any]:
+    """JSON data: all but the rows."""
+    usual = asdict(PLAIN)
+    return {
+        "name": column.name,
+        "categories": list(column.categories) if isinstance(column, NominalColumn) else None,
+        "spelling": {
+            key: list(value) if isinstance(value, tuple) else value
+            for key, value in asdict(column.spelling).items()
+            if value != usual[key]
+        },
+    }
+
+
+def column_from_plain(stored: Any) -> Column:
+    """The column without rows. Refuses what `column_to_plain` cannot have written."""
+    if not isinstance(stored, dict) or not isinstance(name := stored.get("name"), str):
+        raise InputError("A column has no name.")
+    categories, spelling = stored.get("categories"), stored.get("spelling", {})
+    if not isinstance(spelling, dict) or not all(map(_is_valid, spelling, spelling.values())):
+        raise InputError(f"The spelling of the column {name!r} is damaged.")
+    record = Spelling(**{key: _frozen(value) for key, value in spelling.items()})
+    if categories is None:
+        return NumericColumn(name, np.empty(0), record)
+    if not _are_texts(categories) or len(set(categories)) < len(categories):
+        raise InputError(f"The categories of the column {name!r} are damaged.")
+    return NominalColumn(name, np.empty(0, np.int32), tuple(categories), record)
+
+
+def value_in(text: str, column: NumericColumn) -> float | None:
+    """The inverse of `column.show`. It also takes the column's own unit, mark and date order."""
+    spelling, text = column.spelling, text.strip()
+    if spelling.date:
+        return day_number(text, spelling.day_first)
+    if spelling.unit:
+        text = text.removeprefix(spelling.unit).removesuffix(spelling.unit)
+    if spelling.decimal_comma and "," in text:
+        text = text.replace(".", "").replace(",", ".")
+    return number_in(text)
+
+
+def missing_texts(column: Column) -> tuple[str, ...]:
+    """The texts that mean a missing cell in this column, once spaces round them are dropped."""
+    usual = MISSING_AMONG_NUMBERS if isinstance(column, NumericColumn) else ()
+    own = (*(column.spelling.na or ()), *column.spelling.strays)
+    return tuple(dict.fromkeys([*ALWAYS_MISSING, *own, *usual]))
+
+
+def category_aliases(column: NominalColumn) -> dict[str, str]:
+    """Other spellings, in lower case, and the category that each means.
+
+    They are those of `find_categories` that can be listed, for code that runs without parsimon.
+    """
+    numbers = [number for number in map(number_in, column.categories) if number is not None]
+    spelt = [text for number in numbers for text in (repr(number), repr(number).removesuffix(".0"))]
+    texts = [*(each.lower() for each in column.categories), *spelt, *TRUTH, "1.0", "0.0"]
+    pairs = zip(texts, find_categories(texts, column.categories), strict=True)
+    return {text: column.categories[at] for text, at in pairs if at is not None}
+
+
+def _is_valid(key: str, value: Any) -> bool:
+    if key in ("na", "strays"):
+        return _are_texts(value)
+    kind = {"unit": str, "decimal_comma": bool, "date": bool, "day_first": bool}.get(key)
+    return type(value) is kind
+
+
+def _are_texts(value: Any) -> bool:
+    return isinstance(value, list | tuple) and all(isinstance(each, str) for each in value)
+
+
+def _frozen(value: Any) -> Any:
+    return tuple(value) if isinstance(value, list) else value

@@ -1,0 +1,50 @@
+"""CSV output that a spreadsheet opens as text and numbers, never as formulas."""
+
+import codecs
+import csv
+import re
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+from parsimon.data.table import Table
+from parsimon.storage.atomic import PathLike, atomic_write
+from parsimon.wording import number_text
+
+_FORMULA = re.compile(r"\s*(?:[=@]|[+-](?!(?:(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?)?\Z))")
+
+
+def write_csv(path: PathLike, header: Sequence[str], rows: Iterable[Iterable[Any]]) -> None:
+    """Write UTF-8 text, whole or not at all. None and NaN become empty cells."""
+    with atomic_write(path) as file:
+        writer = csv.writer(codecs.getwriter("utf-8")(file, "backslashreplace"))
+        writer.writerow(map(_safe_cell, header))
+        writer.writerows(map(_safe_cell, row) for row in rows)
+
+
+def write_columns(path: PathLike, table: Table, names: Iterable[str]) -> None:
+    """Write the named features, then the class if there is one."""
+    chosen = table.select(names)
+    columns = [*chosen.features, *filter(None, [chosen.target])]
+    rows = zip(*(column.texts() for column in columns), strict=True)
+    write_csv(path, [column.name for column in columns], rows)
+
+
+def is_for_spreadsheets(path: PathLike) -> bool:
+    """Whether a double click opens the file in a spreadsheet."""
+    return Path(path).suffix.lower() in (".csv", ".tsv")
+
+
+def guarded(text: str) -> str:
+    """`text` with an apostrophe before it, if a spreadsheet would take it for a formula."""
+    return "'" + text if _FORMULA.match(text) else text
+
+
+def unguarded(text: str) -> str:
+    return text[1:] if text.startswith("'") and _FORMULA.match(text[1:]) else text
+
+
+def _safe_cell(cell: Any) -> str:
+    if isinstance(cell, float):
+        return number_text(cell)
+    return guarded("" if cell is None else str(cell))

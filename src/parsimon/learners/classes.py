@@ -1,0 +1,35 @@
+"""The classes that a model of a table gets."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from parsimon.data.table import Table
+from parsimon.errors import InputError
+from parsimon.io.targets import is_continuous
+from parsimon.wording import option, quoted
+
+
+def with_sorted_classes(table: Table, task: str | None = None) -> Table:
+    """`table` with only the classes that occur, in order of their text. It needs two.
+
+    Many numbers are refused as classes, unless the user has settled the `task`.
+    """
+    target = table.classes
+    if not table.features:
+        raise InputError(f"There is no feature in {table.source} beside the class.")
+    if task is None and is_continuous(table):
+        raise InputError(
+            f"The class {quoted(target.name)} of {table.source} is continuous: it holds "
+            f"{len(target.categories):,} different numbers. Name a column of classes with "
+            f"{option('target')}, or predict the number with rules."
+        )
+    used = sorted(np.unique(target.codes).tolist(), key=target.categories.__getitem__)
+    classes = tuple(target.categories[code] for code in used)
+    if len(classes) < 2:
+        raise InputError(
+            f"There is only one class in {table.source}, {classes[0]!r}. Two are needed."
+        )
+    codes = np.zeros(len(target.categories), np.int32)
+    codes[used] = np.arange(len(used))
+    return replace(table, target=replace(target, codes=codes[target.codes], categories=classes))

@@ -1,0 +1,163 @@
+"""The steps of the report, the most needed first, each with its own share of the time."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from parsimon.data.table import Table
+from parsimon.deadline import Deadline, Progress, no_progress
+from parsimon.evaluation.held_out import HeldOut
+from parsimon.evaluation.model_scores import Evaluation, evaluate_model
+from parsimon.evaluation.splitting import Fold
+from parsimon.report.study.alternatives import Alternative, try_alternatives
+from parsimon.report.study.answer import Answer, best_answer
+from parsimon.report.study.baselines import (
+    Baseline,
+    with_all_features,
+    with_no_feature,
+    with_random_features,
+)
+from parsimon.report.study.request import Request
+from parsimon.report.study.stability import Stability, measure_stability
+from parsimon.report.study.trials import Trial, run_trial
+from parsimon.testors.running.workers import thread_count
+from parsimon.wording import counted
+
+
+class _Step(NamedTuple):
+    name: str
+    share: float
+    """The most that it may take of the time left."""
+    done: float
+    """About how far the work has come when it starts."""
+
+    def start(self, deadline: Deadline, progress: Progress) -> Deadline:
+        progress(self.done, self.name)
+        return deadline.share(self.share)
+
+
+_FIRST_TRIAL = _Step("choosing features and a model", 0.65, 0.0)
+_OTHER_TRIALS = _Step("testing on held-out rows", 0.85, 0.1)
+_ALL_FEATURES = _Step("trying all features", 0.6, 0.5)
+_RANDOM_FEATURES = _Step("trying random features", 0.4, 0.6)
+_ALTERNATIVES = _Step("trying replacements", 0.3, 0.75)
+_STABILITY = _Step("choosing again on halves of the rows", 0.9, 0.8)
+_MARGIN = 1.2
+"""A later trial may take so many times as long as the first."""
+
+
+@dataclass
+class Study:
+    """All that the report shows. What Ctrl-C kept from being measured keeps its default."""
+
+    answer: Answer
+    all_features: Baseline | None = None
+    random_features: Baseline | None = None
+    alternatives: list[Alternative] = field(default_factory=list)
+    stability: Stability = field(default_factory=Stability)
+    test: Evaluation | None = None
+    """On the user's own hold-out rows."""
+    out_of_time: list[str] = field(default_factory=list)
+    """What was being done, each time that a step's share ran out."""
+    interrupted: bool = False
+
+    @property
+    def no_feature(self) -> Baseline:
+        return with_no_feature(self.answer)
+
+    @property
+    def notices(self) -> list[str]:
+        answer = self.answer
+        notices = [*answer.request.table.notices, *answer.model.notices, *answer.found.remarks]
+        return list(dict.fromkeys([*notices, *(self.test.notices if self.test else ())]))
+
+    @property
+    def partial(self) -> list[str]:
+        """What rests on a sample, or was cut short."""
+        return list(self._reasons())
+
+    def _reasons(self) -> Iterator[str]:
+        answer = self.answer
+        if not answer.is_cross_validated:
+            train, test = answer.source.fold
+            yield (
+                f"There was no time to cross-validate. The features and the model come from "
+                f"{counted(len(train), 'row')}, and were tested on the other {len(test):,}."
+            )
+        yield from answer.found.notices
+        if len(answer.source.fold.train) > (most := answer.request.most_rows):
+            yield f"The model learnt from a sample of {most:,} rows."
+        yield from (f"Time ran out while {step}." for step in self.out_of_time)
+        if self.interrupted:
+            yield "The run was interrupted, so its last steps are missing."
+
+
+def study_table(
+    request: Request,
+    *,
+    test: Table | None = None,
+    n_jobs: int | None = None,
+    progress: Progress = no_progress,
+) -> Study:
+    """The first fold gives a whole answer. From then on, Ctrl-C keeps what is done."""
+    workers = 1 if n_jobs is None else thread_count(n_jobs)
+    deadline = Deadline(request.seconds)
+    first = run_trial(request, request.folds[0], _FIRST_TRIAL.start(deadline, progress))
+    study = Study(best_answer(request, first, [first]))
+    if not all(model.complete for model in first.models.values()):
+        study.out_of_time.append("learning the models")
+    try:
+        needed = _MARGIN * (request.seconds - deadline.left) * -(-len(request.folds) // workers)
+        if first.complete and needed < _OTHER_TRIALS.share * deadline.left:
+            share = _OTHER_TRIALS.start(deadline, progress)
+            study.answer = _cross_validated(request, first, n_jobs, share) or study.answer
+        _compare(study, n_jobs, deadline, progress)
+        _vary(study, n_jobs, deadline, progress)
+    except KeyboardInterrupt:
+        study.interrupted = True
+    if test is not None:
+        study.test = evaluate_model(study.answer.model, test, request.named_decision)
+    return study
+
+
+def _cross_validated(
+    request: Request, first: Trial, n_jobs: int | None, deadline: Deadline
+) -> Answer | None:
+    """From all the rows. None if any trial was cut short, and so would stand for another method."""
+    everything = Fold(np.arange(len(request.table)), np.arange(0))
+    run = HeldOut[Trial]([everything, *request.folds[1:]])
+    run.run(partial(_unhurried_trial, request, deadline), deadline, n_jobs=n_jobs)
+    if not run.complete or not all(trial.complete for trial in run.results):
+        return None
+    source, *others = run.results
+    return best_answer(request, source, [first, *others])
+
+
+def _unhurried_trial(request: Request, deadline: Deadline, fold: Fold, _share: Deadline) -> Trial:
+    return run_trial(request, fold, deadline)
+
+
+def _compare(study: Study, n_jobs: int | None, deadline: Deadline, progress: Progress) -> None:
+    answer, late = study.answer, study.out_of_time
+    study.all_features = with_all_features(answer, n_jobs, _ALL_FEATURES.start(deadline, progress))
+    if not study.all_features.complete:
+        late.append(f"{_ALL_FEATURES.name}, which may do better than is shown")
+    share = _RANDOM_FEATURES.start(deadline, progress)
+    study.random_features = with_random_features(answer, n_jobs, share)
+    if not study.random_features.complete:
+        late.append(_RANDOM_FEATURES.name)
+
+
+def _vary(study: Study, n_jobs: int | None, deadline: Deadline, progress: Progress) -> None:
+    answer, late = study.answer, study.out_of_time
+    share = _ALTERNATIVES.start(deadline, progress)
+    study.alternatives = try_alternatives(answer, n_jobs, share)
+    if share.passed:
+        late.append(_ALTERNATIVES.name)
+    share = _STABILITY.start(deadline, progress)
+    study.stability = measure_stability(answer.request, len(answer.features), n_jobs, share)
+    if not study.stability.complete:
+        late.append(f"{_STABILITY.name}, after {counted(study.stability.resamples, 'resample')}")
