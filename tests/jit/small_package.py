@@ -102,4 +102,4 @@ class SmallPackage:
         return compiled
 
     def entries(self, pattern="*"):
-        return sorted(self.cache.glob(f"parsimon/kernels/*/*/{pattern}"))
+        return sorted(self.cache.glob(f"parsimon/kernels/*/{pattern}"))

@@ -1,4 +1,6 @@
+import os
 import sys
+import time
 
 import pytest
 from joblib import cpu_count
@@ -20,15 +22,22 @@ def test_a_second_process_compiles_nothing_and_an_upgrade_what_it_changes(packag
     assert package.run() == []
     assert not package.readied_compiler
 
-    stale = package.entries("add_sets*") + package.entries("search*")
     package.edit("toy/places.py", "BUNDLES, SETS", "SETS, BUNDLES")  # two imports from `search`
     package.edit("toy/records.py", "low high", "high low")  # which `width` does not import
     assert package.run() == ALL
-    assert len(stale) == 2
-    assert not any(entry.parent.exists() for entry in stale)
 
 
-def test_damaged_entries_are_compiled_again_and_those_of_a_deleted_package_go(package):
+def test_installations_that_share_a_cache_keep_each_others_kernels(package, tmp_path):
+    package.run()
+    other = SmallPackage(tmp_path / "elsewhere")
+    other.cache = package.cache
+    assert other.run() == []
+    other.edit("toy/places.py", "BUNDLES, SETS", "SETS, BUNDLES")
+    assert other.run() == ["add_sets", "search"]
+    assert package.run() == []
+
+
+def test_damaged_entries_are_compiled_again_and_those_long_unused_go(package):
     package.run()
     (emptied,), (cut,), (changed,) = (package.entries(f"{name}*") for name in ALL)
     emptied.write_bytes(b"")
@@ -36,11 +45,15 @@ def test_damaged_entries_are_compiled_again_and_those_of_a_deleted_package_go(pa
     changed.write_bytes(changed.read_bytes().replace(b"width", b"wodth"))
     assert package.run() == ALL
 
+    for entry in package.entries():
+        os.utime(entry.parent, (0, time.time() - 31 * 24 * 3600))
+    package.run()
+    os.utime(changed.parent, (0, time.time() - 31 * 24 * 3600))
     package.edit("toy/outer.py", "433", "430 + 3")
     (package.source / "toy/other.py").rename(package.source / "toy/moved.py")
     package.edit("toy/warm_up.py", "toy.other", "toy.moved")
     assert package.run() == ["search", "width"]  # `add_sets` is linked from its mended entry
-    assert not changed.parent.parent.exists()
+    assert not changed.parent.exists()
 
 
 def test_kernels_compile_where_no_cache_can_be_written(package):

@@ -4,7 +4,10 @@ Numba's own cache looks at a kernel's file alone, so it misses a change to a cal
 in another. Here the key covers that file and every file of the package that it imports, however
 indirectly. Each signature has a file of its own, so that several processes can fill one cache:
 
-    <cache>/<source file>-<digest of its path>/<digest of the source>/<kernel>-<digest of its types>
+    <cache>/kernels/<source file>-<digest of the source>/<kernel>-<digest of its types>
+
+No path is in the key, so environments and machines can share a cache. None of them knows what the
+others need, so only what nobody has used for a month is deleted.
 """
 
 import hashlib
@@ -13,6 +16,7 @@ import pickle
 import re
 import shutil
 import sys
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
@@ -31,8 +35,7 @@ from platformdirs import user_cache_path
 PACKAGE = Path(__file__).absolute().parents[2]
 
 _IMPORT = re.compile(rb"^(?:from|import) (parsimon[\w.]*)(?: import (\([^)]*\)|.*))?", re.M)
-_ORIGIN = "origin"
-"""The name of the file that says which source a folder is for."""
+_SECONDS_KEPT_UNUSED = 30 * 24 * 3600
 
 
 def cache_folder() -> Path:
@@ -40,13 +43,11 @@ def cache_folder() -> Path:
     return Path(chosen, "parsimon").absolute() if chosen else user_cache_path("parsimon")
 
 
-class Shelf:
+class CacheFolder:
     """The entries made from one source, a file or a folder, as it is now."""
 
     def __init__(self, source: Path) -> None:
-        self._source = source
-        home = cache_folder() / "kernels" / f"{source.stem}-{_digest(source)}"
-        self.folder = home / _source_digest(source)
+        self.folder = cache_folder() / "kernels" / f"{source.stem}-{_source_digest(source)}"
 
     def read(self, name: str, key: object = None) -> bytes | None:
         """An entry's content, unless it is missing or damaged."""
@@ -54,26 +55,19 @@ class Shelf:
             stored = self._entry(name, key).read_bytes()
         except OSError:
             return None
+        with suppress(OSError):
+            os.utime(self.folder)
         return stored[32:] if hashlib.sha256(stored[32:]).digest() == stored[:32] else None
 
     def write(self, name: str, key: object = None, content: bytes = b"") -> None:
-        if not self.folder.is_dir():
-            self._replace_stale_shelves()
+        self.folder.mkdir(parents=True, exist_ok=True)
+        _drop_unused(self.folder.parent)
         _write(self._entry(name, key), hashlib.sha256(content).digest() + content)
 
     def _entry(self, name: str, key: object) -> Path:
-        """Machines with different processors can share a shelf."""
+        """Machines with different processors can share a folder."""
         processor = cpu_target.target_context.codegen().magic_tuple()
         return self.folder / f"{name}-{_digest((key, processor))}"
-
-    def _replace_stale_shelves(self) -> None:
-        self.folder.mkdir(parents=True, exist_ok=True)
-        home = self.folder.parent
-        _write(home / _ORIGIN, bytes(self._source))
-        for other in home.iterdir():
-            if other != self.folder and other.is_dir():
-                shutil.rmtree(other, ignore_errors=True)
-        _drop_orphans(home.parent)
 
 
 class KernelCache(NullCache):
@@ -86,26 +80,26 @@ class KernelCache(NullCache):
     def __init__(self, function: Callable[..., Any]) -> None:
         self.function, self._name = function, f"{function.__name__}.{self.suffix}"
         # Now, as the module is imported: by the first call an upgrade may have replaced the files.
-        self._shelf = _shelf_of(function.__code__.co_filename)
+        self._folder = _folder_of(function.__code__.co_filename)
 
     def load_overload(self, sig: Any, target: Any) -> CompileResult | None:
-        stored = self._shelf and self._shelf.read(self._name, self._key(sig))
+        stored = self._folder and self._folder.read(self._name, self._key(sig))
         return self.rebuild(target, *pickle.loads(stored)) if stored else None
 
     def save_overload(self, sig: Any, result: CompileResult) -> None:
         # Dynamic globals are addresses, which hold in this process alone.
-        if self._shelf and not result.library.has_dynamic_globals:
+        if self._folder and not result.library.has_dynamic_globals:
             with suppress(OSError):
-                self._shelf.write(self._name, self._key(sig), dumps(self.reduce(result)))
+                self._folder.write(self._name, self._key(sig), dumps(self.reduce(result)))
 
     def _key(self, sig: Any) -> object:
         return self.function.__module__, self.function.__qualname__, [*map(_described, sig)]
 
 
 @cache
-def _shelf_of(file: str) -> Shelf | None:
+def _folder_of(file: str) -> CacheFolder | None:
     try:
-        return Shelf(Path(file).absolute())
+        return CacheFolder(Path(file).absolute())
     except OSError:  # the source is not in files
         return None
 
@@ -160,9 +154,8 @@ def _write(path: Path, content: bytes) -> None:
 
 
 @cache
-def _drop_orphans(root: Path) -> None:
-    """Drop the shelves of sources that are gone, as those of a deleted environment are."""
-    for origin in list(root.glob(f"*/{_ORIGIN}")):
-        with suppress(OSError, ValueError):
-            if not Path(os.fsdecode(origin.read_bytes())).exists():
-                shutil.rmtree(origin.parent)
+def _drop_unused(root: Path) -> None:
+    for folder in list(root.iterdir()):
+        with suppress(OSError):
+            if folder.stat().st_mtime < time.time() - _SECONDS_KEPT_UNUSED:
+                shutil.rmtree(folder)

@@ -18,7 +18,7 @@ from itertools import zip_longest
 import numba
 
 from parsimon.deadline import Progress
-from parsimon.jit.compiler.cache import PACKAGE, Shelf
+from parsimon.jit.compiler.cache import PACKAGE, CacheFolder
 from parsimon.jit.warm_ups import WarmUp, declared_warm_ups
 
 _SECONDS_BETWEEN_UPDATES = 0.2
@@ -37,18 +37,18 @@ def cores() -> int:
 
 def check_cache() -> None:
     """Raise `OSError` if the cache cannot be written."""
-    Shelf(PACKAGE).write("probe")
+    CacheFolder(PACKAGE).write("probe")
 
 
 def pending(warm_ups: Sequence[WarmUp]) -> list[WarmUp]:
     """Those that have not been run since the package last changed."""
-    shelf = Shelf(PACKAGE)
-    return [each for each in warm_ups if shelf.read("done", each.name) is None]
+    folder = CacheFolder(PACKAGE)
+    return [each for each in warm_ups if folder.read("done", each.name) is None]
 
 
 def run(warm_ups: Sequence[WarmUp], progress: Progress) -> None:
     check_cache()
-    waiting, done, shelf = deque(_spread_out(warm_ups)), [], Shelf(PACKAGE)
+    waiting, done, folder = deque(_spread_out(warm_ups)), [], CacheFolder(PACKAGE)
 
     def keep_busy(worker: subprocess.Popen[str]) -> None:
         assert worker.stdin and worker.stdout
@@ -56,7 +56,7 @@ def run(warm_ups: Sequence[WarmUp], progress: Progress) -> None:
             print(name, file=worker.stdin, flush=True)
             if (answer := worker.stdout.readline()) != "\n":
                 raise WarmUpError(f"{name} failed.\n{answer}{worker.stdout.read()}")
-            shelf.write("done", name)
+            folder.write("done", name)
             done.append(name)
 
     def next_name() -> str | None:
