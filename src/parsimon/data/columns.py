@@ -35,6 +35,7 @@ def choose_columns(
         raise InputError(
             f"Both {option('ignore')} and {option('keep')} name {listed(both)}. Choose one."
         )
+    ignore += tuple(set(table.roles.values()).intersection(table.names).difference(keep))
     marked = set(table.aside).difference(ignore, keep)
     declared = [name for name in table.names if name in marked]
     identifiers = [] if strict else _identifiers(table, {*ignore, *declared}, set(keep))

@@ -1,7 +1,7 @@
 """The typed table that every reader makes and every engine starts from."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from math import isfinite
 from typing import Any, Self
 
@@ -112,6 +112,14 @@ class Table:
     """False for an array, whose columns are only called x0, x1, ..."""
     aside: tuple[str, ...] = ()
     """The columns that the file declares to be no features, such as remarks."""
+    groups: NDArray[np.intp] | None = None
+    """Shape (objects,); equal for the rows of one subject, which no fold parts."""
+    order: NDArray[np.float64] | None = None
+    """Shape (objects,); each row's time. A fold is later than the rows that it learns from."""
+    weights: NDArray[np.float64] | None = None
+    """Shape (objects,); above 0. How much each row counts, in learning and in scores."""
+    roles: Mapping[str, str] = field(default_factory=dict)
+    """The column that gave `groups`, `order` or `weights`, by that word. It is set aside."""
 
     def __len__(self) -> int:
         return len(self.row_numbers)
@@ -131,6 +139,11 @@ class Table:
         assert isinstance(self.target, NominalColumn)
         return self.target
 
+    @property
+    def row_weights(self) -> NDArray[np.float64]:
+        """`weights`, or ones."""
+        return np.ones(len(self)) if self.weights is None else self.weights
+
     def take(self, indices: Any) -> Self:
         """The rows that positions or a mask pick. Codes keep their meaning, used or not."""
         rows = np.arange(len(self))[indices]
@@ -139,6 +152,9 @@ class Table:
             features=tuple(column.take(rows) for column in self.features),
             target=None if self.target is None else self.target.take(rows),
             row_numbers=self.row_numbers[rows],
+            groups=None if self.groups is None else self.groups[rows],
+            order=None if self.order is None else self.order[rows],
+            weights=None if self.weights is None else self.weights[rows],
         )
 
     def select(self, names: Iterable[str]) -> Self:
