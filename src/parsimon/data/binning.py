@@ -1,8 +1,8 @@
-"""The one fitted binning. Bins are closed on the right: see `np.searchsorted(cuts, value)`."""
+"""Where to cut a column of numbers. Bins are closed on the right, as by `np.searchsorted`."""
 
 from collections.abc import Callable, Sequence
 from itertools import pairwise
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,14 +15,26 @@ MANY_VALUES = 10
 BINNINGS = ("quantile", "supervised")
 """The methods that users choose from."""
 
-Method = Literal["quantile", "supervised", "mixed"]
+Method = Literal["quantile", "supervised"]
 Floats = NDArray[np.float64]
-Stops = NDArray[np.intp]
-"""For each bin but the first, the rank of its least value among the column's distinct values."""
 
-_COARSE_STEPS = 2048
-_MOST_COUNTS = 1 << 21
+_FEWEST_STEPS = 2048
+_FEW_COUNTS, _MOST_COUNTS = 1 << 14, 1 << 21
 _CUTS_BEYOND_CLASSES = 4
+_COMMON_SHARE = 0.05
+_SINGLE_PRECISION = 2.0**-22
+_SLACK = 0.3
+"""The share of a bin by which an even cut may move to a shorter number."""
+_TIE = 0.5
+"""The nats that a cut may lose by moving to a shorter number: one standard error of its place."""
+
+
+class _Split(NamedTuple):
+    """Where to cut, and from where to where it may move. Each is the rank of the value above."""
+
+    first: int
+    best: int
+    last: int
 
 
 def fit_cuts(
@@ -33,27 +45,48 @@ def fit_cuts(
     Args:
         values: Shape (rows,). NaN is left out.
         method: "quantile" parts the rows evenly. "supervised" cuts where the target changes most.
-            "mixed" makes a few such cuts and spreads the rest, for a learner to choose among.
         targets: Shape (rows,); codes of classes if integers, and otherwise numbers.
     """
     if method == "quantile":
         return tuple(quantile_cuts(values, bins).tolist())
     assert targets is not None
     known = ~np.isnan(values)
-    distinct, ranks, counts = np.unique(values[known], return_inverse=True, return_counts=True)
-    targets = targets[known]
-    if len(distinct) <= (bins if method == "mixed" else 2):
-        stops = np.arange(1, len(distinct))
-    elif method == "mixed":
+    distinct, ranks = np.unique(values[known], return_inverse=True)
+    if len(distinct) <= 2:
+        return tuple(map(roundest, distinct[:-1].tolist(), distinct[1:].tolist()))
+    splits = _purest_splits(ranks, targets[known], np.ones(len(ranks)), bins - 1, _MOST_COUNTS)
+    cuts = (roundest(*distinct[each.best - 1 : each.best + 1].tolist()) for each in splits)
+    return tuple(sorted(cuts)) or fit_cuts(values, 2)
+
+
+def candidate_cuts(
+    values: Floats, bins: int, targets: NDArray[Any] | None, weights: Floats, apart: Floats
+) -> tuple[float, ...]:
+    """Short numbers for a learner to choose among, which make about `bins` bins, none empty.
+
+    A few lie where the target changes most, and the rest part the rows evenly. Each value in
+    `apart`, and any that a twentieth of the rows share, has a bin to itself.
+    """
+    known = ~np.isnan(values)
+    distinct, ranks = np.unique(values[known], return_inverse=True)
+    if len(distinct) <= bins:
+        return tuple(map(roundest, distinct[:-1].tolist(), distinct[1:].tolist()))
+    counts = np.bincount(ranks, weights[known])
+    common = counts >= max(_COMMON_SHARE, 1 / bins) * counts.sum()
+    alone = np.flatnonzero(common | np.isin(distinct, apart))
+    splits = [_Split(at, at, at) for at in np.union1d(alone, alone + 1) if 0 < at < len(distinct)]
+    if targets is not None:
         few = bins if targets.dtype.kind == "f" else int(targets.max()) + 1 + _CUTS_BEYOND_CLASSES
-        purest = _purest_stops(ranks, targets, min(bins // 2, few), _COARSE_STEPS)
-        stops = np.union1d(purest, _even_stops(counts, bins - len(purest)))
-    else:
-        width = 2 if targets.dtype.kind == "f" else int(targets.max()) + 1
-        stops = _purest_stops(ranks, targets, bins - 1, max(_COARSE_STEPS, _MOST_COUNTS // width))
-        if not len(stops):
-            return fit_cuts(values, 2)
-    return tuple(map(roundest, distinct[stops - 1].tolist(), distinct[stops].tolist()))
+        count = min(bins // 2, few)
+        splits += _purest_splits(ranks, targets[known], weights[known], count, _FEW_COUNTS)
+    splits += _even_splits(counts, max(2, bins - len(splits)))
+    cuts: dict[int, float] = {}
+    for first, _, last in splits:
+        cut = _shortest(*distinct[[first - 1, last]].tolist())
+        stop = int(np.clip(np.searchsorted(distinct, cut, "right"), first, last))
+        low, high = distinct[stop - 1 : stop + 1].tolist()
+        cuts.setdefault(stop, cut if _parts(cut, low, high) else roundest(low, high))
+    return tuple(sorted(cuts.values()))
 
 
 def quantile_cuts(values: Floats, bins: int) -> Floats:
@@ -86,17 +119,27 @@ def quantile_cuts_of_each(ordered: Floats, bins: int) -> list[list[float]]:
 
 
 def roundest(low: float, high: float) -> float:
-    """A short number from `low` up to, but not including, `high`, and near the middle."""
+    """A short number near the middle, from `low` up to but not including `high`."""
     if low.is_integer() and high == low + 1:
         return low
+    quarter = high / 4 - low / 4
+    cut = _shortest(low + quarter, high - quarter)
+    return cut if low < cut < high else low
+
+
+def _shortest(low: float, high: float) -> float:
+    """Of the numbers from `low` to `high` with the fewest digits, the nearest to the middle."""
+    if low <= 0 <= high:
+        return 0.0
     middle = low / 2 + high / 2
-    for digits in range(1, 17):
-        cut = float(f"{middle:.{digits}g}")
-        if low < cut < high and abs(cut - middle) <= (high - low) / 4:
-            return cut
-        if float(f"{low:.{digits}g}") == low and float(f"{high:.{digits}g}") == high:
-            break
-    return low
+    rounded = (float(f"{middle:.{digits}g}") for digits in range(1, 18))
+    return next((each for each in rounded if low <= each <= high), low)
+
+
+def _parts(cut: float, low: float, high: float) -> bool:
+    """Whether `cut` parts two values even when they are stored in single precision."""
+    margin = abs(cut) * _SINGLE_PRECISION
+    return (low + margin < cut or (low == cut and cut.is_integer())) and cut < high - margin
 
 
 def bin_labels(cuts: Sequence[float], show: Callable[[float], str] = number_text) -> list[str]:
@@ -111,60 +154,69 @@ def bin_labels(cuts: Sequence[float], show: Callable[[float], str] = number_text
     ]
 
 
-def _even_stops(counts: NDArray[np.intp], bins: int) -> Stops:
+def _even_splits(counts: Floats, bins: int) -> list[_Split]:
     """No value counts for more than one bin, so a column of mostly zeros keeps its detail."""
     descending = np.sort(counts)[::-1]
     lighter = np.cumsum(descending[::-1])[::-1][:bins]
     full_bin = (lighter / np.arange(bins, 0, -1)).min()
     running = np.cumsum(np.minimum(counts, full_bin))
-    stops = np.searchsorted(running, full_bin * (np.arange(1, bins) - 1e-9)) + 1
-    return stops[stops < len(counts)]
+    places = np.arange(1, bins)[:, None] + np.array([-_SLACK, 0, _SLACK]) - 1e-9
+    stops = np.minimum(np.searchsorted(running, full_bin * places) + 1, len(counts) - 1)
+    return [_Split(*each) for each in stops.tolist()]
 
 
-def _purest_stops(ranks: NDArray[np.intp], targets: NDArray[Any], count: int, steps: int) -> Stops:
-    """Split `count` times, each time where the impurity falls most, of at most `steps` places."""
-    stride = int(ranks.max()) // steps + 1
-    sums = _sums_by_step(ranks // stride, targets)
+def _purest_splits(
+    ranks: NDArray[np.intp], targets: NDArray[Any], weights: Floats, count: int, room: int
+) -> list[_Split]:
+    """Split `count` times, each time where the impurity falls most.
+
+    Neighbouring values are taken together where they would need more than `room` counts.
+    """
+    width = 2 if targets.dtype.kind == "f" else int(targets.max()) + 1
+    stride = int(ranks.max()) // max(_FEWEST_STEPS, room // width) + 1
+    sums = _sums_by_step(ranks // stride, targets, weights)
     running = np.vstack([np.zeros(sums.shape[1]), np.cumsum(sums, axis=0)])
-    impurity = _squared_error if targets.dtype.kind == "f" else _entropy
+    impurity, tie = (_squared_error, 0.0) if targets.dtype.kind == "f" else (_entropy, _TIE)
 
-    def best_split(start: int, stop: int) -> tuple[float, int]:
+    def best_split(start: int, stop: int) -> tuple[float, _Split]:
         if stop - start < 2:
-            return 0.0, start
+            return 0.0, _Split(start, start, start)
         left = running[start + 1 : stop + 1] - running[start]
         after = impurity(left) + impurity(left[-1] - left)
         best = int(after[:-1].argmin())
-        return after[-1] - after[best], start + 1 + best
+        worse = np.r_[-1, np.flatnonzero(after[:-1] > after[best] + tie), len(after) - 1]
+        first, last = worse[worse < best][-1] + 1, worse[worse > best][0] - 1
+        return after[-1] - after[best], _Split(*(start + 1 + at for at in (first, best, last)))
 
-    offers, stops = {(0, len(sums)): best_split(0, len(sums))}, []
+    offers, splits = {(0, len(sums)): best_split(0, len(sums))}, []
     for _ in range(count):
         start, stop = max(offers, key=offers.__getitem__)
-        gain, middle = offers.pop((start, stop))
+        gain, split = offers.pop((start, stop))
         if gain <= 1e-9:
             break
-        stops.append(middle)
-        offers |= {part: best_split(*part) for part in ((start, middle), (middle, stop))}
-    return stride * np.sort(np.array(stops, np.intp))
+        splits.append(_Split(*(stride * at for at in split)))
+        offers |= {part: best_split(*part) for part in ((start, split.best), (split.best, stop))}
+    return splits
 
 
-def _sums_by_step(steps: NDArray[np.intp], targets: NDArray[Any]) -> NDArray[Any]:
+def _sums_by_step(steps: NDArray[np.intp], targets: NDArray[Any], weights: Floats) -> Floats:
     """For each step, the count of each class; or the rows, and the sum of their standard scores."""
     if targets.dtype.kind == "f":
         scaled = targets / (np.abs(targets).max() or 1)
         scores = (scaled - scaled.mean()) / (scaled.std() or 1)
-        return np.column_stack([np.bincount(steps), np.bincount(steps, scores)])
+        return np.column_stack([np.bincount(steps, weights), np.bincount(steps, weights * scores)])
     classes = int(targets.max()) + 1
     size = (int(steps.max()) + 1) * classes
-    return np.bincount(steps * classes + targets, minlength=size).reshape(-1, classes)
+    return np.bincount(steps * classes + targets, weights, size).reshape(-1, classes)
 
 
 def _entropy(counts: Floats) -> Floats:
     """The entropy of each row of class counts, times the row's size."""
     sizes = counts.sum(axis=1)
-    within = (counts * np.log(np.maximum(counts, 1))).sum(axis=1)
-    return sizes * np.log(np.maximum(sizes, 1)) - within
+    within = (counts * np.log(np.maximum(counts, 1e-9))).sum(axis=1)
+    return sizes * np.log(np.maximum(sizes, 1e-9)) - within
 
 
 def _squared_error(sums: Floats) -> Floats:
     """Less the sum of squares, which no split changes."""
-    return -(sums[:, 1] ** 2) / np.maximum(sums[:, 0], 1)
+    return -(sums[:, 1] ** 2) / np.maximum(sums[:, 0], 1e-9)

@@ -3,11 +3,13 @@
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import compress
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from parsimon.data.bin_mapper import Bins
 from parsimon.data.table import Column, NominalColumn, NumericColumn, Table
 from parsimon.errors import InputError
 from parsimon.io.learnt.conforming import conform
@@ -103,6 +105,13 @@ def membership(column: NominalColumn, accepted: Iterable[str], missing: bool) ->
         )
     outside = tuple(each for each in column.categories if each not in chosen)
     return Membership(column.name, inside, outside, missing)
+
+
+def condition_on(bins: Bins, accepted: Mask) -> AnyTest:
+    """What accepts these bin codes, the last of which is a missing value's. Numbers need a run."""
+    if isinstance(column := bins.column, NominalColumn):
+        return membership(column, compress(column.categories, accepted), bool(accepted[-1]))
+    return interval_of_bins(column, bins.cuts, accepted)
 
 
 def interval_of_bins(column: NumericColumn, cuts: Sequence[float], accepted: Mask) -> Interval:

@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.linear_model import LogisticRegression
 
+from parsimon.data.screening import best_columns
 from parsimon.data.table import NominalColumn, NumericColumn, Table
 from parsimon.deadline import NEVER
 from parsimon.learners.scorecard.levels import Levels, scale_of
@@ -21,7 +22,6 @@ from parsimon.learners.scorecard.logistic import (
 )
 from parsimon.learners.scorecard.sampling import capped_rows
 from parsimon.learners.scorecard.splits import Splitter
-from parsimon.learners.screening import best_columns
 from parsimon.models.conditions import Matcher
 
 SEEDS = st.integers(0, 10**6)

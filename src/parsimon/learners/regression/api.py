@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from parsimon.data.columns import choose_columns
+from parsimon.data.screening import screened
 from parsimon.data.table import NumericColumn, Table
 from parsimon.deadline import Deadline, Progress, no_progress
 from parsimon.errors import InputError, check_number
@@ -11,7 +12,6 @@ from parsimon.io.learnt.dates import with_ordered_dates
 from parsimon.io.targets import for_task
 from parsimon.learners.regression.ranges import range_notices
 from parsimon.learners.regression.training import Plan, Training
-from parsimon.learners.screening import screened
 from parsimon.models.interruption import Interrupted
 from parsimon.models.model import shape_of
 from parsimon.models.regression import RegressionRules

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from parsimon.data.binning import fit_cuts
+from parsimon.data.binning import candidate_cuts
 from parsimon.data.table import Column, NominalColumn, NumericColumn, Table
 from parsimon.learners.regression.encoding import Encoding, Standard
 from parsimon.learners.regression.outliers import winsorised
@@ -181,5 +181,8 @@ def _tested(
 def _scale_of(column: Any, pools: NDArray[np.int32] | None, targets: Numbers) -> Scale:
     has_gaps = not column.known.all()
     if pools is None:
-        return Scale(has_gaps, cuts=fit_cuts(column.values, _BINS, "mixed", targets))
+        return Scale(
+            has_gaps,
+            cuts=candidate_cuts(column.values, _BINS, targets, np.ones(len(targets)), np.empty(0)),
+        )
     return Scale(has_gaps, pools=tuple(pools.tolist()))

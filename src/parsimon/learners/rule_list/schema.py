@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from parsimon.data.binning import fit_cuts
+from parsimon.data.binning import candidate_cuts
 from parsimon.data.table import Column, NominalColumn, Table
 from parsimon.errors import InputError
 from parsimon.jit.bits import Words, pack, unpack
@@ -117,4 +117,7 @@ def _scale_of(column: Column, labels: NDArray[np.int32], bins: int) -> Scale:
     known = column.known
     if isinstance(column, NominalColumn):
         return Scale(not known.all(), pools=tuple(category_pools(column, labels).tolist()))
-    return Scale(not known.all(), cuts=fit_cuts(column.values, bins, "mixed", labels))
+    return Scale(
+        not known.all(),
+        cuts=candidate_cuts(column.values, bins, labels, np.ones(len(known)), np.empty(0)),
+    )

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from parsimon.data.columns import choose_columns
+from parsimon.data.screening import screened
 from parsimon.data.table import Table
 from parsimon.deadline import Deadline, Progress, no_progress, working_time
 from parsimon.evaluation.splitting import hold_out
@@ -20,7 +21,6 @@ from parsimon.learners.rule_list.plan import Plan
 from parsimon.learners.rule_list.schema import schema_of
 from parsimon.learners.rule_list.state import LearnerState, Noise
 from parsimon.learners.rule_list.teaching import Lessons, make_lessons
-from parsimon.learners.screening import screened
 from parsimon.learners.thresholds import carried_over, with_threshold
 from parsimon.models.interruption import Interrupted
 from parsimon.models.model import shape_of

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csc_array
 
-from parsimon.data.binning import fit_cuts
+from parsimon.data.binning import candidate_cuts
 from parsimon.data.table import Column, NominalColumn
 from parsimon.learners.scorecard.logistic import Floats, Indices, Outcomes
 from parsimon.models.conditions import AnyTest, interval_of_bins, membership
@@ -46,7 +46,7 @@ def scale_of(column: Column, outcomes: Outcomes) -> Scale:
         last = int(common.sum())
         levels = np.where(common, np.cumsum(common) - 1, last)
         return Scale(column, np.append(levels, last)[column.codes], last + 1, (), levels)
-    cuts = fit_cuts(column.values, _BINS, "mixed", outcomes.labels)
+    cuts = candidate_cuts(column.values, _BINS, outcomes.labels, np.ones(len(known)), np.empty(0))
     codes = np.where(known, np.searchsorted(cuts, column.values), len(cuts) + 1)
     return Scale(column, codes, len(cuts) + 2, cuts)
 

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from parsimon.data.columns import choose_columns
+from parsimon.data.screening import best_columns
 from parsimon.data.table import Table
 from parsimon.deadline import Deadline, Progress, no_progress
 from parsimon.errors import check_number
@@ -22,7 +23,6 @@ from parsimon.learners.scorecard.sampling import (
     distinct_rows,
 )
 from parsimon.learners.scorecard.search import Search
-from parsimon.learners.screening import best_columns
 from parsimon.learners.thresholds import with_threshold
 from parsimon.models.decisions import Decision
 from parsimon.models.interruption import Interrupted

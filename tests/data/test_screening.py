@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from parsimon import XCSClassifier, XCSRegressor
-from parsimon.learners import screening
+from parsimon.data import screening
 
 
 @pytest.mark.parametrize("learner", [XCSClassifier, XCSRegressor])
