@@ -1,11 +1,10 @@
 import numpy as np
 import pytest
 
-from parsimon import InputError
 from parsimon.data.table import NominalColumn, NumericColumn, Table
 from parsimon.deadline import Deadline
 from parsimon.evaluation.held_out import HeldOut, cross_validate
-from parsimon.evaluation.splitting import make_folds
+from parsimon.evaluation.splitting import folds_of
 
 LABELS = np.arange(40, dtype=np.int32) % 2
 TABLE = Table(
@@ -19,20 +18,15 @@ def unseen_values(train, test, deadline):
 
 
 def test_predictions_are_gathered_in_the_order_of_their_rows():
-    found = cross_validate(unseen_values, TABLE, 4, seed=0)
+    found = cross_validate(unseen_values, TABLE, folds_of(TABLE, 4, seed=0))
     assert found.complete
     assert found.gathered().tolist() == found.rows.tolist()
     assert sorted(found.rows) == list(range(40))
 
 
 def test_folds_share_the_time_and_stop_when_it_is_up():
-    folds = make_folds(LABELS, None, 4, seed=0)
+    folds = folds_of(TABLE, 4, seed=0)
     seconds = HeldOut(folds).run(lambda fold, deadline: deadline.left, Deadline(1200)).results
     assert seconds == pytest.approx([300, 400, 600, 1200], abs=30)
     late = HeldOut(folds).run(lambda fold, deadline: fold.test, Deadline(0), at_least=2)
     assert (len(late.folds), late.complete) == (2, False)
-
-
-def test_too_few_rows_are_refused():
-    with pytest.raises(InputError, match="too few rows"):
-        cross_validate(unseen_values, TABLE.take([0, 1]), 5, seed=0)

@@ -9,7 +9,7 @@ from parsimon.deadline import Deadline, Progress, no_progress
 from parsimon.errors import InputError
 from parsimon.evaluation.held_out import cross_validate
 from parsimon.evaluation.scores import NumberScores, Scores, score, score_numbers
-from parsimon.evaluation.splitting import targets_of
+from parsimon.evaluation.splitting import folds_of, targets_of
 from parsimon.models.decisions import Decision
 from parsimon.models.interruption import Interrupted
 from parsimon.models.model import ClassModel, Model
@@ -51,7 +51,9 @@ class Procedure:
     ) -> Validation:
         """Repeat all of `fit` inside each fold. `decision` prices the errors of a class model."""
         seed = self.parameters.get("random_state", 0)
-        held_out = cross_validate(self._predictions, table, folds, seed, progress=progress)
+        if not (planned := folds_of(table, folds, seed)):
+            raise InputError(f"There are too few rows in {table.source} to cross-validate.")
+        held_out = cross_validate(self._predictions, table, planned, progress=progress)
         true, predicted = targets_of(table)[held_out.rows], held_out.gathered(lambda each: each[0])
         scores: Scores | NumberScores
         if decision is None:

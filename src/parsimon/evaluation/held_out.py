@@ -10,8 +10,7 @@ from numpy.typing import NDArray
 
 from parsimon.data.table import Table
 from parsimon.deadline import NEVER, Deadline, Progress, no_progress
-from parsimon.errors import InputError
-from parsimon.evaluation.splitting import Fold, Groups, Rows, make_folds, targets_of
+from parsimon.evaluation.splitting import Fold, Rows
 
 Result = TypeVar("Result")
 
@@ -66,20 +65,14 @@ class HeldOut(Generic[Result]):
 def cross_validate(
     learn_and_predict: Callable[[Table, Table, Deadline], Result],
     table: Table,
-    count: int,
-    seed: int,
-    *,
-    groups: Groups = None,
+    folds: Sequence[Fold],
     deadline: Deadline = NEVER,
-    n_jobs: int | None = None,
-    progress: Progress = no_progress,
+    **options: Any,
 ) -> HeldOut[Result]:
-    """Call `learn_and_predict(train, test, deadline)` on each of `count` stratified folds."""
-    folds = make_folds(targets_of(table), groups, count, seed)
-    if not folds:
-        raise InputError(f"There are too few rows in {table.source} to cross-validate.")
-    task = partial(_on_tables, learn_and_predict, table)
-    return HeldOut[Result](folds).run(task, deadline, n_jobs=n_jobs, progress=progress)
+    """Call `learn_and_predict(train, test, deadline)` on each fold, as `HeldOut.run` does."""
+    return HeldOut[Result](folds).run(
+        partial(_on_tables, learn_and_predict, table), deadline, **options
+    )
 
 
 def _on_tables(
