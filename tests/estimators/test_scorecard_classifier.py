@@ -188,7 +188,7 @@ def test_a_saved_card_predicts_the_same_and_a_damaged_one_is_refused(card, tmp_p
     stored = json.loads(path.read_text())["content"]["model"]
     stored["terms"][0]["points"] = 0.5
     with pytest.raises(ValueError, match="points"):
-        Scorecard.from_plain(stored)
+        Scorecard.from_dict(stored)
 
 
 def test_a_stored_card_of_version_2_opens():

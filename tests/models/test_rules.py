@@ -32,12 +32,12 @@ def test_wording(test, text):
 
 def test_a_rule_prints_and_matches_new_rows():
     tests = (Membership("odor", ("almond", "anise"), ("foul",)), Interval("weight", high=3.2))
-    rule = Rule(tests, "edible", 1200, 0.975)
+    rule = Rule(tests, "edible", 0.975, coverage=1200)
     assert rule.text == "IF odor in {almond, anise} AND weight <= 3.2 THEN edible"
     assert str(rule) == f"{rule.text}  (coverage 1,200, precision 97.5%)"
     rows = {"weight": [3.2, 3.3, None, 1, 1], "odor": ["anise", "anise", "anise", "foul", "new"]}
     assert rule.matches(rows).tolist() == [True, False, False, False, False]
-    assert Rule((), "poisonous", 0, None).matches(rows).all()
+    assert Rule((), "poisonous").matches(rows).all()
 
 
 def test_a_condition_keeps_its_meaning_on_a_finer_schema():

@@ -15,7 +15,7 @@ from parsimon.agents.training import Check, Training
 from parsimon.deadline import Progress, no_progress
 from parsimon.errors import InputError, check_number
 from parsimon.models.files import AGENT, FORMAT
-from parsimon.models.plain import Plain, plain
+from parsimon.models.json_data import JsonDict, json_data
 from parsimon.storage.atomic import PathLike
 from parsimon.storage.documents import save_document
 from parsimon.wording import counted, option
@@ -161,18 +161,18 @@ class XCSAgent:
         """With its remembered steps, so that after `load_model` it goes on as it would have."""
         learner = self._learner
         stored = {
-            "spaces": learner.spaces.to_plain(),
+            "spaces": learner.spaces.to_dict(),
             "settings": self.settings_,
             "curve": self.curve_,
             "solved_at": self.solved_at_,
             "complete": self.complete_,
-            **learner.to_plain(),
+            **learner.to_dict(),
         }
-        save_document(path, FORMAT, {AGENT: plain(stored)})
+        save_document(path, FORMAT, {AGENT: json_data(stored)})
 
     @classmethod
-    def _from_plain(cls, stored: Plain) -> Self:
-        agent, spaces = cls(), Spaces.from_plain(stored["spaces"])
+    def _from_dict(cls, stored: JsonDict) -> Self:
+        agent, spaces = cls(), Spaces.from_dict(stored["spaces"])
         settings = AgentSettings.of(spaces, stored["settings"])
         agent._started = ReplayLearner(spaces, settings, None).restored(stored)
         agent.curve_ = [Check(*each) for each in stored["curve"]]

@@ -10,12 +10,12 @@ from parsimon.agents.memory import Memory
 from parsimon.agents.settings import AgentSettings
 from parsimon.agents.spaces import Spaces
 from parsimon.errors import InputError
-from parsimon.models.plain import Plain, require, stored_array
+from parsimon.models.json_data import JsonDict, require, stored_array
 from parsimon.xcs.learner import Learner, Snapshot, new_learner, no_rules, snapshot
 from parsimon.xcs.multi_step.replay import Steps, replay
 from parsimon.xcs.multi_step.steps import predict
 from parsimon.xcs.prediction import prediction_array
-from parsimon.xcs.stored import snapshot_from_plain, snapshot_to_plain
+from parsimon.xcs.stored import snapshot_from_dict, snapshot_to_dict
 
 _BATCH = 64  # steps between calls of the kernel
 _LARGEST_REWARD = 1e30
@@ -95,18 +95,18 @@ class ReplayLearner:
         generator = np.zeros(1, np.uint64)
         self._learner = new_learner(features, actions, self.settings.rules, generator, population)
 
-    def to_plain(self) -> Plain:
+    def to_dict(self) -> JsonDict:
         population = self.population()
         return {
-            "memory": self.memory.to_plain(),
+            "memory": self.memory.to_dict(),
             "random": self.random.bit_generator.state,
             "episodes": self.episodes,
             "largest_reward": self._largest_reward,
             "cuts": self._encoding and self._encoding.cuts,
-            "population": population and snapshot_to_plain(population),
+            "population": population and snapshot_to_dict(population),
         }
 
-    def restored(self, stored: Plain) -> Self:
+    def restored(self, stored: JsonDict) -> Self:
         actions = len(self.spaces.actions)
         self.memory.restored(stored["memory"], actions)
         self.random.bit_generator.state = stored["random"]
@@ -116,9 +116,7 @@ class ReplayLearner:
             cuts = [list(map(float, each)) for each in stored["cuts"]]
             require(all(each == sorted(set(each)) for each in cuts), "cuts")
             self._encoding = Encoding(self.spaces.features, cuts)
-            self.restore(
-                snapshot_from_plain(stored["population"], self._encoding.features, actions)
-            )
+            self.restore(snapshot_from_dict(stored["population"], self._encoding.features, actions))
         return self
 
     def _replay(self, latest: int) -> None:

@@ -5,7 +5,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from parsimon.models.plain import Plain, require
+from parsimon.models.json_data import JsonDict, require
 from parsimon.storage.documents import array_of_text, text_of_array
 
 _MOST_NUMBERS = 10_000_000
@@ -41,10 +41,10 @@ class Memory:
         before, after, rest = np.hsplit(steps, [self._features, 2 * self._features])
         return before, after, *rest.T
 
-    def to_plain(self) -> Plain:
+    def to_dict(self) -> JsonDict:
         return {"seen": self.seen, "steps": text_of_array(self._ring[: len(self)])}
 
-    def restored(self, stored: Plain, actions: int) -> Self:
+    def restored(self, stored: JsonDict, actions: int) -> Self:
         self.seen = int(stored["seen"])
         steps = array_of_text(stored["steps"], np.float32).reshape(-1, self._ring.shape[1])
         require(len(steps) == len(self), "steps")

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from parsimon.agents.names import known_names
 from parsimon.errors import InputError
-from parsimon.models.plain import Plain, require
+from parsimon.models.json_data import JsonDict, require
 from parsimon.wording import counted
 
 MOST_FEATURES, MOST_VALUES, MOST_ACTIONS = 1000, 10_000, 1000
@@ -91,13 +91,13 @@ class Spaces:
             raise InputError(f"{action!r} is not one of the {len(self.actions)} actions.")
         return int(action) - self.first_action
 
-    def to_plain(self) -> Plain:
+    def to_dict(self) -> JsonDict:
         """JSON has no infinity, so the bounds are text."""
         features = [(name, str(low), str(high), kind) for name, low, high, kind in self.features]
         return {"features": features, "actions": self.actions, "first_action": self.first_action}
 
     @classmethod
-    def from_plain(cls, stored: Plain) -> Self:
+    def from_dict(cls, stored: JsonDict) -> Self:
         features = tuple(
             Feature(str(name), float(low), float(high), bool(discrete))
             for name, low, high, discrete in stored["features"]

@@ -87,6 +87,7 @@ def fit_model(
 ) -> Fit:
     """A parameter that is None keeps the learner's default."""
     from parsimon.evaluation.fitting import Procedure
+    from parsimon.models.files import save_model
 
     given = {name: value for name, value in parameters.items() if value is not None}
     selector = _selector(given, terms, options.max_loss) if options.select else None
@@ -94,7 +95,7 @@ def fit_model(
     with cluster.connected():
         model, interrupted = _learnt(procedure, table)
         if options.out:
-            model.save(options.out)
+            save_model(model, options.out)
         selected = model.parameters["keep"] if options.select else None
         fit = Fit(model, table, selected, interrupted=interrupted)
         if options.cv and not interrupted:

@@ -4,8 +4,8 @@ from typing import Any
 
 import parsimon
 from parsimon.models.files import AGENT, FORMAT, stored_model
+from parsimon.models.json_data import JsonDict, naming_damage
 from parsimon.models.model import Model
-from parsimon.models.plain import Plain, naming_damage
 from parsimon.storage.atomic import PathLike
 from parsimon.storage.documents import load_document
 
@@ -22,11 +22,11 @@ def load_model(path: PathLike) -> Any:
     version, content = load_document(path, FORMAT)
     if AGENT in content:
         with naming_damage(path):
-            return parsimon.XCSAgent._from_plain(content[AGENT])
+            return parsimon.XCSAgent._from_dict(content[AGENT])
     model, learning = stored_model(path, version, content)
     with naming_damage(path):
         return estimator_holding(model, learning)
 
 
-def estimator_holding(model: Model, learning: Plain | None = None) -> Any:
+def estimator_holding(model: Model, learning: JsonDict | None = None) -> Any:
     return getattr(parsimon, _ESTIMATORS[model.kind])._holding(model, learning)

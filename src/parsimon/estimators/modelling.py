@@ -18,9 +18,10 @@ from parsimon.estimators.inputs import TableInputMixin
 from parsimon.evaluation.model_scores import labelled_rows
 from parsimon.io.frames import as_table
 from parsimon.models.export.exporting import export_model
+from parsimon.models.files import save_model
 from parsimon.models.interruption import Interrupted
+from parsimon.models.json_data import JsonDict
 from parsimon.models.model import ClassModel, Model
-from parsimon.models.plain import Plain
 from parsimon.storage.atomic import PathLike
 from parsimon.wording import as_names
 
@@ -44,7 +45,7 @@ class ModelMixin(TableInputMixin):
         return hasattr(self, "_model")
 
     @classmethod
-    def _holding(cls, model: Model, learning: Plain | None = None) -> Self:
+    def _holding(cls, model: Model, learning: JsonDict | None = None) -> Self:
         """A fitted estimator, from what a model file holds."""
         estimator = cls(**model.parameters)
         used = {column.name: column for column in model.columns}
@@ -111,7 +112,7 @@ class ModelMixin(TableInputMixin):
 
         The file holds any training rows remembered for `partial_fit`, unless `rows` is False.
         """
-        replace(self._current(), parameters=self._parameters()).save(path, rows=rows)
+        save_model(replace(self._current(), parameters=self._parameters()), path, rows=rows)
 
     @property
     def _repr_html_(self) -> Callable[[], str]:
@@ -241,7 +242,7 @@ def _texts_in(frame: Any, model: Model) -> list[str]:
     """The texts of a frame from `to_frame`. A change to what follows from a text is refused."""
     if "text" not in frame.columns:
         raise InputError("The frame needs the column 'text', as `to_frame` gives it.")
-    before: Mapping[str, Plain] = {record["text"]: record for record in model.records()}
+    before: Mapping[str, JsonDict] = {record["text"]: record for record in model.records()}
     for record in frame.to_dict("records"):
         for key in ("tests", "class", "points"):
             old = before.get(record["text"], {})

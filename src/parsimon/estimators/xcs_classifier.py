@@ -15,7 +15,7 @@ from parsimon.estimators.modelling import PARTS, ClassModelMixin
 from parsimon.io.frames import as_table
 from parsimon.learners.rule_list.state import LearnerState
 from parsimon.learners.rule_list.training import learn_more, learn_rule_list
-from parsimon.models.plain import Plain
+from parsimon.models.json_data import JsonDict
 
 
 class XCSClassifier(ClassModelMixin, ClassifierMixin, BaseEstimator):
@@ -174,6 +174,6 @@ class XCSClassifier(ClassModelMixin, ClassifierMixin, BaseEstimator):
         return state.history if state else []
 
     @classmethod
-    def _holding(cls, model: Any, learning: Plain | None = None) -> Self:
-        state = None if learning is None else LearnerState.from_plain(learning, model)
+    def _holding(cls, model: Any, learning: JsonDict | None = None) -> Self:
+        state = None if learning is None else LearnerState.from_dict(learning, model)
         return super()._holding(replace(model, learning=state))

@@ -13,7 +13,7 @@ from parsimon.data.bin_mapper import Bins
 from parsimon.data.table import Column, NominalColumn, NumericColumn, Table
 from parsimon.errors import InputError
 from parsimon.io.learnt.conforming import conform
-from parsimon.models.plain import require
+from parsimon.models.json_data import require
 from parsimon.wording import listed, number_text, quoted
 
 Mask = NDArray[np.bool_]
@@ -148,7 +148,7 @@ def _column_of(test: AnyTest) -> Column:
     return NominalColumn(test.feature, np.empty(0, np.int32), test.categories + test.others)
 
 
-def condition_to_plain(condition: Condition) -> list[dict[str, Any]]:
+def condition_to_dict(condition: Condition) -> list[dict[str, Any]]:
     return [
         {"feature": test.feature, "missing": bool(test.missing), **_accepted(test)}
         for test in condition
@@ -164,12 +164,12 @@ def _accepted(test: AnyTest) -> dict[str, Any]:
     return {key: bound for key, bound in bounds.items() if math.isfinite(bound)}
 
 
-def condition_from_plain(stored: Sequence[Any], columns: dict[str, Column]) -> Condition:
+def condition_from_dict(stored: Sequence[Any], columns: dict[str, Column]) -> Condition:
     """`columns` are the model's, by name."""
-    return tuple(_test_from_plain(each, columns[each["feature"]]) for each in stored)
+    return tuple(_test_from_dict(each, columns[each["feature"]]) for each in stored)
 
 
-def _test_from_plain(stored: dict[str, Any], column: Column) -> AnyTest:
+def _test_from_dict(stored: dict[str, Any], column: Column) -> AnyTest:
     missing = bool(stored["missing"])
     if isinstance(column, NominalColumn):
         return membership(column, stored["categories"], missing)

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from parsimon.data.texts import find_categories
 from parsimon.errors import InputError, check_number, suggestion
-from parsimon.models.plain import Plain
+from parsimon.models.json_data import JsonDict
 from parsimon.wording import cost_text, listed, option, percent, quoted
 
 Probabilities = NDArray[np.float64]
@@ -92,7 +92,7 @@ class Decision:
         return said
 
     @classmethod
-    def from_plain(cls, stored: Plain, classes: Sequence[str]) -> Self:
+    def from_dict(cls, stored: JsonDict, classes: Sequence[str]) -> Self:
         sizes, threshold = np.ones(len(classes)), stored["threshold"]
         options = stored["positive"], stored["error_costs"], stored["min_recall"]
         if threshold is not None:

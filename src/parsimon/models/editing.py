@@ -1,4 +1,4 @@
-"""Take in rules and tests that an expert has changed or typed, in the words that they print in."""
+"""Take in tests that an expert has changed or typed, in the words that they print in."""
 
 import math
 import re
@@ -7,39 +7,17 @@ from dataclasses import replace
 from typing import Any
 
 from parsimon.data.table import Column, NominalColumn, NumericColumn
-from parsimon.data.texts import cell_text
 from parsimon.errors import InputError, suggestion
 from parsimon.io.learnt.stored import value_in
 from parsimon.models.conditions import AnyTest, Condition, Interval, Membership, membership
-from parsimon.models.decisions import class_named
-from parsimon.models.model import ClassModel, Model
+from parsimon.models.model import Model
 from parsimon.wording import quoted
 
-_RULE = re.compile(r"(?:IF\s+(.+)\s+THEN|ELSE)\s+(.+)", re.IGNORECASE | re.DOTALL)
 _OR_MISSING = re.compile(r"\((.+) or missing\)", re.DOTALL)
 _SET = re.compile(r"(not )?in \{(.*)\}|(!?)= ?(.+)", re.DOTALL)
 _FORMS = (
     "x <= 3, x > 3, 1 < x <= 3, x = a, x in {a, b}, x not in {a}, x is missing, (x > 3 or missing)"
 )
-
-
-def checked_rule(rule: Any, model: ClassModel) -> tuple[Condition, int]:
-    """The condition of a `Rule`, or of a rule's text, and the code of its class."""
-    if isinstance(rule, str):
-        rule = {part.text: part for part in model.parts}.get(rule, rule)
-    if isinstance(rule, str):
-        parsed = _RULE.fullmatch(rule.strip())
-        if not parsed:
-            raise InputError(
-                f"{quoted(rule)} is no rule. Write IF tests THEN class, or ELSE class."
-            )
-        tests, label = parsed[1] or "", parsed[2]
-    elif hasattr(rule, "tests") and hasattr(rule, "label"):
-        tests, label = rule.tests, cell_text(rule.label)
-    else:
-        raise InputError(f"A rule must be one of `rules_`, changed or not, or text; got {rule!r}.")
-    classes = model.target.categories
-    return checked_condition(tests, model), classes.index(class_named(label, classes, "a rule"))
 
 
 def checked_condition(tests: Any, model: Model) -> Condition:

@@ -1,50 +1,48 @@
-"""The model file: versioned JSON that holds a model, and what it needs to go on learning."""
+"""The model file: versioned JSON that holds a model and, if asked, what it needs to learn on."""
 
-from importlib import import_module
 from typing import NamedTuple
 
 from parsimon.errors import InputError
+from parsimon.models.json_data import JsonDict, json_data, naming_damage
+from parsimon.models.migrations import migrated
 from parsimon.models.model import Model
-from parsimon.models.plain import Plain, naming_damage, plain
-from parsimon.models.version_1 import migrated
+from parsimon.models.population import VotingRules
+from parsimon.models.regression import RegressionRules
+from parsimon.models.rule_list import RuleList
+from parsimon.models.scorecard import Scorecard
 from parsimon.storage.atomic import PathLike
 from parsimon.storage.documents import Format, load_document, save_document
 
-FORMAT = Format("model", 2)
+FORMAT = Format("model", 3)
 AGENT = "agent"
 """The one key in the file of an `XCSAgent`."""
 
-_CLASSES = {
-    "rule list": ("rule_list", "RuleList"),
-    "voting rules": ("population", "VotingRules"),
-    "scorecard": ("scorecard", "Scorecard"),
-    "regression rules": ("regression", "RegressionRules"),
-}
+_CLASSES: tuple[type[Model], ...] = (RuleList, VotingRules, Scorecard, RegressionRules)
 
 
 class StoredModel(NamedTuple):
     model: Model
-    learning: Plain | None
+    learning: JsonDict | None
     """The state of its learner, unchecked: predicting does not need it."""
 
 
-def save_model(path: PathLike, model: Model, learning: Plain | None = None) -> None:
-    save_document(path, FORMAT, {"model": model.to_plain(), "learning": plain(learning)})
+def save_model(model: Model, path: PathLike, *, rows: bool = False) -> None:
+    """With `rows`, the file also holds its learner's state, and so some training rows."""
+    learning = model.learning.to_dict(True) if rows and model.learning else None
+    save_document(path, FORMAT, {"model": model.to_dict(), "learning": json_data(learning)})
 
 
 def read_model(path: PathLike) -> StoredModel:
     return stored_model(path, *load_document(path, FORMAT))
 
 
-def stored_model(path: PathLike, version: int, content: Plain) -> StoredModel:
+def stored_model(path: PathLike, version: int, content: JsonDict) -> StoredModel:
     if AGENT in content:
         raise InputError(f"{path} holds an agent, not a model of a table. Open it with load_model.")
     with naming_damage(path):
-        if version == 1:
-            return StoredModel(*migrated(content))
+        content = migrated(content, version)
         kind = content["model"]["kind"]
-        if kind in _CLASSES:
-            module, name = _CLASSES[kind]
-            model_class = getattr(import_module(f"parsimon.models.{module}"), name)
-            return StoredModel(model_class.from_plain(content["model"]), content["learning"])
+        for model_class in _CLASSES:
+            if model_class.kind == kind:
+                return StoredModel(model_class.from_dict(content["model"]), content["learning"])
     raise InputError(f"{path} holds a kind of model, {kind!r}, that is newer. Upgrade parsimon.")

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 
 from parsimon.data.table import Column, NumericColumn
 from parsimon.errors import InputError
-from parsimon.models.conditions import AnyTest, condition_from_plain, condition_to_plain
-from parsimon.models.plain import Plain, require, stored_array
+from parsimon.models.conditions import AnyTest, condition_from_dict, condition_to_dict
+from parsimon.models.json_data import JsonDict, require, stored_array
 from parsimon.wording import number_text, quoted
 
 Numbers = NDArray[np.float64]
@@ -68,23 +68,19 @@ class Formula:
             total += coefficient * values[variable][rows]
         return total
 
-    def to_plain(self) -> Plain:
+    def to_dict(self) -> JsonDict:
         terms = [
             {"coefficient": coefficient}
-            | (
-                {"feature": each}
-                if isinstance(each, str)
-                else {"test": condition_to_plain((each,))}
-            )
+            | ({"feature": each} if isinstance(each, str) else {"test": condition_to_dict((each,))})
             for coefficient, each in self.terms
         ]
         return {"intercept": self.intercept, "terms": terms}
 
     @classmethod
-    def from_plain(cls, stored: Plain, columns: dict[str, Column]) -> "Formula":
-        def variable(term: Plain) -> Variable:
+    def from_dict(cls, stored: JsonDict, columns: dict[str, Column]) -> "Formula":
+        def variable(term: JsonDict) -> Variable:
             if "test" in term:
-                [test] = condition_from_plain(term["test"], columns)
+                [test] = condition_from_dict(term["test"], columns)
                 return test
             require(isinstance(columns[term["feature"]], NumericColumn), "terms")
             return term["feature"]

@@ -12,17 +12,14 @@ from numpy.typing import NDArray
 from parsimon.data.table import Column, NominalColumn, Table
 from parsimon.errors import InputError
 from parsimon.io.learnt.conforming import conform
-from parsimon.io.learnt.stored import column_from_plain, column_to_plain
+from parsimon.io.learnt.stored import column_from_dict, column_to_dict
 from parsimon.models.conditions import Condition, Mask
 from parsimon.models.decisions import Decision, Probabilities
 from parsimon.models.display import Grid, grids_html
-from parsimon.models.plain import Plain, plain, require
-from parsimon.storage.atomic import PathLike
+from parsimon.models.json_data import JsonDict, json_data, require
 
 if TYPE_CHECKING:
     import pandas as pd
-
-    from parsimon.models.export.dialect import Dialect
 
 
 class Part(Protocol):
@@ -60,7 +57,7 @@ class Model(ABC):
     parameters: Mapping[str, Any] = field(default_factory=dict)
     """The keywords of its estimator that would learn it again."""
     learning: Any = field(default=None, repr=False)
-    """What its learner needs to go on, if anything: an object with a method `to_plain(rows)`."""
+    """What its learner needs to go on, if anything: an object with a method `to_dict(rows)`."""
 
     @property
     @abstractmethod
@@ -84,7 +81,7 @@ class Model(ABC):
         """Each read feature's share of what the model knows. They add up to 1, or none is read."""
 
     @abstractmethod
-    def records(self) -> list[Plain]:
+    def records(self) -> list[JsonDict]:
         """Each part as `--json` and `to_frame` give it, with its `text` and its `tests` as text."""
 
     @abstractmethod
@@ -92,21 +89,17 @@ class Model(ABC):
         """The model in full, as people read it."""
 
     @abstractmethod
-    def program(self, code: "Dialect") -> str:
-        """An expression for the prediction, after any steps that it needs."""
-
-    @abstractmethod
     def edited(self, parts: Sequence[Any], rows: Table) -> Self:
         """The model with these parts, or texts of parts, and figures counted on `rows`."""
 
     @abstractmethod
-    def _own_to_plain(self) -> Plain:
+    def _own_to_dict(self) -> JsonDict:
         """The fields that its class adds. NumPy's values may stay."""
 
     @classmethod
     @abstractmethod
-    def _own_from_plain(cls, stored: Plain, columns: dict[str, Column], target: Any) -> Plain:
-        """Those fields again, as keywords. Impossible values raise an error: see `plain.py`."""
+    def _own_from_dict(cls, stored: JsonDict, columns: dict[str, Column], target: Any) -> JsonDict:
+        """Those fields again, as keywords. Impossible values raise an error: see `json_data.py`."""
 
     @cached_property
     def reads(self) -> tuple[Column, ...]:
@@ -130,12 +123,6 @@ class Model(ABC):
                 found[row].append(part)
         return list(map(tuple, found))
 
-    def save(self, path: PathLike, *, rows: bool = False) -> None:
-        """With `rows`, the file holds any training rows that its learner remembers."""
-        from parsimon.models.files import save_model
-
-        save_model(path, self, self.learning and self.learning.to_plain(rows))
-
     def to_frame(self) -> "pd.DataFrame":
         import pandas as pd
 
@@ -144,27 +131,27 @@ class Model(ABC):
     def _repr_html_(self) -> str:
         return grids_html(self.grids())
 
-    def to_plain(self) -> Plain:
-        return plain(
+    def to_dict(self) -> JsonDict:
+        return json_data(
             {
                 "kind": self.kind,
                 "text": [part.text for part in self.parts],
-                "target": column_to_plain(self.target),
-                "columns": list(map(column_to_plain, self.columns)),
+                "target": column_to_dict(self.target),
+                "columns": list(map(column_to_dict, self.columns)),
                 "names": self.names,
                 "named": self.named,
                 "complete": self.complete,
                 "edited": self.is_edited,
-                "parameters": _parameters_to_plain(self.parameters),
-                **self._shared_to_plain(),
-                **self._own_to_plain(),
+                "parameters": _parameters_to_dict(self.parameters),
+                **self._shared_to_dict(),
+                **self._own_to_dict(),
             }
         )
 
     @classmethod
-    def from_plain(cls, stored: Plain) -> Self:
-        columns = {each.name: each for each in map(column_from_plain, stored["columns"])}
-        names, target = tuple(map(str, stored["names"])), column_from_plain(stored["target"])
+    def from_dict(cls, stored: JsonDict) -> Self:
+        columns = {each.name: each for each in map(column_from_dict, stored["columns"])}
+        names, target = tuple(map(str, stored["names"])), column_from_dict(stored["target"])
         require(len(set(names)) == len(names) and columns.keys() <= set(names), "names")
         return cls(
             columns=tuple(columns.values()),
@@ -173,16 +160,16 @@ class Model(ABC):
             named=bool(stored["named"]),
             complete=bool(stored["complete"]),
             is_edited=bool(stored["edited"]),
-            parameters=_parameters_from_plain(stored["parameters"]),
-            **cls._shared_from_plain(stored, target),
-            **cls._own_from_plain(stored, columns, target),
+            parameters=_parameters_from_dict(stored["parameters"]),
+            **cls._shared_from_dict(stored, target),
+            **cls._own_from_dict(stored, columns, target),
         )
 
-    def _shared_to_plain(self) -> Plain:
+    def _shared_to_dict(self) -> JsonDict:
         return {}
 
     @classmethod
-    def _shared_from_plain(cls, stored: Plain, target: Any) -> Plain:
+    def _shared_from_dict(cls, stored: JsonDict, target: Any) -> JsonDict:
         return {}
 
 
@@ -207,8 +194,8 @@ class ClassModel(Model):
     def predict(self, rows: Table) -> NDArray[np.intp]:
         return self.decision.decide(self.probabilities(rows), self.target.categories)
 
-    def _shared_to_plain(self) -> Plain:
-        if not all(map(_is_label, plain(self.classes))):
+    def _shared_to_dict(self) -> JsonDict:
+        if not all(map(_is_label, json_data(self.classes))):
             raise InputError(
                 "Only a model whose classes are text, numbers or booleans can be saved."
             )
@@ -216,13 +203,13 @@ class ClassModel(Model):
         return {"classes": classes, "decision": asdict(self.decision)}
 
     @classmethod
-    def _shared_from_plain(cls, stored: Plain, target: Any) -> Plain:
+    def _shared_from_dict(cls, stored: JsonDict, target: Any) -> JsonDict:
         labels = stored["classes"]["labels"]
         require(1 < len(labels) == len(target.categories), "classes")
         require(all(map(_is_label, labels)), "classes")
         return {
             "given_classes": np.array(labels, stored["classes"]["dtype"]),
-            "decision": Decision.from_plain(stored["decision"], target.categories),
+            "decision": Decision.from_dict(stored["decision"], target.categories),
         }
 
 
@@ -236,7 +223,7 @@ def _is_label(label: Any) -> bool:
     return isinstance(label, str | int | float)
 
 
-def _parameters_to_plain(parameters: Mapping[str, Any]) -> Plain:
+def _parameters_to_dict(parameters: Mapping[str, Any]) -> JsonDict:
     """A mapping becomes pairs, since JSON would turn its keys into text."""
     return {
         name: {"pairs": list(value.items())} if isinstance(value, Mapping) else value
@@ -244,7 +231,7 @@ def _parameters_to_plain(parameters: Mapping[str, Any]) -> Plain:
     }
 
 
-def _parameters_from_plain(stored: Plain) -> Plain:
+def _parameters_from_dict(stored: JsonDict) -> JsonDict:
     def restored(value: Any) -> Any:
         if isinstance(value, dict):
             return dict(value["pairs"])

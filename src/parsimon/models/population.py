@@ -10,10 +10,8 @@ from numpy.typing import NDArray
 from parsimon.data.table import Column, Table
 from parsimon.models.conditions import Mask, Matcher
 from parsimon.models.decisions import Probabilities
-from parsimon.models.editing import checked_rule
-from parsimon.models.export.dialect import Dialect
-from parsimon.models.plain import Plain, stored_array
-from parsimon.models.rules import RuleModel
+from parsimon.models.json_data import JsonDict, stored_array
+from parsimon.models.rules import RuleModel, checked_rule
 
 _WEIGHT_OF_PRIORS = 1e-12  # they count only where no rule speaks
 
@@ -54,31 +52,6 @@ class VotingRules(RuleModel):
         for condition, label, backing in zip(self.conditions, self.labels, backs, strict=True):
             yield passes(condition) & (predicted == label) & backing
 
-    def program(self, code: Dialect) -> str:
-        def summed(values: NDArray[np.float64], label: int) -> str:
-            return code.total(
-                [
-                    code.case([(code.passes(self.conditions[at]), code.literal(values[at]))], "0")
-                    for at in np.flatnonzero(self.labels == label)
-                ]
-            )
-
-        def named(word: str, expressions: Any) -> list[str]:
-            return code.define({f"{word} {at}": each for at, each in enumerate(expressions)})
-
-        codes = range(len(self.priors))
-        votes = named("votes", (summed(self._worth(), label) for label in codes))
-        if not self.supervised:
-            fitness = named("fitness", (summed(self.fitness, label) for label in codes))
-            votes = [
-                code.case([(f"{weight} > 0", f"{vote} / {weight}")], "0")
-                for vote, weight in zip(votes, fitness, strict=True)
-            ]
-        priors = map(code.literal, _WEIGHT_OF_PRIORS * self.priors)
-        scores = named("score", map(" + ".join, zip(votes, priors, strict=True)))
-        shares = named("share", (f"{score} / {code.total(scores)}" for score in scores))
-        return code.decided(shares, self.decision, self.classes)
-
     def edited(self, parts: Sequence[Any], rows: Table) -> Self:
         """A new rule gets the mean fitness, and foresees its precision on `rows`."""
         rules, passes = [checked_rule(part, self) for part in parts], Matcher(rows)
@@ -107,13 +80,13 @@ class VotingRules(RuleModel):
     def _worth(self) -> NDArray[np.float64]:
         return strengths(self.fitness, self.predictions, self.supervised)
 
-    def _own_to_plain(self) -> Plain:
+    def _own_to_dict(self) -> JsonDict:
         own = ("fitness", "predictions", "supervised", "priors")
-        return super()._own_to_plain() | {name: getattr(self, name) for name in own}
+        return super()._own_to_dict() | {name: getattr(self, name) for name in own}
 
     @classmethod
-    def _own_from_plain(cls, stored: Plain, columns: dict[str, Column], target: Any) -> Plain:
-        fields = super()._own_from_plain(stored, columns, target)
+    def _own_from_dict(cls, stored: JsonDict, columns: dict[str, Column], target: Any) -> JsonDict:
+        fields = super()._own_from_dict(stored, columns, target)
         rules, classes = fields["counts"].shape
         return fields | {
             "fitness": stored_array(stored, "fitness", (rules,), 0, 1e12),

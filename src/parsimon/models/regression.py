@@ -12,11 +12,10 @@ from parsimon.data.table import Column, NumericColumn, Table
 from parsimon.errors import InputError
 from parsimon.models.conditions import Mask, Matcher
 from parsimon.models.display import Grid
-from parsimon.models.export.dialect import Dialect
 from parsimon.models.formulas import Numbers, Range, Variable, feature_of, values_of
+from parsimon.models.json_data import JsonDict, require, stored_array
 from parsimon.models.model import Model
-from parsimon.models.plain import Plain, require, stored_array
-from parsimon.models.regression_rule import RegressionRule, checked_rule, short_text
+from parsimon.models.regression_rule import RegressionRule, short_text
 from parsimon.wording import counted, number_text, quoted
 
 _ROWS_SHUFFLED = 1000
@@ -74,19 +73,8 @@ class RegressionRules(Model):
             rules.append(replace(rule, coverage=len(covered), error=error))
         return replace(self, rules=tuple(rules), worth=self._worth_on(rows))
 
-    def records(self) -> list[Plain]:
-        return [
-            {
-                "text": rule.text,
-                "tests": list(map(str, rule.tests)),
-                "intercept": rule.intercept,
-                "coefficients": rule.coefficients,
-                "weight": rule.weight,
-                "coverage": rule.coverage,
-                "error": rule.error,
-            }
-            for rule in self.rules
-        ]
+    def records(self) -> list[JsonDict]:
+        return [rule.record() for rule in self.rules]
 
     def grids(self) -> list[Grid]:
         header, weighted = ["coverage", "typical error", "rule"], self._is_weighted
@@ -99,40 +87,9 @@ class RegressionRules(Model):
             rows = [[short_text(r.weight), *row] for r, row in zip(self.rules, rows, strict=True)]
         return [Grid(" ".join(self._sentences()), header, rows, ">>><"[-len(header) :])]
 
-    def program(self, code: Dialect) -> str:
-        def value(variable: Variable) -> str:
-            if not isinstance(variable, str):
-                return code.case([(code.passes((variable,)), "1")], "0")
-            low, high, fill = self.ranges[variable]
-            return code.number(variable, fill, low, high)
-
-        def formula(rule: RegressionRule) -> str:
-            terms = [f"{code.literal(size)} * {named[each]}" for size, each in rule.formula.terms]
-            return code.total([code.literal(rule.intercept), *terms])
-
-        def if_matched(rule: RegressionRule, result: str) -> str:
-            return code.case([(code.passes(rule.tests), result)], "0")
-
-        inputs = {f"x{at}": value(variable) for at, variable in enumerate(self._variables, 1)}
-        named = dict(zip(self._variables, code.define(inputs), strict=True))
-        *rules, default = self.rules
-        mean = formula(default)
-        if rules:
-            factors = ["" if r.weight == 1 else f"{code.literal(r.weight)} * " for r in rules]
-            sums = {
-                "total": [
-                    if_matched(r, f + formula(r)) for r, f in zip(rules, factors, strict=True)
-                ],
-                "weight": [if_matched(rule, code.literal(rule.weight)) for rule in rules],
-            }
-            total, weight = code.define({name: code.total(each) for name, each in sums.items()})
-            mean = code.case([(f"{weight} > 0", f"{total} / {weight}")], mean)
-        [mean], (low, high) = code.define({"mean": mean}), map(code.literal, self.limits)
-        return code.case([(f"{mean} < {low}", low), (f"{mean} > {high}", high)], mean)
-
     def edited(self, parts: Sequence[Any], rows: Table) -> Self:
         """Formulas stay as they are given. Without an ELSE rule, the model keeps its old one."""
-        rules = [checked_rule(part, self) for part in parts]
+        rules = [RegressionRule.given(part, self) for part in parts]
         defaults = [rule for rule in rules if not rule.tests] or [self.rules[-1]]
         if len(defaults) > 1:
             raise InputError(f"Only one rule may have no test, but {len(defaults)} have none.")
@@ -180,17 +137,17 @@ class RegressionRules(Model):
         low, high = map(number_text, self.limits)
         yield f"Inputs are kept within their training range, and the result from {low} to {high}."
 
-    def _own_to_plain(self) -> Plain:
+    def _own_to_dict(self) -> JsonDict:
         return {
-            "rules": [rule.to_plain() for rule in self.rules],
+            "rules": [rule.to_dict() for rule in self.rules],
             "ranges": {name: each._asdict() for name, each in self.ranges.items()},
             "limits": self.limits,
             "worth": self.worth,
         }
 
     @classmethod
-    def _own_from_plain(cls, stored: Plain, columns: dict[str, Column], target: Any) -> Plain:
-        rules = [RegressionRule.from_plain(each, columns, target.name) for each in stored["rules"]]
+    def _own_from_dict(cls, stored: JsonDict, columns: dict[str, Column], target: Any) -> JsonDict:
+        rules = [RegressionRule.from_dict(each, columns, target.name) for each in stored["rules"]]
         require(not rules[-1].tests and all(rule.tests for rule in rules[:-1]), "rules")
         ranges = {
             name: Range(

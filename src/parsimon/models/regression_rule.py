@@ -2,39 +2,33 @@
 
 import re
 from dataclasses import dataclass, field
-from functools import cached_property
-from typing import Any
+from typing import Self
 
 from parsimon.data.table import Column, NumericColumn
 from parsimon.errors import InputError, check_number, suggestion
 from parsimon.models.conditions import (
     Condition,
-    Mask,
-    condition_from_plain,
-    condition_text,
-    condition_to_plain,
-    matches,
+    condition_from_dict,
+    condition_to_dict,
 )
 from parsimon.models.editing import checked_condition
 from parsimon.models.formulas import Formula, Variable, variable_text
+from parsimon.models.json_data import JsonDict, stored_array
 from parsimon.models.model import Model
-from parsimon.models.plain import Plain, stored_array
+from parsimon.models.rule_base import BaseRule
 from parsimon.wording import number_text, quoted
 
 
 @dataclass(frozen=True)
-class RegressionRule:
+class RegressionRule(BaseRule):
     """IF every test passes THEN `target` = `formula`. With no test, it is the ELSE rule."""
 
-    tests: Condition
     target: str
     formula: Formula
     weight: float = field(default=1.0, repr=False)
     """What it counts for in the mean. It is 1, but for the fitness of a population's rule."""
-    coverage: int = 0
-    """The training rows that it matches; for the ELSE rule, those that no other does."""
     error: float | None = None
-    """The mean absolute error of its formula on those rows; None if there are none."""
+    """The mean absolute error of its formula on the rows that it covers; None if there are none."""
 
     @property
     def intercept(self) -> float:
@@ -45,66 +39,56 @@ class RegressionRule:
         """By the name of a column, or the text of a test in square brackets."""
         return {variable_text(variable): size for size, variable in self.formula.terms}
 
-    @cached_property
-    def text(self) -> str:
-        start = f"IF {condition_text(self.tests)} THEN" if self.tests else "ELSE"
-        return f"{start} {self.target} = {self.formula}"
+    @property
+    def outcome(self) -> str:
+        return f"{self.target} = {self.formula}"
 
-    def __str__(self) -> str:
-        error = "" if self.error is None else f", typical error {short_text(self.error)}"
-        return f"{self.text}  (coverage {self.coverage:,}{error})"
+    @property
+    def _figures(self) -> list[str]:
+        return [] if self.error is None else [f"typical error {short_text(self.error)}"]
 
-    def matches(self, X: Any) -> Mask:
-        """Whether each row passes every test, whatever other rules say. Columns go by name."""
-        return matches(self.tests, X)
+    def record(self) -> JsonDict:
+        keys = ("intercept", "coefficients", "weight", "coverage", "error")
+        return super().record() | {key: getattr(self, key) for key in keys}
 
-    def to_plain(self) -> Plain:
+    def to_dict(self) -> JsonDict:
         figures = {"weight": self.weight, "coverage": self.coverage, "error": self.error}
-        return {"tests": condition_to_plain(self.tests), **self.formula.to_plain(), **figures}
+        return {"tests": condition_to_dict(self.tests), **self.formula.to_dict(), **figures}
 
     @classmethod
-    def from_plain(cls, stored: Plain, columns: dict[str, Column], target: str) -> "RegressionRule":
+    def from_dict(
+        cls, stored: JsonDict, columns: dict[str, Column], target: str
+    ) -> "RegressionRule":
         return cls(
-            condition_from_plain(stored["tests"], columns),
+            condition_from_dict(stored["tests"], columns),
             target,
-            Formula.from_plain(stored, columns),
+            Formula.from_dict(stored, columns),
             float(stored_array(stored, "weight", (), 1e-300)),
-            int(stored_array(stored, "coverage", (), 0, 1e12)),
             None if stored["error"] is None else float(stored_array(stored, "error", (), 0)),
+            coverage=int(stored_array(stored, "coverage", (), 0, 1e12)),
         )
+
+    @classmethod
+    def _outcome_form(cls, model: Model) -> tuple[str, str]:
+        return rf"{re.escape(model.target.name)}\s*=\s*", f"{model.target.name} = formula"
+
+    @classmethod
+    def _with_outcome(cls, tests: Condition, text: str, model: Model) -> Self:
+        formula = Formula.from_text(text, lambda words: _checked_variable(words, model))
+        return cls(tests, model.target.name, formula)
+
+    def _checked(self, tests: Condition, model: Model) -> Self:
+        check_number("A rule's weight", self.weight, 0, above=True)
+        for size in (self.intercept, *(size for size, _ in self.formula.terms)):
+            check_number("A coefficient", size)
+        terms = ((float(size), _checked_variable(each, model)) for size, each in self.formula.terms)
+        formula = Formula(float(self.intercept), tuple(terms))
+        return type(self)(tests, model.target.name, formula, float(self.weight))
 
 
 def short_text(value: float) -> str:
     """With three significant digits."""
     return number_text(float(f"{value:.3g}"))
-
-
-def checked_rule(rule: Any, model: Model) -> RegressionRule:
-    """A rule on the columns of `model`, from a `RegressionRule` or from a rule's text."""
-    target = model.target.name
-    if isinstance(rule, str):
-        rule = {part.text: part for part in model.parts}.get(rule) or _parsed(rule, model)
-    if not isinstance(rule, RegressionRule):
-        raise InputError(f"A rule must be one of `rules_`, changed or not, or text; got {rule!r}.")
-    check_number("A rule's weight", rule.weight, 0, above=True)
-    for size in (rule.intercept, *(size for size, _ in rule.formula.terms)):
-        check_number("A coefficient", size)
-    terms = ((float(size), _checked_variable(each, model)) for size, each in rule.formula.terms)
-    formula = Formula(float(rule.intercept), tuple(terms))
-    return RegressionRule(checked_condition(rule.tests, model), target, formula, float(rule.weight))
-
-
-def _parsed(text: str, model: Model) -> RegressionRule:
-    target = model.target.name
-    form = rf"(?:IF\s+(.+)\s+THEN|ELSE)\s+{re.escape(target)}\s*=\s*(.+)"
-    found = re.fullmatch(form, text.strip(), re.IGNORECASE | re.DOTALL)
-    if not found:
-        raise InputError(
-            f"{quoted(text)} is no rule. Write IF tests THEN {target} = formula, or "
-            f"ELSE {target} = formula."
-        )
-    formula = Formula.from_text(found[2], lambda words: _checked_variable(words, model))
-    return RegressionRule(checked_condition(found[1] or "", model), target, formula)
 
 
 def _checked_variable(variable: Variable, model: Model) -> Variable:

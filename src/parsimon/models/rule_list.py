@@ -11,10 +11,8 @@ from parsimon.data.table import Column, Table
 from parsimon.errors import InputError
 from parsimon.models.conditions import Condition, Mask, Matcher
 from parsimon.models.decisions import Probabilities
-from parsimon.models.editing import checked_rule
-from parsimon.models.export.dialect import Dialect
-from parsimon.models.plain import Plain, require, stored_array
-from parsimon.models.rules import Rule, RuleModel
+from parsimon.models.json_data import JsonDict, require, stored_array
+from parsimon.models.rules import Rule, RuleModel, checked_rule
 
 
 class Shrinkage(NamedTuple):
@@ -63,12 +61,6 @@ class RuleList(RuleModel):
         deciders = self.deciders(rows)
         return (deciders == place for place in range(len(self.conditions)))
 
-    def program(self, code: Dialect) -> str:
-        *branches, (_, otherwise) = (
-            (code.passes(rule.tests), code.literal(rule.label)) for rule in self.parts
-        )
-        return code.case(branches, otherwise)
-
     def edited(self, parts: Sequence[Any], rows: Table) -> Self:
         """Without a rule that has no test, the list keeps its old default."""
         rules = [checked_rule(part, self) for part in parts]
@@ -91,13 +83,13 @@ class RuleList(RuleModel):
         reaching = np.cumsum(self.counts[::-1], axis=0)[::-1]
         return _entropy(reaching) - _entropy(self.counts) - _entropy(reaching - self.counts)
 
-    def _own_to_plain(self) -> Plain:
+    def _own_to_dict(self) -> JsonDict:
         own = {"shares": self.shares, "class_weights": self.class_weights}
-        return super()._own_to_plain() | own | {"shrinkage": self.shrinkage._asdict()}
+        return super()._own_to_dict() | own | {"shrinkage": self.shrinkage._asdict()}
 
     @classmethod
-    def _own_from_plain(cls, stored: Plain, columns: dict[str, Column], target: Any) -> Plain:
-        fields = super()._own_from_plain(stored, columns, target)
+    def _own_from_dict(cls, stored: JsonDict, columns: dict[str, Column], target: Any) -> JsonDict:
+        fields = super()._own_from_dict(stored, columns, target)
         require(not fields["conditions"][-1], "conditions")
         shape, shrinkage = fields["counts"].shape, stored["shrinkage"]
         return fields | {

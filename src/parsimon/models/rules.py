@@ -4,7 +4,7 @@ from abc import abstractmethod
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,44 +13,59 @@ from parsimon.data.table import Column
 from parsimon.data.texts import cell_text
 from parsimon.models.conditions import (
     Condition,
-    Mask,
-    condition_from_plain,
-    condition_text,
-    condition_to_plain,
-    matches,
+    condition_from_dict,
+    condition_to_dict,
 )
+from parsimon.models.decisions import class_named
 from parsimon.models.display import Grid
-from parsimon.models.model import ClassModel
-from parsimon.models.plain import Plain, stored_array
+from parsimon.models.json_data import JsonDict, stored_array
+from parsimon.models.model import ClassModel, Model
+from parsimon.models.rule_base import BaseRule
 from parsimon.wording import counted, percent, quoted
 
 
 @dataclass(frozen=True)
-class Rule:
+class Rule(BaseRule):
     """IF every test passes THEN `label`. In an ordered list, the first match decides."""
 
-    tests: Condition
     label: Any
-    coverage: int = 0
-    """The training rows that it matches; in an ordered list, those that no earlier rule does."""
     precision: float | None = None
-    """The share of such rows, among new ones, that should have `label`; None if it covers none."""
+    """The share of its rows, among new ones, that should have `label`; None if it covers none."""
     training_precision: float | None = field(default=None, repr=False)
     """That share among the training rows, which the rule was fitted to."""
 
-    @cached_property
-    def text(self) -> str:
-        if not self.tests:
-            return f"ELSE {cell_text(self.label)}"
-        return f"IF {condition_text(self.tests)} THEN {cell_text(self.label)}"
+    @property
+    def outcome(self) -> str:
+        return cell_text(self.label)
 
-    def __str__(self) -> str:
-        precision = "" if self.precision is None else f", precision {self.precision:.1%}"
-        return f"{self.text}  (coverage {self.coverage:,}{precision})"
+    @property
+    def _figures(self) -> list[str]:
+        return [] if self.precision is None else [f"precision {self.precision:.1%}"]
 
-    def matches(self, X: Any) -> Mask:
-        """Whether each row passes every test, whatever other rules say. Columns go by name."""
-        return matches(self.tests, X)
+    def record(self) -> JsonDict:
+        return super().record() | {
+            "class": self.label,
+            "coverage": self.coverage,
+            "precision": self.precision,
+            "training_precision": self.training_precision,
+        }
+
+    @classmethod
+    def _outcome_form(cls, model: Model) -> tuple[str, str]:
+        return "", "class"
+
+    @classmethod
+    def _with_outcome(cls, tests: Condition, text: str, model: Model) -> Self:
+        return cls(tests, text)
+
+    def _checked(self, tests: Condition, model: ClassModel) -> Self:
+        return type(self)(tests, class_named(self.outcome, model.target.categories, "a rule"))
+
+
+def checked_rule(given: Any, model: ClassModel) -> tuple[Condition, int]:
+    """The condition of a `Rule`, or of a rule's text, and the code of its class."""
+    rule = Rule.given(given, model)
+    return rule.tests, model.target.categories.index(rule.label)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -79,7 +94,7 @@ class RuleModel(ClassModel):
         ):
             rows = sum(counts)
             shares = (float(precision), counts[label] / rows) if rows else (None, None)
-            rules.append(Rule(tests, classes[label], rows, *shares))
+            rules.append(Rule(tests, classes[label], *shares, coverage=rows))
         return tuple(rules)
 
     def features_read(self) -> Iterable[str]:
@@ -94,18 +109,8 @@ class RuleModel(ClassModel):
         whole = sum(totals.values())
         return {name: total / whole for name, total in totals.items()}
 
-    def records(self) -> list[Plain]:
-        return [
-            {
-                "text": rule.text,
-                "tests": list(map(str, rule.tests)),
-                "class": rule.label,
-                "coverage": rule.coverage,
-                "precision": rule.precision,
-                "training_precision": rule.training_precision,
-            }
-            for rule in self.parts
-        ]
+    def records(self) -> list[JsonDict]:
+        return [rule.record() for rule in self.parts]
 
     def grids(self) -> list[Grid]:
         size = counted(len(self.parts), "rule") + ("" if self.complete else " (partial)")
@@ -121,17 +126,17 @@ class RuleModel(ClassModel):
         caption = " ".join([*sentences, *self.decision.sentences()])
         return [Grid(caption, ("coverage", "precision", "rule"), rows, ">><")]
 
-    def _own_to_plain(self) -> Plain:
+    def _own_to_dict(self) -> JsonDict:
         return {
-            "conditions": list(map(condition_to_plain, self.conditions)),
+            "conditions": list(map(condition_to_dict, self.conditions)),
             "labels": self.labels,
             "counts": self.counts,
             "precisions": self.precisions,
         }
 
     @classmethod
-    def _own_from_plain(cls, stored: Plain, columns: dict[str, Column], target: Any) -> Plain:
-        conditions = tuple(condition_from_plain(each, columns) for each in stored["conditions"])
+    def _own_from_dict(cls, stored: JsonDict, columns: dict[str, Column], target: Any) -> JsonDict:
+        conditions = tuple(condition_from_dict(each, columns) for each in stored["conditions"])
         rules, classes = len(conditions), len(target.categories)
         return {
             "conditions": conditions,

@@ -10,12 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from parsimon.data.table import Column, NumericColumn, Table
-from parsimon.models.conditions import Mask, condition_from_plain, condition_to_plain
+from parsimon.models.conditions import Mask, condition_from_dict, condition_to_dict
 from parsimon.models.decisions import Probabilities
 from parsimon.models.display import Grid
-from parsimon.models.export.dialect import Dialect
+from parsimon.models.json_data import JsonDict, require, stored_array
 from parsimon.models.model import ClassModel
-from parsimon.models.plain import Plain, require, stored_array
 from parsimon.models.points import (
     POINTS_TO_DOUBLE,
     Totals,
@@ -98,38 +97,6 @@ class Scorecard(ClassModel):
             worth[:, self.positive] = np.where(found, np.inf, -np.inf)
         return worth.argmax(axis=1)
 
-    def program(self, code: Dialect) -> str:
-        times = code.define(
-            {
-                f"term {place}": term.steps.program(code)
-                if term.steps
-                else code.case([(code.passes(term.tests), "1")], "0")
-                for place, term in enumerate(self.terms, 1)
-            }
-        )
-        sums = {}
-        for at in self._scored:
-            pairs = zip(self.points[:, at], times, strict=True)
-            added = [f"{code.literal(points)} * {each}" for points, each in pairs if points]
-            name = "points" if self._is_binary else f"points {at + 1}"
-            sums[name] = code.total([code.literal(self.base[at]), *added])
-        defined = dict(zip(self._scored, code.define(sums), strict=True))
-        return self._deciding(code, [defined.get(at, "0") for at in range(len(self.base))])
-
-    def _deciding(self, code: Dialect, totals: list[str]) -> str:
-        results = list(map(code.literal, self.classes.tolist()))
-        worth = [
-            f"{total} + {code.literal(handicap)}" if handicap else total
-            for total, handicap in zip(totals, self._handicaps.tolist(), strict=True)
-        ]
-        if self.positive is None or self.cutoff is None:
-            return code.greatest(worth, results)
-        own, cutoff = totals.pop(self.positive), code.literal(self.cutoff)
-        rivals = [""] if self._is_binary else [f" - {total}" for total in totals]
-        found = code.all_of([f"{own}{rival} >= {cutoff}" for rival in rivals])
-        del worth[self.positive]
-        return code.case([(found, results.pop(self.positive))], code.greatest(worth, results))
-
     def features_read(self) -> Iterable[str]:
         return (name for term in self.terms for name in term.features)
 
@@ -185,7 +152,7 @@ class Scorecard(ClassModel):
         threshold = min([self.decision.threshold, *share_of_lead(needed[-1:] - 0.5).tolist()])
         return replace(card, decision=replace(self.decision, threshold=threshold))
 
-    def records(self) -> list[Plain]:
+    def records(self) -> list[JsonDict]:
         return [
             {
                 "text": term.text,
@@ -254,11 +221,11 @@ class Scorecard(ClassModel):
         """The error costs as points. They are rounded, so that every machine breaks a tie alike."""
         return np.round(POINTS_TO_DOUBLE * np.log2(self.decision.costs(self.target.categories)), 2)
 
-    def _own_to_plain(self) -> Plain:
+    def _own_to_dict(self) -> JsonDict:
         terms = [
             {
-                "tests": condition_to_plain(term.tests),
-                "steps": term.steps and _steps_to_plain(term.steps),
+                "tests": condition_to_dict(term.tests),
+                "steps": term.steps and _steps_to_dict(term.steps),
                 "points": term.points,
                 "coverage": term.coverage,
             }
@@ -268,11 +235,11 @@ class Scorecard(ClassModel):
         return {"terms": terms, **own}
 
     @classmethod
-    def _own_from_plain(cls, stored: Plain, columns: dict[str, Column], target: Any) -> Plain:
+    def _own_from_dict(cls, stored: JsonDict, columns: dict[str, Column], target: Any) -> JsonDict:
         classes, positive = len(target.categories), stored["positive"]
         allowed = [*range(classes)] + [None] * (classes > 2)
         require(positive in allowed and not isinstance(positive, float), "positive")
-        terms = tuple(_term_from_plain(each, columns, classes) for each in stored["terms"])
+        terms = tuple(_term_from_dict(each, columns, classes) for each in stored["terms"])
         return {
             "terms": terms,
             "base": _whole_points(stored, "base", (classes,), 1e15),
@@ -281,14 +248,14 @@ class Scorecard(ClassModel):
         }
 
 
-def _steps_to_plain(steps: Steps) -> Plain:
+def _steps_to_dict(steps: Steps) -> JsonDict:
     return {
         key: value for key, value in asdict(replace(steps, column=None)).items() if key != "column"
     }
 
 
-def _term_from_plain(stored: Plain, columns: dict[str, Column], classes: int) -> Term:
-    tests, steps = condition_from_plain(stored["tests"], columns), None
+def _term_from_dict(stored: JsonDict, columns: dict[str, Column], classes: int) -> Term:
+    tests, steps = condition_from_dict(stored["tests"], columns), None
     require(bool(tests) != bool(stored["steps"]), "terms")
     if not tests:
         column = columns[stored["steps"]["feature"]]
@@ -301,7 +268,7 @@ def _term_from_plain(stored: Plain, columns: dict[str, Column], classes: int) ->
 
 
 def _whole_points(
-    stored: Plain, key: str, shape: tuple[int, ...], most: float
+    stored: JsonDict, key: str, shape: tuple[int, ...], most: float
 ) -> NDArray[np.int64]:
     points = stored_array(stored, key, shape, -most, most)
     require((points == points.round()).all(), key)

@@ -17,7 +17,6 @@ from parsimon.io.learnt.stored import value_in
 from parsimon.models.conditions import Condition, Matcher, condition_text
 from parsimon.models.decisions import class_named
 from parsimon.models.editing import checked_condition
-from parsimon.models.export.dialect import Dialect
 from parsimon.models.model import Model
 from parsimon.wording import number_text, quoted
 
@@ -64,11 +63,6 @@ class Steps:
     def count(self, values: NDArray[np.float64]) -> NDArray[np.int64]:
         inside = np.clip(np.where(np.isnan(values), self.missing, values), self.low, self.high)
         return ((inside - self.low) / self.step - _NEARLY_HALF + 0.5).astype(np.int64)
-
-    def program(self, code: Dialect) -> str:
-        inside = code.number(self.feature, *map(float, (self.missing, self.low, self.high)))
-        low, step = code.literal(float(self.low)), code.literal(float(self.step))
-        return code.rounded(f"({inside} - {low}) / {step} - {_NEARLY_HALF}")
 
 
 @dataclass(frozen=True)

@@ -5,17 +5,17 @@ from typing import Any
 
 from parsimon.evaluation.score_keys import score_keys
 from parsimon.evaluation.scores import Scores
-from parsimon.models.plain import Plain, plain
+from parsimon.models.json_data import JsonDict, json_data
 from parsimon.report.measures import ACCURACY, MAE, R2
 from parsimon.report.study.answer import Answer
 from parsimon.report.study.steps import Study
 
 
-def summary(study: Study) -> Plain:
+def summary(study: Study) -> JsonDict:
     answer, stability = study.answer, study.stability
     encoded, model = answer.request.encoded, answer.model
     folds = len(answer.trials)
-    return plain(
+    return json_data(
         {
             "target": encoded.target,
             "features": answer.features,
@@ -63,7 +63,7 @@ def _figures(study: Study) -> dict[str, Any]:
     }
 
 
-def _curve(answer: Answer) -> list[Plain]:
+def _curve(answer: Answer) -> list[JsonDict]:
     """Each set with the judge's score, and the share of the pairs of rows that it separates."""
     request, points = answer.request, []
     terms = request.terms

@@ -6,7 +6,7 @@ Kernels do not check their indices, so whatever is read here is checked before i
 import numpy as np
 
 from parsimon.jit.bits import Words, words_for
-from parsimon.models.plain import Plain, require, stored_array
+from parsimon.models.json_data import JsonDict, require, stored_array
 from parsimon.xcs.conditions import Features, level_count
 from parsimon.xcs.learner import Snapshot
 from parsimon.xcs.population import RULE
@@ -21,7 +21,7 @@ _RANGES = {
 }
 
 
-def snapshot_to_plain(population: Snapshot) -> Plain:
+def snapshot_to_dict(population: Snapshot) -> JsonDict:
     return {
         "trials": population.trials,
         "rejected": _hexadecimal(population.bits),
@@ -29,7 +29,7 @@ def snapshot_to_plain(population: Snapshot) -> Plain:
     }
 
 
-def snapshot_from_plain(stored: Plain, features: Features, actions: int) -> Snapshot:
+def snapshot_from_dict(stored: JsonDict, features: Features, actions: int) -> Snapshot:
     levels = level_count(features)
     rejected, words = [int(text, 16) for text in stored["rejected"]], words_for(levels)
     require(all(each >> levels == 0 for each in rejected), "conditions")

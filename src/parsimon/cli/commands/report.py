@@ -91,6 +91,7 @@ def report(
     """Recommend a few features and a model, test them on held-out rows, and write one page."""
     from parsimon.feature_selection.classifiers import JUDGES
     from parsimon.feature_selection.recipe import Recipe
+    from parsimon.models.files import save_model
     from parsimon.report.page import render_page, write_page
     from parsimon.report.study.request import Request
     from parsimon.report.study.steps import study_table
@@ -106,7 +107,7 @@ def report(
     with cluster.connected(), progress_bar("Reporting") as progress:
         study = study_table(request, test=test, n_jobs=jobs, progress=progress)
     if files.model is not None:
-        study.answer.model.save(files.model)
+        save_model(study.answer.model, files.model)
     judge = None if recipe.estimator is None else JUDGES[judging.classifier]
     write_page(files.out, render_page(study, judge))
     print_notices([*study.notices, *study.partial])

@@ -17,7 +17,7 @@ from parsimon.data.texts import (
 from parsimon.errors import InputError
 
 
-def column_to_plain(column: Column) -> dict[str, Any]:
+def column_to_dict(column: Column) -> dict[str, Any]:
     """JSON data: all but the rows."""
     usual = asdict(PLAIN)
     return {
@@ -31,8 +31,8 @@ def column_to_plain(column: Column) -> dict[str, Any]:
     }
 
 
-def column_from_plain(stored: Any) -> Column:
-    """The column without rows. Refuses what `column_to_plain` cannot have written."""
+def column_from_dict(stored: Any) -> Column:
+    """The column without rows. Refuses what `column_to_dict` cannot have written."""
     if not isinstance(stored, dict) or not isinstance(name := stored.get("name"), str):
         raise InputError("A column has no name.")
     categories, spelling = stored.get("categories"), stored.get("spelling", {})

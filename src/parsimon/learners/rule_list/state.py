@@ -11,11 +11,11 @@ import numpy as np
 from parsimon.data.table import MISSING, Column, NominalColumn, Table
 from parsimon.learners.rule_list.memory import Memory
 from parsimon.learners.rule_list.schema import Scale, Schema
+from parsimon.models.json_data import JsonDict, require, stored_array
 from parsimon.models.model import ClassModel
-from parsimon.models.plain import Plain, require, stored_array
 from parsimon.xcs.learner import Snapshot
 from parsimon.xcs.settings import MAX_TRIALS
-from parsimon.xcs.stored import snapshot_from_plain, snapshot_to_plain
+from parsimon.xcs.stored import snapshot_from_dict, snapshot_to_dict
 
 
 class Noise(NamedTuple):
@@ -39,11 +39,11 @@ class LearnerState:
     def rows(self) -> Table:
         return self.memory.table
 
-    def to_plain(self, rows: bool) -> Plain:
+    def to_dict(self, rows: bool) -> JsonDict:
         table = self.rows if rows else self.rows.take(slice(0))
         return {
             "scales": [asdict(scale) for scale in self.schema.scales],
-            "population": snapshot_to_plain(self.population),
+            "population": snapshot_to_dict(self.population),
             "noise": self.noise._asdict(),
             "memory": {
                 "seen": self.memory.seen,
@@ -55,12 +55,12 @@ class LearnerState:
         }
 
     @classmethod
-    def from_plain(cls, stored: Plain, model: ClassModel) -> Self:
+    def from_dict(cls, stored: JsonDict, model: ClassModel) -> Self:
         pairs = zip(stored["scales"], model.columns, strict=True)
         schema = Schema(tuple(_scale(*pair) for pair in pairs))
         return cls(
             schema,
-            snapshot_from_plain(stored["population"], schema.features, len(model.classes)),
+            snapshot_from_dict(stored["population"], schema.features, len(model.classes)),
             Noise(
                 float(stored_array(stored["noise"], "error", (), 0, 1)),
                 int(stored["noise"]["rows"]),
@@ -77,7 +77,7 @@ def _cells(column: Column) -> Any:
     return np.where(column.known, column.values, np.array(None)).tolist()
 
 
-def _scale(stored: Plain, column: Column) -> Scale:
+def _scale(stored: JsonDict, column: Column) -> Scale:
     cuts = stored_array(stored, "cuts", (len(stored["cuts"]),), -np.inf, np.inf)
     require((cuts[:-1] < cuts[1:]).all(), "cuts")
     pools = None
@@ -88,7 +88,7 @@ def _scale(stored: Plain, column: Column) -> Scale:
     return Scale(bool(stored["has_gaps"]), pools, tuple(cuts.tolist()))
 
 
-def _memory(stored: Plain, model: ClassModel) -> Memory:
+def _memory(stored: JsonDict, model: ClassModel) -> Memory:
     shape = (len(stored["labels"]),)
     labels = stored_array(stored, "labels", shape, 0, len(model.classes) - 1, np.int32)
     columns: list[Column] = []

@@ -7,13 +7,11 @@ every language, so a model joins expressions with these itself. All else goes th
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from parsimon.models.conditions import AnyTest, Condition, Interval, Membership
 from parsimon.models.decisions import Decision
-
-if TYPE_CHECKING:
-    from parsimon.models.model import Model
+from parsimon.models.model import Model
 
 # Parsers limit the depth of an expression, and a chain is as deep as it is long.
 _TERMS_IN_A_ROW = 40
@@ -25,7 +23,7 @@ class Dialect(ABC):
     TRUE: str
     FALSE: str
 
-    def __init__(self, model: "Model") -> None:
+    def __init__(self, model: Model) -> None:
         self._model = model
         self._values: dict[str, str] = {}
         """The variable that holds each column's number or category, or nothing for a gap."""

@@ -11,6 +11,7 @@ from parsimon.data.table import Column, NominalColumn
 from parsimon.io.learnt.stored import category_aliases
 from parsimon.models.export.dialect import Dialect
 from parsimon.models.export.inputs import gap_texts
+from parsimon.models.export.programs import program
 from parsimon.models.model import Model
 
 _HEAD = '''"""A model from parsimon. `predict` takes a row as a dictionary from names to values.
@@ -78,7 +79,7 @@ class Python(Dialect):
         self._values = dict(zip(read, self.define(read), strict=True))
 
     def source(self) -> str:
-        prediction = self._model.program(self)
+        prediction = program(self._model, self)
         body = "".join(f"    {line}\n" for line in [*self._lines, f"return {prediction}"])
         helpers = [text for name, text in _HELPERS.items() if name in self._helpers]
         return "\n".join([_HEAD + self._constants(), f"\ndef predict(row):\n{body}", *helpers])

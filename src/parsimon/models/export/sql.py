@@ -12,6 +12,7 @@ from parsimon.errors import InputError
 from parsimon.io.learnt.stored import category_aliases
 from parsimon.models.export.dialect import Dialect
 from parsimon.models.export.inputs import gap_texts
+from parsimon.models.export.programs import program
 from parsimon.models.model import Model
 from parsimon.wording import listed, printable, quoted
 
@@ -33,7 +34,7 @@ class Sql(Dialect):
         self._values = dict(zip(names, self.define(read), strict=True))
 
     def source(self) -> str:
-        prediction = self._model.program(self)
+        prediction = program(self._model, self)
         target = printable(quoted(self._model.target.name))
         numeric = [each for each in self._model.reads if isinstance(each, NumericColumn)]
         prediction = self.case([(self._unreadable(each), "NULL") for each in numeric], prediction)

@@ -10,21 +10,21 @@ from numpy.typing import NDArray
 from parsimon.errors import InputError
 from parsimon.storage.atomic import PathLike
 
-Plain = dict[str, Any]
+JsonDict = dict[str, Any]
 
 
-def plain(value: Any) -> Any:
+def json_data(value: Any) -> Any:
     """`value` without NumPy's types."""
     if isinstance(value, np.ndarray | np.generic):
         items = value.tolist()
-        return list(map(plain, items)) if value.dtype == object else items
+        return list(map(json_data, items)) if value.dtype == object else items
     if isinstance(value, Mapping):
-        return {key: plain(each) for key, each in value.items()}
-    return list(map(plain, value)) if isinstance(value, list | tuple) else value
+        return {key: json_data(each) for key, each in value.items()}
+    return list(map(json_data, value)) if isinstance(value, list | tuple) else value
 
 
 def stored_array(
-    stored: Plain,
+    stored: JsonDict,
     key: str,
     shape: tuple[int, ...] = (),
     low: float = -1e300,
