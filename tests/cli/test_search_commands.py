@@ -7,6 +7,7 @@ import subprocess
 import pytest
 
 from parsimon import minimal_hitting_sets
+from parsimon.storage.partial import PARTIAL_LINE
 from tests.programs import start, wait_until
 from tests.testors.matrices import random_family, write_family
 
@@ -151,13 +152,18 @@ def test_ctrl_c_prints_the_partial_result(endless, tmp_path):
     def interruptible():
         signal.signal(signal.SIGINT, signal.default_int_handler)
 
-    out = tmp_path / "sets"
+    out = tmp_path / "sets.txt"
+    out.write_text("whole\n")
     with start("hitting-sets", endless, "--out", out, "--json", preexec_fn=interruptible) as run:
-        wait_until(lambda: any(draft.stat().st_size > 4e7 for draft in tmp_path.glob(".*")))
+        wait_until(lambda: any(draft.stat().st_size > 4e7 for draft in tmp_path.glob("*.partial")))
         run.send_signal(signal.SIGINT)
         result = json.loads(run.communicate(timeout=60)[0])
     assert (run.returncode, result["complete"]) == (130, False)
-    assert out.read_bytes().count(b"\n") == result["count"] > 0
+    assert out.read_text() == "whole\n"
+    assert result["out"] == str(tmp_path / "sets.partial.txt")
+    sets = (tmp_path / "sets.partial.txt").read_bytes()
+    assert sets.count(b"\n") - 1 == result["count"] > 0
+    assert sets.endswith(PARTIAL_LINE.encode())
 
 
 def test_a_closed_pipe_ends_quietly(endless, cli):

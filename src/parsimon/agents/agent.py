@@ -168,7 +168,7 @@ class XCSAgent:
             "complete": self.complete_,
             **learner.to_dict(),
         }
-        save_document(path, FORMAT, {AGENT: json_data(stored)})
+        save_document(path, FORMAT, {AGENT: json_data(stored)}, complete=self.complete_)
 
     @classmethod
     def _from_dict(cls, stored: JsonDict) -> Self:

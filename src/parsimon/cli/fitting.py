@@ -12,7 +12,14 @@ from parsimon.cli.groups import takes
 from parsimon.cli.progress import progress_bar
 from parsimon.cli.score_text import score_lines
 from parsimon.cli.selection_options import TermOptions
-from parsimon.cli.terminal import INTERRUPTED, aligned, print_json, print_lines, print_notices
+from parsimon.cli.terminal import (
+    INTERRUPTED,
+    aligned,
+    placed,
+    print_json,
+    print_lines,
+    print_notices,
+)
 from parsimon.errors import InputError, check_number
 from parsimon.models.display import amount
 from parsimon.storage.atomic import check_output
@@ -73,6 +80,7 @@ class Fit:
     selected: tuple[str, ...] | None
     validation: "Validation | None" = None
     interrupted: bool = False
+    out: Path | None = None
     keys: dict[str, Any] = field(default_factory=dict)
     """The command's own, for JSON."""
 
@@ -94,10 +102,10 @@ def fit_model(
     procedure = Procedure(learner, given, selector)
     with cluster.connected():
         model, interrupted = _learnt(procedure, table)
-        if options.out:
-            save_model(model, options.out)
+        if out := options.out and placed(options.out, model.complete):
+            save_model(model, out)
         selected = model.parameters["keep"] if options.select else None
-        fit = Fit(model, table, selected, interrupted=interrupted)
+        fit = Fit(model, table, selected, interrupted=interrupted, out=out)
         if options.cv and not interrupted:
             try:
                 with progress_bar("Cross-validating") as progress:
@@ -179,6 +187,7 @@ def _keys(fit: Fit) -> dict[str, Any]:
         f"{model.noun}s": model.records(),
         **fit.keys,
         "complete": model.complete,
+        "out": fit.out and str(fit.out),
         **dict([_training_figure(fit)]),
         "held_out": validation and {"folds": validation.folds} | score_keys(validation.scores),
         "selected": fit.selected,

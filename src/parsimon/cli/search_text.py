@@ -38,8 +38,6 @@ def of_summary(summary: Summary, flags: SearchFlags, words: Words, interrupted: 
         lines += _partial(summary, flags, interrupted)
     if summary.count and not flags.count:
         lines += _details(summary, words)
-    if (destination := flags.out or flags.out_parts) and flags.out != "-" and summary.count:
-        lines += ["", f"Written to {destination}"]
     return lines
 
 

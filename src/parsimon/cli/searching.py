@@ -17,8 +17,10 @@ from parsimon.cli.terminal import (
     print_lines,
     print_notices,
 )
+from parsimon.storage.partial import kept_beside
 from parsimon.testors.options import SearchOptions
 from parsimon.testors.result import MinimalSets, Source
+from parsimon.testors.running.run import Wanted
 from parsimon.testors.summary import Summary
 
 
@@ -42,14 +44,19 @@ def search_and_print(
             lines = search_text.of_estimate(estimate, words)
         else:
             try:
-                summary = _search(found, flags)
+                summary = found.result(Wanted(not flags.count, False, flags.out, flags.out_parts))
             except KeyboardInterrupt:
                 summary, interrupted = found.so_far, True
             result = _summary_keys(summary, flags)
             lines = search_text.of_summary(summary, flags, words, interrupted)
+            if found.written_to not in (None, "-"):
+                result["out"] = str(found.written_to)
+                lines += ["", f"Written to {found.written_to}"]
 
     matrix = found.basic_matrix if found.has_matrix else None
     later_notices = matrix.notices if matrix else ()
+    if flags.out and found.written_to:
+        later_notices += tuple(kept_beside(flags.out, found.written_to))
     print_notices(later_notices)
     rows = len(matrix.rows) if matrix and matrix.complete else None
     if as_json:
@@ -64,14 +71,6 @@ def search_and_print(
             print_lines([words.heading, search_text.of_matrix(rows, len(source.names)), "", *lines])
     if interrupted:
         raise typer.Exit(INTERRUPTED)
-
-
-def _search(found: MinimalSets, flags: SearchFlags) -> Summary:
-    if flags.out is not None:
-        return found.write(flags.out, details=not flags.count)
-    if flags.out_parts is not None:
-        return found.write_parts(flags.out_parts, details=not flags.count)
-    return found.summary(details=not flags.count)
 
 
 def _summary_keys(summary: Summary, flags: SearchFlags) -> dict[str, Any]:

@@ -4,8 +4,10 @@ import json
 import sys
 from collections.abc import Iterable, Sequence
 from contextlib import nullcontext
+from pathlib import Path
 from typing import Any
 
+from parsimon.storage.partial import kept_beside, partial_name, result_path
 from parsimon.wording import printable
 
 INTERRUPTED = 130
@@ -24,6 +26,16 @@ def print_json(result: dict[str, Any]) -> None:
 def print_notices(notices: Iterable[str]) -> None:
     for notice in notices:
         print(f"Note: {printable(notice)}", file=sys.stderr)
+
+
+def placed(path: Path, complete: bool, *, by_name: bool = False) -> Path:
+    """Where to write a result that may be partial, with a notice if that is not `path`.
+
+    `by_name` is for a format that cannot say that it is partial, so that its name must.
+    """
+    written = partial_name(path) if by_name and not complete else result_path(path, complete)
+    print_notices(kept_beside(path, written))
+    return written
 
 
 def aligned(rows: Sequence[Sequence[str]], alignment: str) -> list[str]:

@@ -18,6 +18,7 @@ from parsimon.io.formats.sources import decode, read_bytes, source_name
 from parsimon.io.limits import check_limit
 from parsimon.io.writing import is_for_spreadsheets, unguarded
 from parsimon.storage.atomic import PathLike
+from parsimon.storage.partial import PARTIAL_LINE
 
 _DIGITS = re.compile(r"([0-9]+)")
 
@@ -36,6 +37,9 @@ def read_family(path: PathLike, *, matrix: bool = False, encoding: str | None = 
     source = source_name(path)
     notices: list[str] = []
     text = decode(read_bytes(path), encoding, source, notices)
+    if text.rstrip().endswith(PARTIAL_LINE.rstrip()):
+        text = text.rstrip().removesuffix(PARTIAL_LINE.rstrip())
+        notices.append(f"{source} is partial: the search that wrote it was cut short.")
     if matrix:
         from parsimon.io.formats.matrices import split_matrix  # lines of items need less
 

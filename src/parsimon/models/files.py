@@ -29,7 +29,8 @@ class StoredModel(NamedTuple):
 def save_model(model: Model, path: PathLike, *, rows: bool = False) -> None:
     """With `rows`, the file also holds its learner's state, and so some training rows."""
     learning = model.learning.to_dict(True) if rows and model.learning else None
-    save_document(path, FORMAT, {"model": model.to_dict(), "learning": json_data(learning)})
+    content = {"model": model.to_dict(), "learning": json_data(learning)}
+    save_document(path, FORMAT, content, complete=model.complete)
 
 
 def read_model(path: PathLike) -> StoredModel:

@@ -25,6 +25,7 @@ from parsimon.report.study.steps import Study, study_table
 from parsimon.report.summary import summary
 from parsimon.report.text import report_lines
 from parsimon.storage.atomic import PathLike
+from parsimon.storage.partial import warned_result_path
 from parsimon.wording import printable
 
 
@@ -44,7 +45,7 @@ class Report:
     @cached_property
     def model(self) -> Any:
         """The recommended model, as a fitted estimator."""
-        model, labels = self._study.answer.model, self._study.answer.request.recipe.labels
+        model, labels = self._study.model, self._study.answer.request.recipe.labels
         if isinstance(model, ClassModel):
             model = replace(model, given_classes=labels)
         return estimator_holding(replace(model, learning=None))
@@ -58,7 +59,7 @@ class Report:
 
     def save(self, path: PathLike) -> None:
         """Write the page. `report.model.save` writes the model."""
-        write_page(path, self._page)
+        write_page(warned_result_path(path, not self._study.partial), self._page)
 
     @cached_property
     def _summary(self) -> dict[str, Any]:

@@ -15,6 +15,7 @@ from matplotlib.ticker import LogFormatter, LogFormatterMathtext, StrMethodForma
 
 from parsimon.errors import InputError
 from parsimon.storage.atomic import PathLike, atomic_write, check_output
+from parsimon.storage.partial import PARTIAL_MARK, warned_result_path
 
 COLORS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
 """Okabe and Ito's palette, which colour-blind readers can tell apart."""
@@ -76,11 +77,16 @@ def check_figure_path(path: PathLike | None) -> None:
     check_output(path)
 
 
-def save_figure(figure: Figure, path: PathLike) -> None:
-    """Write `figure` whole or not at all, in the format that the suffix of `path` names."""
+def save_figure(figure: Figure, path: PathLike, *, complete: bool = True) -> None:
+    """Write `figure` whole or not at all, in the format that the suffix of `path` names.
+
+    If what it shows is not `complete`, it says so at its foot and in the file's title.
+    """
     check_figure_path(path)
-    with atomic_write(path) as file:
-        _render(figure, file, _format_of(path))
+    if not complete:
+        figure.supxlabel(PARTIAL_MARK, color=COLORS[1], fontsize=9)
+    with atomic_write(warned_result_path(path, complete)) as file:
+        _render(figure, file, _format_of(path), **({} if complete else {"Title": PARTIAL_MARK}))
 
 
 def figure_svg(figure: Figure) -> str:
@@ -95,11 +101,11 @@ def _format_of(path: PathLike) -> str:
     return Path(path).suffix.lower().removeprefix(".")
 
 
-def _render(figure: Figure, file: BinaryIO, format_: str) -> None:
+def _render(figure: Figure, file: BinaryIO, format_: str, **metadata: str) -> None:
     with style.context(["default", _STYLE]), warnings.catch_warnings():
         if format_ == "svg":  # the viewer draws the text, with its own fonts
             warnings.filterwarnings("ignore", "Glyph .* missing from font")
-        figure.savefig(file, format=format_, metadata=_FORMATS[format_])
+        figure.savefig(file, format=format_, metadata=_FORMATS[format_] | metadata)
 
 
 def _write_logarithms_plainly(axes: Axes) -> None:

@@ -18,6 +18,7 @@ from parsimon.report.score_plots import score_figure
 from parsimon.report.study.answer import TIE, Answer
 from parsimon.report.study.steps import Study
 from parsimon.storage.atomic import PathLike, atomic_write
+from parsimon.storage.partial import PARTIAL_MARK
 from parsimon.wording import cost_text, counted, percent, printable, whole_percent
 
 _MOST_FEATURES = 10
@@ -53,6 +54,7 @@ def render_page(study: Study, judge: str | None = None) -> str:
         scoring=request.measure,
         score_plots=Markup(figure_svg(score_figure(scores, target, confusion=False))),
         version=__version__,
+        partial_mark=PARTIAL_MARK,
         **_curve(answer),
         **_stable_features(study),
         **_mistakes(scores),

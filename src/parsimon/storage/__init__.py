@@ -1,1 +1,1 @@
-"""Atomic writes, and versioned JSON of plain data."""
+"""Atomic writes, locks, the place of partial results, and versioned JSON of plain data."""

@@ -1,9 +1,12 @@
 """Write a file whole or not at all."""
 
+import glob
 import os
 import shutil
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+import sys
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from secrets import token_hex
 from typing import BinaryIO
@@ -11,6 +14,9 @@ from typing import BinaryIO
 from parsimon.errors import InputError
 
 PathLike = str | os.PathLike[str]
+
+_SECONDS_TO_LOCK = 60
+"""An empty draft that is younger than this may be about to be locked by its writer."""
 
 
 @contextmanager
@@ -24,25 +30,59 @@ def naming_write_errors(path: PathLike) -> Iterator[None]:
         raise InputError(f"Cannot write {os.fspath(path)}: {error.strerror or error}.") from error
 
 
+def is_stream(path: PathLike) -> bool:
+    """Whether `path` is a pipe or a device, which is written to and never replaced."""
+    return Path(path).exists() and not Path(path).is_file()
+
+
 @contextmanager
-def atomic_write(path: PathLike) -> Iterator[BinaryIO]:
-    """Open a file that replaces `path` only if the block ends without an error."""
-    with naming_write_errors(path):
-        if Path(path).exists() and not Path(path).is_file():  # a pipe or device is not replaced
-            with Path(path).open("wb") as stream:
-                yield stream
+def atomic_write(path: PathLike, place: Callable[[], PathLike] | None = None) -> Iterator[BinaryIO]:
+    """Open a file that replaces `path` only if the block ends without an error.
+
+    Till then it is `PATH.<random>.partial`. If its process is killed, the next write to `path`
+    removes it. `place` is asked at the end where the file belongs, if that may not be `path`.
+    """
+    with naming_write_errors(path), ExitStack() as held:
+        if is_stream(path):
+            yield held.enter_context(Path(path).open("wb"))
             return
         target = Path(path).resolve()
-        draft = target.with_name(f".parsimon-{token_hex(6)}.tmp")
+        start = target.name[:50]  # the length of a name is limited
+        for earlier in target.parent.glob(f"{glob.escape(start)}.{'[0-9a-f]' * 12}.partial"):
+            _remove_if_abandoned(earlier)
+        draft = target.with_name(f"{start}.{token_hex(6)}.partial")
         try:
             with draft.open("xb") as file:
+                with suppress(OSError):  # where nothing can be locked, nothing is removed
+                    held.enter_context(_locked(draft))
                 yield file
                 file.flush()
                 os.fsync(file.fileno())
         except BaseException:
             draft.unlink(missing_ok=True)
             raise
-        put_in_place(draft, target)
+        put_in_place(draft, Path(place()).resolve() if place else target)
+
+
+@contextmanager
+def _locked(draft: Path) -> Iterator[None]:
+    """Raises OSError if the draft's writer lives. Windows itself keeps an open file in place."""
+    if sys.platform == "win32":
+        yield
+        return
+    import fcntl
+
+    with draft.open("r+b") as file:
+        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        yield
+
+
+def _remove_if_abandoned(draft: Path) -> None:
+    with suppress(OSError):
+        status = draft.stat()
+        if status.st_size or time.time() - status.st_mtime > _SECONDS_TO_LOCK:
+            with _locked(draft):
+                draft.unlink()
 
 
 def put_in_place(draft: Path, target: Path) -> None:

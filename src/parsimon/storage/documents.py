@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from parsimon.errors import InputError
 from parsimon.storage.atomic import PathLike, atomic_write
+from parsimon.storage.partial import PARTIAL_MARK, warned_result_path
 
 
 class Format(NamedTuple):
@@ -17,15 +18,21 @@ class Format(NamedTuple):
     version: int
 
 
-def save_document(path: PathLike, format_: Format, content: dict[str, Any]) -> None:
-    """Write `content`, which holds only plain data with text keys and finite numbers."""
+def save_document(
+    path: PathLike, format_: Format, content: dict[str, Any], *, complete: bool = True
+) -> None:
+    """Write `content`, which holds only plain data with text keys and finite numbers.
+
+    If it is not `complete`, it says so, and goes beside a whole file with a warning.
+    """
     document = {
         "format": f"parsimon {format_.kind}",
         "version": format_.version,
+        **({} if complete else {"partial": PARTIAL_MARK}),
         "sha256": _checksum(content),
         "content": content,
     }
-    with atomic_write(path) as file:
+    with atomic_write(warned_result_path(path, complete)) as file:
         file.write(json.dumps(document, separators=(",", ":")).encode() + b"\n")
 
 

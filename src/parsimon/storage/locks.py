@@ -11,7 +11,7 @@ from parsimon.storage.atomic import PathLike, naming_write_errors
 
 def _lock_file(path: PathLike) -> Path:
     target = Path(path).resolve()
-    return target.with_name(f".{target.name}.lock")
+    return target.with_name(f"{target.name}.parsimon-lock")
 
 
 def may_be_owned(path: PathLike) -> bool:

@@ -9,6 +9,7 @@ from parsimon.deadline import Deadline, working_time
 from parsimon.errors import InputError
 from parsimon.jit.bits import Words
 from parsimon.storage.atomic import PathLike
+from parsimon.storage.partial import kept_beside
 from parsimon.testors.estimate import Estimate, estimate_search
 from parsimon.testors.matrix.basic_matrix import BasicMatrix, trusted_tasks
 from parsimon.testors.options import SearchOptions
@@ -49,6 +50,7 @@ class MinimalSets:
         self._matrix: BasicMatrix | None = None
         self._latest: Summary | None = None
         self._settled: Wanted | None = None
+        self.written_to: PathLike | None = None
 
     def __iter__(self) -> Iterator[tuple[Hashable, ...]]:
         for bundles in self.bundles():
@@ -69,22 +71,25 @@ class MinimalSets:
 
     def count(self) -> int:
         """How many sets there are. Warns if a limit made that a lower bound."""
-        summary = self._result(Wanted())
+        summary = self.result(Wanted())
         if not summary.complete:
             warnings.warn("A limit ended the search: the count is partial.", stacklevel=2)
         return summary.count
 
     def summary(self, *, details: bool = True) -> Summary:
         """The count and, with `details`, the sizes, the core, the weights and the shortest sets."""
-        return self._result(Wanted(details))
+        return self.result(Wanted(details))
 
     def write(self, path: PathLike, *, details: bool = True) -> Summary:
         """Write one set a line, tab-separated and quoted by CSV rules. "-" is standard output."""
-        return self._result(Wanted(details, file=path))
+        summary = self.result(Wanted(details, file=path))
+        for notice in kept_beside(path, self.written_to or path):
+            warnings.warn(notice, stacklevel=2)
+        return summary
 
     def write_parts(self, folder: PathLike, *, details: bool = True) -> Summary:
         """Let the workers write the sets, as files part-000000.txt and on in a shared folder."""
-        return self._result(Wanted(details, folder=folder))
+        return self.result(Wanted(details, folder=folder))
 
     def estimate(self) -> Estimate:
         """Sample the default search's tree for a few seconds."""
@@ -104,7 +109,7 @@ class MinimalSets:
         if self._latest is not None:
             return self._latest.complete
         unlimited = self._options.limit is None and self._options.time_limit is None
-        return unlimited or self._result(Wanted()).complete
+        return unlimited or self.result(Wanted()).complete
 
     @property
     def so_far(self) -> Summary:
@@ -126,7 +131,8 @@ class MinimalSets:
         """What was done to the data, and which pairs were left out."""
         return self._source.notices + self.basic_matrix.notices
 
-    def _result(self, wanted: Wanted) -> Summary:
+    def result(self, wanted: Wanted) -> Summary:
+        """Search, unless that is done already. For use within parsimon."""
         known = self._settled is not None and self._settled.details >= wanted.details
         # With a checkpoint, asking again goes on from where a time limit stopped.
         if wanted.sets or not known or (self._options.checkpoint and not self.complete):
@@ -155,7 +161,7 @@ class MinimalSets:
     def _record(self, run: Run | None, started: float, settled: Wanted | None) -> None:
         summary = run.summary() if run else self._nothing()
         self._latest = replace(summary, search_seconds=working_time() - started)
-        self._settled = settled
+        self._settled, self.written_to = settled, run and run.written_to
 
     def _nothing(self) -> Summary:
         return Summary(0, complete=False, weights=dict.fromkeys(self._source.names, 0.0))

@@ -62,7 +62,8 @@ def test_a_folder_of_parts_is_resumed(tmp_path):
     def ask(found):
         summary = found.write_parts(folder)
         if not summary.complete:  # as if a crash had come between a part and its checkpoint
-            (folder / f"part-{len(list(folder.iterdir())):06}.txt").write_text("stale\n")
+            (folder / f"part-{len(list(folder.glob('part-*'))):06}.txt").write_text("stale\n")
+        assert (folder / "_PARTIAL").exists() != summary.complete
         return summary
 
     in_steps(ask, FAMILY, tmp_path / "state")
@@ -96,7 +97,7 @@ def test_killed_at_random_moments(tmp_path, cli, method):
             assert process.wait() == -signal.SIGKILL
         assert saved_work(state) > before
     resumed = cli(*command).json
-    assert resumed | {"search_seconds": 0} == expected | {"search_seconds": 0}
+    assert resumed | {"search_seconds": 0} == expected | {"search_seconds": 0, "out": str(out)}
     assert sorted_lines(out) == sorted_lines(tmp_path / "whole")
 
 

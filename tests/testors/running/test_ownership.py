@@ -46,7 +46,7 @@ def test_a_second_run_is_refused_and_sigterm_saves_the_first(cli, tmp_path):
         (2, True)
     ] * 3
     assert (first.returncode, partial["complete"]) == (130, False)
-    assert partial["count"] == len(sorted_lines(out)) > 0
+    assert partial["count"] == len(sorted_lines(out)) - 1 > 0  # and the line that says so
     assert {path.name for path in tmp_path.iterdir()} == {"family", "state", "sets"}
     whole = cli(*command, "--json").json
     assert (

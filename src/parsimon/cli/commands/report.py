@@ -12,7 +12,7 @@ from parsimon.cli.groups import JsonFlag, takes
 from parsimon.cli.progress import progress_bar
 from parsimon.cli.selection_options import TermOptions
 from parsimon.cli.table_options import EncodeOptions, ReadOptions, TableArgument
-from parsimon.cli.terminal import INTERRUPTED, print_json, print_lines, print_notices
+from parsimon.cli.terminal import INTERRUPTED, placed, print_json, print_lines, print_notices
 from parsimon.errors import InputError
 from parsimon.storage.atomic import check_output
 
@@ -106,8 +106,9 @@ def report(
     test = None if files.test is None else request.read_test_rows(files.test, **test_reading)
     with cluster.connected(), progress_bar("Reporting") as progress:
         study = study_table(request, test=test, n_jobs=jobs, progress=progress)
-    if files.model is not None:
-        save_model(study.answer.model, files.model)
+    if model := files.model and placed(files.model, study.model.complete):
+        save_model(study.model, model)
+    files = replace(files, out=placed(files.out, not study.partial), model=model)
     judge = None if recipe.estimator is None else JUDGES[judging.classifier]
     write_page(files.out, render_page(study, judge))
     print_notices([*study.notices, *study.partial])

@@ -15,6 +15,7 @@ from parsimon.cli.table_options import EncodeOptions, ReadOptions, TableArgument
 from parsimon.cli.terminal import (
     INTERRUPTED,
     aligned,
+    placed,
     print_json,
     print_lines,
     print_notices,
@@ -84,6 +85,8 @@ def select(
             answer = answer or _Answer(search.result())
             answer.interrupted = True
     if out_table:
+        complete = answer.selection.optimal or not (answer.interrupted or deadline.passed)
+        out_table = placed(out_table, complete, by_name=answer.interrupted)
         write_columns(out_table, source, answer.selection.best[0].features)
     notices = _notices(answer)
     print_notices(notices)

@@ -1,7 +1,7 @@
 """The steps of the report, the most needed first, each with its own share of the time."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import NamedTuple
 
@@ -12,6 +12,7 @@ from parsimon.deadline import Deadline, Progress, no_progress
 from parsimon.evaluation.held_out import HeldOut
 from parsimon.evaluation.model_scores import Evaluation, evaluate_model
 from parsimon.evaluation.splitting import Fold
+from parsimon.models.model import Model
 from parsimon.report.study.alternatives import Alternative, try_alternatives
 from parsimon.report.study.answer import Answer, best_answer
 from parsimon.report.study.baselines import (
@@ -67,6 +68,12 @@ class Study:
     @property
     def no_feature(self) -> Baseline:
         return with_no_feature(self.answer)
+
+    @property
+    def model(self) -> Model:
+        """The model to hand over. One that learnt from a fold alone is partial."""
+        model = self.answer.model
+        return model if self.answer.is_cross_validated else replace(model, complete=False)
 
     @property
     def notices(self) -> list[str]:

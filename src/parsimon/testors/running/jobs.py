@@ -4,6 +4,7 @@ A job changes nothing that another can see until its outcome is accepted, so a j
 abandoned or run twice does no harm.
 """
 
+import os
 from collections.abc import Sequence
 from functools import cache, partial
 from pathlib import Path
@@ -14,7 +15,7 @@ import numpy as np
 
 from parsimon.deadline import warming_up
 from parsimon.jit.bits import Words
-from parsimon.storage.atomic import atomic_write
+from parsimon.storage.atomic import naming_write_errors
 from parsimon.testors.matrix.absorption import absorb
 from parsimon.testors.parts import Part, make_parts, plan_parts
 from parsimon.testors.problem import BUNDLES, SETS, make_found, whole_task
@@ -24,7 +25,7 @@ from parsimon.testors.search.walk import walk
 from parsimon.testors.tally import Tally, tally_bundles
 
 METHODS = ("auto", "br", "lex", "ct-ext")
-DRAFT_PREFIX = ".draft-"
+DRAFT_PREFIX = "_draft-"
 
 _WORDS_TALLIED_AT_ONCE = 1 << 16
 _MERGED_WORDS_TALLIED_AT_ONCE = 1 << 11
@@ -106,6 +107,8 @@ def _write_draft(bundles: Words, folder: Path, cells: Cells) -> str | None:
     if not len(bundles):
         return None
     name = f"{DRAFT_PREFIX}{token_hex(12)}"
-    with atomic_write(folder / name) as file:
+    with naming_write_errors(folder), (folder / name).open("xb") as file:
         file.writelines(lines_of(bundles, cells))
+        file.flush()
+        os.fsync(file.fileno())
     return name

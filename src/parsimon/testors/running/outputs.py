@@ -4,23 +4,35 @@ import os
 import sys
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO, Protocol
 
 from parsimon.errors import InputError
-from parsimon.storage.atomic import PathLike, atomic_write, naming_write_errors, put_in_place
+from parsimon.storage.atomic import (
+    PathLike,
+    atomic_write,
+    is_stream,
+    naming_write_errors,
+    put_in_place,
+)
+from parsimon.storage.partial import PARTIAL_LINE, partial_name, result_path
 from parsimon.testors.running.jobs import DRAFT_PREFIX, Outcome
-from parsimon.testors.running.scheduling import Written
+from parsimon.testors.running.scheduling import State, Written
 from parsimon.testors.running.set_text import Cells, lines_of
 
 STANDARD_OUTPUT = "-"
+PARTIAL_FOLDER = "_PARTIAL"
+"""An empty file that a folder of parts holds until its last part is there."""
 
-Accepted = Callable[[], Written]
-"""Tells how much of the output the search's state accounts for. Anything after that is dropped."""
+Accepted = Callable[[], State]
+"""Gives the search's state. Output that it does not account for is dropped."""
 
 
 class Output(Protocol):
+    path: PathLike
+    """Where the sets are, once the output is closed."""
+
     def add(self, outcome: Outcome, written: Written) -> Written: ...
 
     def sync(self) -> None:
@@ -28,8 +40,8 @@ class Output(Protocol):
 
 
 class _File:
-    def __init__(self, file: BinaryIO, cells: Cells) -> None:
-        self._file, self._cells = file, cells
+    def __init__(self, path: PathLike, file: BinaryIO, cells: Cells) -> None:
+        self.path, self._file, self._cells = path, file, cells
 
     def add(self, outcome: Outcome, written: Written) -> Written:
         assert outcome.bundles is not None
@@ -43,18 +55,43 @@ class _File:
         self._file.flush()
         os.fsync(self._file.fileno())
 
+    def finish(self, state: State) -> None:
+        """Settle where the file belongs, and let its last line say if sets are missing.
+
+        One who asks for N sets gets exactly N lines, which may replace an earlier N.
+        """
+        self._file.truncate(state.written.length)
+        self._file.seek(state.written.length)
+        if state.cut_short and _has_lines(self.path, state.tallies[0].count):
+            return
+        asked, self.path = Path(self.path), result_path(self.path, state.complete)
+        if state.batches or self.path != asked:
+            self._file.write(PARTIAL_LINE.encode())
+
+
+def _has_lines(path: PathLike, count: int) -> bool:
+    if not Path(path).exists():
+        return False
+    with Path(path).open("rb") as file:
+        while count >= 0 and (piece := file.read(1 << 22)):
+            count -= piece.count(b"\n")
+    return count == 0
+
 
 @contextmanager
 def open_file(path: PathLike, cells: Cells, accepted: Accepted) -> Iterator[Output]:
-    to_terminal = path == STANDARD_OUTPUT
-    with nullcontext(sys.stdout.buffer) if to_terminal else atomic_write(path) as file:
-        yield _File(file, cells)
-        if not to_terminal and Path(file.name).is_file():
-            file.truncate(accepted().length)
+    if path == STANDARD_OUTPUT:
+        yield _File(path, sys.stdout.buffer, cells)
+        return
+    with atomic_write(path, lambda: output.path) as file:
+        output: _File = _File(path, file, cells)
+        yield output
+        if not is_stream(path):
+            output.finish(accepted())
 
 
 def check_resumable(path: PathLike) -> None:
-    if path == STANDARD_OUTPUT or (Path(path).exists() and not Path(path).is_file()):
+    if path == STANDARD_OUTPUT or is_stream(path):
         raise InputError(f"A checkpoint cannot go on with output to {path}. Name a plain file.")
 
 
@@ -64,21 +101,24 @@ def open_resumable_file(path: PathLike, cells: Cells, accepted: Accepted) -> Ite
     target = Path(path).resolve()
     draft = target.with_name(f"{target.name}.partial")
     with naming_write_errors(path):
-        if accepted().length:
-            _recover(target, draft, accepted())
+        if accepted().written.length:
+            _recover(Path(path), draft, accepted().written)
         with draft.open("ab") as file:
-            file.truncate(accepted().length)
-            output = _File(file, cells)
+            file.truncate(accepted().written.length)
+            output = _File(path, file, cells)
             yield output
-            file.truncate(accepted().length)
+            output.finish(accepted())
             output.sync()
-    put_in_place(draft, target)
+    put_in_place(draft, Path(output.path).resolve())
 
 
 def _recover(target: Path, draft: Path, written: Written) -> None:
-    for path in (draft, target):
-        if path.is_file() and _starts_with(path, written):
-            path.replace(draft)
+    """Make the draft of the sets so far. A whole file that only starts alike is not theirs."""
+    if _rest_of(draft, written) is not None:
+        return
+    for path in (partial_name(target), target):
+        if _rest_of(path, written) in (b"", PARTIAL_LINE.encode()):
+            path.resolve().replace(draft)
             return
     raise InputError(
         f"{target} is missing or has changed: it does not hold the sets that the checkpoint has "
@@ -86,19 +126,24 @@ def _recover(target: Path, draft: Path, written: Written) -> None:
     )
 
 
-def _starts_with(path: Path, written: Written) -> bool:
+def _rest_of(path: Path, written: Written) -> bytes | None:
+    """The first bytes after what was `written`; None if the file does not start with that."""
+    if not path.is_file():
+        return None
     left, checksum = written.length, 0
     with path.open("rb") as file:
         while piece := file.read(min(left, 1 << 22)):
             left, checksum = left - len(piece), zlib.crc32(piece, checksum)
-    return not left and checksum == written.checksum
+        return None if left or checksum != written.checksum else file.read(1 << 10)
 
 
 class _Folder:
     """Workers write drafts. A draft becomes a part when its job's outcome is accepted."""
 
+    path: PathLike
+
     def __init__(self, folder: Path) -> None:
-        self._folder = folder
+        self.path = self._folder = folder
 
     def part(self, number: int) -> Path:
         return self._folder / f"part-{number:06}.txt"
@@ -133,9 +178,12 @@ def open_folder(folder: Path, accepted: Accepted, resumed: bool) -> Iterator[Out
         folder.mkdir(exist_ok=True)
         if not resumed and any(folder.glob("part-*.txt")):
             raise InputError(f"{folder} already holds parts. Name an empty or a new folder.")
-        for path in map(output.part, range(accepted().length)):
+        for path in map(output.part, range(accepted().written.length)):
             if not path.exists():
                 raise InputError(f"{path} is missing. Put it back, or delete the checkpoint.")
-        output.drop_after(accepted())
+        (folder / PARTIAL_FOLDER).touch()
+        output.drop_after(accepted().written)
         yield output
-        output.drop_after(accepted())
+        output.drop_after(accepted().written)
+        if accepted().complete:
+            (folder / PARTIAL_FOLDER).unlink()

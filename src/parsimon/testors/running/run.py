@@ -20,7 +20,7 @@ from parsimon.testors.running.checkpoint import Checkpoint
 from parsimon.testors.running.cluster import ClusterError
 from parsimon.testors.running.gauge import Gauge
 from parsimon.testors.running.jobs import JobSpec, Outcome, compile_job
-from parsimon.testors.running.scheduling import Scheduler, Written, first_state
+from parsimon.testors.running.scheduling import Scheduler, State, first_state
 from parsimon.testors.running.set_text import cells_of, first_sets
 from parsimon.testors.running.workers import start_workers
 from parsimon.testors.summary import Summary, summarise
@@ -62,6 +62,7 @@ class Run:
             plan = plan_whole(len(names))
         plan = plan or plan_parts(rows, options.margin)
         self._parts = make_parts(rows, plan, options.max_size, options.margin)
+        self.written_to: PathLike | None = None
         self._resumed = state is not None
         self._scheduler = Scheduler(state or first_state(self._parts, trusted_tasks(matrix)))
         self._details = wanted.details or (options.max_size is not None and len(plan) > 1)
@@ -83,6 +84,7 @@ class Run:
                 self._save(output)
                 raise
             self._save(output)
+        self.written_to = output and output.path
         if interruption:
             raise interruption
 
@@ -129,8 +131,8 @@ class Run:
         return outcome.bundles
 
     def _open_output(self) -> AbstractContextManager[outputs.Output | None]:
-        def accepted() -> Written:
-            return self._scheduler.state.written
+        def accepted() -> State:
+            return self._scheduler.state
 
         if self._wanted.folder is not None:
             return outputs.open_folder(Path(self._wanted.folder), accepted, self._resumed)

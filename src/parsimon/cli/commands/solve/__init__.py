@@ -14,6 +14,7 @@ from parsimon.cli.progress import progress_bar
 from parsimon.cli.terminal import (
     INTERRUPTED,
     announcing_compilation,
+    placed,
     print_json,
     print_lines,
     print_notices,
@@ -69,17 +70,18 @@ def solve(
             interrupted = True
         solution = solver.solution()
     shown = import_module(f"{__name__}.{_FILES.get(kind, 'single_step')}")
+    complete = solution.complete and not interrupted
     if out:
-        solution.agent.save(out)
+        solution.agent.save(placed(out, complete))
     if plot:
-        save_figure(shown.figure(solution), plot)
+        save_figure(shown.figure(solution), placed(plot, complete), complete=complete)
     print_notices(getattr(solution, "notices", ()))
-    if interrupted or not solution.complete:
+    if not complete:
         print_notices(
             [f"{'Interrupted' if interrupted else 'Out of time'}: this is the run so far."]
         )
     if json:
-        print_json(shown.keys(solution) | {"complete": solution.complete and not interrupted})
+        print_json(shown.keys(solution) | {"complete": complete})
     else:
         print_lines(shown.lines(solution))
     if interrupted:

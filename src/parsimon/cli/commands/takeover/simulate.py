@@ -16,6 +16,7 @@ from parsimon.cli.terminal import (
     INTERRUPTED,
     aligned,
     announcing_compilation,
+    placed,
     print_json,
     print_lines,
     print_notices,
@@ -55,18 +56,19 @@ def simulate(
     check_output(out, [plot])
     with cluster.connected():
         simulation = _run(experiment, running.jobs)
-    if out:
+    complete = simulation.runs == experiment.runs
+    if out := out and placed(out, complete, by_name=True):
         rows = simulation.rows()
         write_csv(out, list(rows[0]), (row.values() for row in rows))
-    if plot:
-        save_figure(simulation_figure(experiment, simulation), plot)
+    if plot := plot and placed(plot, complete):
+        save_figure(simulation_figure(experiment, simulation), plot, complete=complete)
     if json:
         print_json(_keys(experiment, simulation))
     else:
         print_lines(_lines(experiment, simulation))
         written = [f"Wrote {path}" for path in (out, plot) if path]
         print_lines(written or ["--plot FILE.png draws the curve, and --out FILE.csv writes it."])
-    if simulation.runs < experiment.runs:
+    if not complete:
         print_notices(
             [f"Interrupted: this is only {simulation.runs:,} of {experiment.runs:,} runs."]
         )
