@@ -11,15 +11,15 @@ from itertools import count
 from parsimon.cli.app import main
 from parsimon.testors.running.checkpoint import Checkpoint
 from parsimon.testors.running.workers import Workers
-from tests.programs import ROOT, start
 
 WORK_OF_A_JOB = 20_000
 
 
 def start_signalled(signal, calls, *arguments):
     """The signal comes `calls` calls and returns after the first job has been saved."""
-    program = [sys.executable, "-m", __name__]
-    return start(int(signal), calls, *arguments, program=program, cwd=ROOT)
+    from tests.programs import start  # run as a script, this file cannot reach the tests
+
+    return start(int(signal), calls, *arguments, program=[sys.executable, __file__])
 
 
 def run(signal, calls, arguments):
