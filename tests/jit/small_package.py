@@ -21,8 +21,12 @@ from parsimon.jit.kernel import kernel
 from parsimon.toy.places import SETS
 
 @kernel(inline=True)
+def place():
+    return SETS
+
+@kernel(inline=True)
 def add_sets(totals, sets):
-    totals[SETS] += sets
+    totals[place()] += sets
 """,
     "toy/outer.py": """
 from parsimon.jit.kernel import kernel
@@ -69,7 +73,7 @@ with event.install_recorder("numba:compile") as recorder:
     answers = [count.run(), measure.run()]
 functions = [each.data["dispatcher"].py_func for _, each in recorder.buffer]
 compiled = {each.__name__ for each in functions if each.__module__.startswith("parsimon")}
-print(json.dumps([answers, sorted(compiled), "numba.np.linalg" in sys.modules]))
+print(json.dumps([answers, sorted(compiled - {"place"}), "numba.np.linalg" in sys.modules]))
 """
 
 

@@ -5,6 +5,7 @@ import time
 import pytest
 from joblib import cpu_count
 
+from parsimon.cli.compiling import cache_fault
 from parsimon.jit.compiler.cache import cache_folder
 from tests.jit.small_package import SmallPackage
 
@@ -56,9 +57,17 @@ def test_damaged_entries_are_compiled_again_and_those_long_unused_go(package):
     assert not changed.parent.exists()
 
 
-def test_kernels_compile_where_no_cache_can_be_written(package):
+def test_kernels_compile_where_no_cache_can_be_written_and_numba_is_switched_off(package):
     package.cache.touch()  # a file where the folder would go stops even root
-    assert package.run(cores=2) == ALL
+    assert package.run(cores=2, NUMBA_DISABLE_JIT="1") == ALL
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems have other folders")
+def test_a_user_without_a_home_is_told_where_to_keep_kernels(monkeypatch):
+    for name in ("HOME", "XDG_CACHE_HOME", "NUMBA_CACHE_DIR"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setattr("pwd.getpwuid", {}.__getitem__)
+    assert "no home folder. Set NUMBA_CACHE_DIR" in cache_fault()
 
 
 @pytest.mark.skipif(cpu_count() < 2, reason="needs two cores")
@@ -73,3 +82,6 @@ def test_the_cache_is_in_the_users_folder_by_default(monkeypatch, tmp_path):
     monkeypatch.delenv("NUMBA_CACHE_DIR", raising=False)
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
     assert cache_folder() == tmp_path / "parsimon"
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.setenv("NUMBA_CACHE_DIR", "~/kept")  # as a Dockerfile leaves it
+    assert cache_folder() == tmp_path / "kept/parsimon"

@@ -10,14 +10,14 @@ from parsimon.deadline import Progress
 
 def cache_fault() -> str | None:
     """Why compiled kernels cannot be kept, if they cannot."""
-    from parsimon.jit.compiler.cache import cache_folder
     from parsimon.jit.compiler.pool import check_cache
 
     try:
         check_cache()
     except OSError as error:
+        place = f" in {error.filename}" if error.filename else ""
         return (
-            f"Cannot keep compiled code in {cache_folder()}: {error.strerror}. "
+            f"Cannot keep compiled code{place}: {error.strerror}. "
             "Set NUMBA_CACHE_DIR to a folder that can be written."
         )
     return None

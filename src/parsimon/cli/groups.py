@@ -78,7 +78,7 @@ class _Commands(Mapping[str, Any]):
         if isinstance(command, typer.Typer):
             parent.add_typer(command, name=name, short_help=command.info.help)
         else:
-            parent.command(name, short_help=command.__doc__.split("\n\n")[0])(
+            parent.command(name, short_help=(command.__doc__ or "").split("\n\n")[0])(
                 expand_groups(command)
             )
         return typer.main.get_group(parent).commands[name]

@@ -10,7 +10,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 
 from parsimon.jit.bits import ONE, ZERO
-from parsimon.jit.processor import has_feature
+from parsimon.jit.vectors import has_feature
 
 
 def _extract_by_loop(word: np.uint64, mask: np.uint64) -> np.uint64:

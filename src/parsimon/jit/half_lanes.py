@@ -11,8 +11,7 @@ from numba import types
 from numpy.typing import NDArray
 
 from parsimon.jit import vectors
-from parsimon.jit.processor import has_feature
-from parsimon.jit.vectors import I32, I64, instruction
+from parsimon.jit.vectors import I32, I64, has_feature, instruction
 
 INDEX_BITS = 4 if has_feature("avx512f") else 3
 WIDTH = 1 << INDEX_BITS

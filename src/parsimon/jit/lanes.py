@@ -6,8 +6,7 @@ from llvmlite import ir
 from numba import types
 
 from parsimon.jit import vectors
-from parsimon.jit.processor import has_feature
-from parsimon.jit.vectors import I32, I64, instruction
+from parsimon.jit.vectors import I32, I64, has_feature, instruction
 
 WIDTH = 8
 

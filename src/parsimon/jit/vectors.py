@@ -12,9 +12,16 @@ from typing import Any
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
+from numba.core.registry import cpu_target
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 I32, I64 = ir.IntType(32), ir.IntType(64)
+
+
+def has_feature(name: str) -> bool:
+    """Whether the processor that kernels are compiled for has what LLVM calls `name`."""
+    _triple, _processor, features = cpu_target.target_context.codegen().magic_tuple()
+    return f"+{name}" in features.split(",")
 
 
 class Vector(types.Type):

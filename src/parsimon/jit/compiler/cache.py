@@ -10,6 +10,7 @@ No path is in the key, so environments and machines can share a cache. None of t
 others need, so only what nobody has used for a month is deleted.
 """
 
+import errno
 import hashlib
 import os
 import pickle
@@ -39,8 +40,12 @@ _SECONDS_KEPT_UNUSED = 30 * 24 * 3600
 
 
 def cache_folder() -> Path:
+    """Raises `OSError` without a home: a folder that all users share is no place for code."""
     chosen = os.environ.get("NUMBA_CACHE_DIR")
-    return Path(chosen, "parsimon").absolute() if chosen else user_cache_path("parsimon")
+    with suppress(RuntimeError):
+        usual = Path(chosen, "parsimon") if chosen else user_cache_path("parsimon")
+        return usual.expanduser().absolute()
+    raise OSError(errno.ENOENT, "this user has no home folder")
 
 
 class CacheFolder:
@@ -100,7 +105,7 @@ class KernelCache(NullCache):
 def _folder_of(file: str) -> CacheFolder | None:
     try:
         return CacheFolder(Path(file).absolute())
-    except OSError:  # the source is not in files
+    except OSError:  # there is no cache folder, or the source is not in files
         return None
 
 

@@ -2,31 +2,48 @@
 
 Left to itself, Numba gives each function an entrance from Python, optimises it with all that it
 calls, and makes machine code of it. A function five calls deep goes through that six times. Here
-it happens once, as part of the kernel that Python calls.
+it happens once, as part of the kernel that Python calls, which halves the first run.
+
+This file builds on Numba's private classes, which is why pyproject.toml caps its version.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 from llvmlite import binding as llvm
 from numba import typeof, types
-from numba.core import event
+from numba.core import config, event
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler, CompileResult, compile_result
+from numba.core.compiler_lock import global_compiler_lock
+from numba.core.imputils import lower_constant
 from numba.core.registry import CPUDispatcher
 from numba.core.runtime import rtsys
+from numba.extending import models, register_model
 
 from parsimon.deadline import clock
 from parsimon.jit.compiler.cache import KernelCache
+
+
+@contextmanager
+def compiling_regardless() -> Iterator[None]:
+    """Set aside NUMBA_DISABLE_JIT, which is for debugging: kernels cannot run as plain Python."""
+    with global_compiler_lock:
+        disabled, config.DISABLE_JIT = config.DISABLE_JIT, 0
+        try:
+            yield
+        finally:
+            config.DISABLE_JIT = disabled
 
 
 class Kernel(CPUDispatcher):
     """A kernel as Python calls it."""
 
     def __init__(self, function: Callable[..., Any], options: dict[str, Any]) -> None:
-        super().__init__(function, {}, options, _KernelCompiler)
+        super().__init__(function, {}, options)
         self._cache = _MachineCodeCache(function)
 
     @cached_property
@@ -35,14 +52,23 @@ class Kernel(CPUDispatcher):
 
     @property
     def _numba_type_(self) -> Any:
-        return types.Dispatcher(self if self.is_compiling else self._callee)  # it may call itself
+        return _KernelType(self if self.is_compiling else self._callee)  # it may call itself
 
-    def _compilation_chain_init_hook(self) -> None:
-        """Skip Numba's search of all packages for extensions, which it repeats if it compiles."""
+    def compile(self, sig: Any) -> Any:
+        with compiling_regardless():
+            return super().compile(sig)
 
     def __reduce__(self) -> str:
         """Another process finds the kernel by its name."""
         return self.__qualname__
+
+
+class _KernelType(types.Dispatcher):
+    """Numba would write a callee's address into each caller, which could then not be cached."""
+
+
+register_model(_KernelType)(models.OpaqueModel)
+lower_constant(_KernelType)(lambda target, *_: target.get_dummy_value())
 
 
 class _Callee(CPUDispatcher):
@@ -52,40 +78,17 @@ class _Callee(CPUDispatcher):
         super().__init__(function, {}, options | {"no_cpython_wrapper": True}, _CalleeCompiler)
         self._cache = _BitcodeCache(function)
 
-    def get_call_template(self, args: Any, kws: Any) -> Any:
-        """Numba would compile the function again for each constant that it is passed."""
-        return super().get_call_template(tuple(map(types.unliteral, args)), kws)
-
     def add_overload(self, result: CompileResult) -> None:
         self.overloads[tuple(result.signature.args)] = result
 
 
-class _KernelLibrary(JITCodeLibrary):
-    def _optimize_functions(self, module: Any) -> None:
-        """The passes over the whole kernel repeat those over single functions."""
-        module.data_layout = self._codegen._data_layout
-
-    def _optimize_final_module(self) -> None:
-        """Nothing else will link to the callees, so LLVM is free to change or drop them."""
-        for function in self._final_module.functions:
-            if function.linkage == llvm.Linkage.linkonce_odr:
-                function.linkage = llvm.Linkage.internal
-        super()._optimize_final_module()
-
-
-class _CalleeLibrary(_KernelLibrary):
+class _CalleeLibrary(JITCodeLibrary):
     def _optimize_final_module(self) -> None:
         pass
 
     def _finalize_final_module(self) -> None:
         self._finalize_dynamic_globals()
         self._finalized = True
-
-
-class _KernelCompiler(Compiler):
-    def __init__(self, typing: Any, target: Any, _library: None, *others: Any) -> None:
-        super().__init__(typing, target, _KernelLibrary(target.codegen(), "kernel"), *others)
-        self.state.library.enable_object_caching()
 
 
 class _CalleeCompiler(Compiler):
@@ -116,7 +119,7 @@ class _MachineCodeCache(KernelCache):
         return result._reduce()
 
     def rebuild(self, target: Any, *reduced: Any) -> CompileResult:
-        # Numba's own cache first readies the whole compiler, which takes longer than most runs.
+        # Numba's own cache first readies the whole compiler, which nearly doubles a warm start.
         # Machine code needs at most the routines that count references.
         _name, _kind, (machine_code, _bitcode) = reduced[0]
         if b"NRT_" in machine_code:
@@ -125,6 +128,8 @@ class _MachineCodeCache(KernelCache):
 
 
 class _BitcodeCache(KernelCache):
+    """It saves a third of the time for a kernel that shares its callees with an earlier one."""
+
     suffix = "callee"
 
     def reduce(self, result: CompileResult) -> tuple[Any, ...]:

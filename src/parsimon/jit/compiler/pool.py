@@ -32,7 +32,7 @@ def cores() -> int:
     """Those that this process may use, and at most `NUMBA_NUM_THREADS`."""
     from joblib import cpu_count
 
-    return min(cpu_count(), numba.config.NUMBA_NUM_THREADS)
+    return max(1, min(cpu_count(), numba.config.NUMBA_NUM_THREADS))
 
 
 def check_cache() -> None:
