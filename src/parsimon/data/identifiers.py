@@ -74,4 +74,9 @@ def _is_running(column: NumericColumn, share: float) -> bool:
 
 
 def _has_telling_name(name: str) -> bool:
-    return not _TELLING_WORDS.isdisjoint(word.lower() for word in _WORD.findall(name))
+    return not _TELLING_WORDS.isdisjoint(name_words(name))
+
+
+def name_words(name: str) -> list[str]:
+    """In lower case: `patientID` and `Patient id` have the same two."""
+    return [word.lower() for word in _WORD.findall(name)]
