@@ -47,7 +47,7 @@ def env_with(observations, actions):
 
 
 def stored(agent, path):
-    agent.save(path)
+    agent.save(path, rows=True)
     return path.read_bytes()
 
 

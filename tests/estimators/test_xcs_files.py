@@ -19,7 +19,7 @@ SAMPLE = Path(__file__).parent / "samples" / "model-1.json"
 @pytest.mark.parametrize("mode", [{}, {"compact": False}, {"update": "reward", "compact": False}])
 def test_a_reloaded_model_predicts_and_goes_on_learning_the_same(tmp_path, mode):
     model = XCSClassifier(trials=2000, random_state=0, class_weight={"edible": 2}, **mode)
-    model.fit(X, y).save(tmp_path / "model.json")
+    model.fit(X, y).save(tmp_path / "model.json", rows=True)
     loaded = load_model(tmp_path / "model.json")
     assert loaded.get_params() == model.get_params()
     for _ in range(2):
@@ -37,12 +37,12 @@ def test_classes_keep_their_type(tmp_path, labels):
     assert (predicted.tolist(), predicted.dtype) == (list(labels), np.array(labels).dtype)
 
 
-def test_rows_can_be_left_out_of_the_file(tmp_path):
+def test_rows_are_in_the_file_only_if_asked_for(tmp_path):
     path, height = tmp_path / "model.json", repr(float(X["height"].dropna().iloc[0]))
     model = XCSClassifier(trials=2000, random_state=0).fit(X, y)
-    model.save(path)
+    model.save(path, rows=True)
     assert height in path.read_text()
-    model.save(path, rows=False)
+    model.save(path)
     assert height not in path.read_text()
     assert load_model(path).partial_fit(NEW_X, NEW_Y).score(X, y) > 0.9
 

@@ -1,6 +1,7 @@
 """`XCSAgent`: the public face of this package."""
 
 from collections.abc import Sequence
+from copy import copy
 from typing import Any, Self
 
 import numpy as np
@@ -154,11 +155,26 @@ class XCSAgent:
         if self._learner.population() is None:
             needed = counted(self._learner.settings.replay.random_steps, "step")
             raise InputError(f"The agent has no rules yet. It starts to learn after {needed}.")
+        if env is None and not len(self._learner.memory):
+            raise InputError("The agent was saved without its steps, so give it the environment.")
         player = None if env is None else self._player(env)
         return distilled(self._learner, player, max_rules, episodes, seed)
 
-    def save(self, path: PathLike) -> None:
-        """With its remembered steps, so that after `load_model` it goes on as it would have."""
+    def save(self, path: PathLike, *, rows: bool = False) -> None:
+        """Write its rules as JSON, for `load_model`. It can go on learning from new steps.
+
+        With `rows`, the file also holds the remembered steps, so that it goes on as it would have.
+        """
+        save_document(path, FORMAT, {AGENT: self._to_dict(rows)}, complete=self.complete_)
+
+    def __reduce__(self) -> Any:
+        """Like a file, a pickle holds no steps."""
+        return (self._from_dict, (self._to_dict(False),)) if self._started else super().__reduce__()
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        return self._from_dict(self._to_dict(True)) if self._started else copy(self)
+
+    def _to_dict(self, rows: bool) -> JsonDict:
         learner = self._learner
         stored = {
             "spaces": learner.spaces.to_dict(),
@@ -166,9 +182,9 @@ class XCSAgent:
             "curve": self.curve_,
             "solved_at": self.solved_at_,
             "complete": self.complete_,
-            **learner.to_dict(),
+            **learner.to_dict(rows),
         }
-        save_document(path, FORMAT, {AGENT: json_data(stored)}, complete=self.complete_)
+        return json_data(stored)
 
     @classmethod
     def _from_dict(cls, stored: JsonDict) -> Self:

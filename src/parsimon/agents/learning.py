@@ -78,7 +78,7 @@ class ReplayLearner:
         self.episodes += bool(terminated or truncated)
         self._largest_reward = max(self._largest_reward, abs(float(reward)))
         own = self.settings.replay
-        if self._learner is None and self.memory.seen >= own.random_steps:
+        if self._learner is None and self.memory.added >= own.random_steps:
             encoding = Encoding.fitted(self.spaces.features, self.memory.observations, own.bins)
             self._encoding = encoding
             self.restore(no_rules(encoding.features))
@@ -95,10 +95,10 @@ class ReplayLearner:
         generator = np.zeros(1, np.uint64)
         self._learner = new_learner(features, actions, self.settings.rules, generator, population)
 
-    def to_dict(self) -> JsonDict:
+    def to_dict(self, rows: bool) -> JsonDict:
         population = self.population()
         return {
-            "memory": self.memory.to_dict(),
+            "memory": self.memory.to_dict(rows),
             "random": self.random.bit_generator.state,
             "episodes": self.episodes,
             "largest_reward": self._largest_reward,

@@ -16,10 +16,12 @@ class Memory:
 
     def __init__(self, features: int, size: int) -> None:
         self._features, self.seen = features, 0
+        self.added = 0
+        """Of the steps `seen`, those since it was last stored without them."""
         self._ring = np.zeros((min(size, _MOST_NUMBERS // features), 2 * features + 3), np.float32)
 
     def __len__(self) -> int:
-        return min(self.seen, len(self._ring))
+        return min(self.added, len(self._ring))
 
     @property
     def observations(self) -> NDArray[np.float32]:
@@ -29,23 +31,25 @@ class Memory:
     def add(
         self, before: list[float], after: list[float], action: int, reward: float, terminated: bool
     ) -> None:
-        self._ring[self.seen % len(self._ring)] = [*before, *after, action, reward, terminated]
+        self._ring[self.added % len(self._ring)] = [*before, *after, action, reward, terminated]
         self.seen += 1
+        self.added += 1
 
     def sample(
         self, latest: int, others: int, random: np.random.Generator
     ) -> tuple[NDArray[np.float32], ...]:
         """The arguments of `add` as arrays, for random steps and then for the latest ones."""
-        newest = np.arange(self.seen - min(latest, len(self)), self.seen) % len(self._ring)
+        newest = np.arange(self.added - min(latest, len(self)), self.added) % len(self._ring)
         steps = self._ring[np.append(random.integers(len(self), size=others), newest)]
         before, after, rest = np.hsplit(steps, [self._features, 2 * self._features])
         return before, after, *rest.T
 
-    def to_dict(self) -> JsonDict:
-        return {"seen": self.seen, "steps": text_of_array(self._ring[: len(self)])}
+    def to_dict(self, rows: bool) -> JsonDict:
+        steps = text_of_array(self._ring[: len(self) * rows])
+        return {"seen": self.seen, "added": self.added * rows, "steps": steps}
 
     def restored(self, stored: JsonDict, actions: int) -> Self:
-        self.seen = int(stored["seen"])
+        self.seen, self.added = int(stored["seen"]), int(stored.get("added", stored["seen"]))
         steps = array_of_text(stored["steps"], np.float32).reshape(-1, self._ring.shape[1])
         require(len(steps) == len(self), "steps")
         require(np.isin(steps[:, -3], range(actions)).all(), "actions")

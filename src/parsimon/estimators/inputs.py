@@ -8,10 +8,11 @@ class Classifier(TableInputMixin, ClassifierMixin, BaseEstimator):
         table = self._new_table(X)
 """
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
+from copy import deepcopy
 from dataclasses import replace
 from os import PathLike
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -39,6 +40,29 @@ class TableInputMixin:
         tags.input_tags.allow_nan = tags.input_tags.string = tags.input_tags.sparse = True
         tags.target_tags.required = True
         return tags
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A pickle is for sharing: it has no notices, and only the names of unread columns."""
+        state = dict(super().__getstate__())  # type: ignore[call-overload]
+        if "_columns" in state:
+            read = {column.name: column for column in self._shared_columns()}
+            state["_columns"] = tuple(read.get(c.name) or blank(c.name) for c in self._columns)
+        return state | ({"notices_": []} if "notices_" in state else {})
+
+    def __copy__(self) -> Self:
+        """Unlike a pickle, a copy is whole."""
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self))
+        return twin
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        twin = memo[id(self)] = object.__new__(type(self))
+        vars(twin).update(deepcopy(vars(self), memo))
+        return twin
+
+    def _shared_columns(self) -> Iterable[Column]:
+        """Those whose kinds and categories it needs once it is fitted."""
+        return ()
 
     def _training_table(self, X: Any, y: Any) -> tuple[Table, NDArray[Any]]:
         """The labelled table, and the sorted classes, as the user gave them, that its codes index.
@@ -118,6 +142,11 @@ class TableInputMixin:
                 f"{self.n_features_in_} features as input."
             )
         return [column.name for column in self._columns]
+
+
+def blank(name: str) -> Column:
+    """A column of which only the name is known."""
+    return NumericColumn(name, np.empty(0))
 
 
 def has_names(X: Any) -> bool:

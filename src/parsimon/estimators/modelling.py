@@ -12,16 +12,18 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
-from parsimon.data.table import NumericColumn, Table
+from parsimon.data.table import Column, Table
 from parsimon.errors import InputError, with_python_scalars
-from parsimon.estimators.inputs import TableInputMixin
+from parsimon.estimators.inputs import TableInputMixin, blank, has_names
 from parsimon.evaluation.model_scores import labelled_rows
 from parsimon.io.frames import as_table
+from parsimon.models.drift import drift_notices
 from parsimon.models.export.exporting import export_model
 from parsimon.models.files import save_model
 from parsimon.models.interruption import Interrupted
 from parsimon.models.json_data import JsonDict
 from parsimon.models.model import ClassModel, Model
+from parsimon.models.sharing import shareable
 from parsimon.storage.atomic import PathLike
 from parsimon.wording import as_names
 
@@ -41,15 +43,31 @@ class ModelMixin(TableInputMixin):
     _shown: list[Any]
     """The model's rules or terms, as the user holds them and may have changed them."""
 
+    _in_batches = False
+    """Whether `partial_fit` made the model, so that a pickle is to go on learning."""
+
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "_model")
+
+    def __getstate__(self) -> dict[str, Any]:
+        if not self.__sklearn_is_fitted__():
+            return super().__getstate__()
+        model = self._shared_model()
+        return super().__getstate__() | {"_model": model, "_shown": list(model.parts)}
+
+    def _shared_model(self) -> Model:
+        model = self._current()
+        return replace(model, notices=()) if self._in_batches else shareable(model)
+
+    def _shared_columns(self) -> Iterable[Column]:
+        return self._shared_model().columns if self.__sklearn_is_fitted__() else ()
 
     @classmethod
     def _holding(cls, model: Model, learning: JsonDict | None = None) -> Self:
         """A fitted estimator, from what a model file holds."""
         estimator = cls(**model.parameters)
         used = {column.name: column for column in model.columns}
-        columns = tuple(used.get(name) or NumericColumn(name, np.empty(0)) for name in model.names)
+        columns = tuple(used.get(name) or blank(name) for name in model.names)
         estimator._remember_columns(Table(columns, None, np.arange(0), ""), named=model.named)
         if isinstance(model, ClassModel):
             estimator.classes_ = model.classes  # type: ignore[attr-defined]
@@ -99,18 +117,22 @@ class ModelMixin(TableInputMixin):
         """
         check_is_fitted(self)
         edited = copy.copy(self)
-        rows = None if X is None else self._labelled(X, y)
-        edited._hold(self._with_parts(parts, rows))
+        rows = None
+        if X is not None:
+            edited._recall_columns(X)
+            rows = edited._labelled(X, y)
+        edited._hold(edited._with_parts(parts, rows))
         return edited
 
     def export(self, to: str, *, table: str = "data") -> str:
         """The model as one "sql" query on `table`, or as one "python" file."""
         return export_model(self._current(), to, table)
 
-    def save(self, path: PathLike, *, rows: bool = True) -> None:
+    def save(self, path: PathLike, *, rows: bool = False) -> None:
         """Write the model as JSON, for `load_model`.
 
-        The file holds any training rows remembered for `partial_fit`, unless `rows` is False.
+        The file is safe to share: it holds what the model prints, or needs in order to predict.
+        With `rows`, it also holds the training rows and population that `partial_fit` goes on from.
         """
         save_model(replace(self._current(), parameters=self._parameters()), path, rows=rows)
 
@@ -124,6 +146,16 @@ class ModelMixin(TableInputMixin):
 
     def _forget(self) -> None:
         vars(self).pop("_model", None)
+        vars(self).pop("_in_batches", None)
+
+    def _recall_columns(self, X: Any) -> None:
+        """Learn again from `X` what the unread columns are like, which a file does not hold."""
+        if self._current().dropped:
+            table = as_table(X)
+            if not (has_names(X) and hasattr(self, "feature_names_in_")):
+                pairs = zip(table.features, self._names_for(X), strict=True)
+                table = replace(table, features=tuple(replace(c, name=name) for c, name in pairs))
+            self._hold(self._model.with_columns_of(table))
 
     def _learn(self, learner: Callable[..., Model], table: Table, **more: Any) -> Self:
         """Call `learner(table, **parameters, **more)`, and hold the model.
@@ -196,8 +228,10 @@ class ModelMixin(TableInputMixin):
         return replace(model.edited(list(parts), rows), is_edited=True)
 
     def _rows(self, X: Any) -> Table:
-        rows = self._new_table(X, {column.name for column in self._current().reads})
-        for notice in rows.notices[len(X.notices) if isinstance(X, Table) else 0 :]:
+        model = self._current()
+        rows = self._new_table(X, {column.name for column in model.reads})
+        new = rows.notices[len(X.notices) if isinstance(X, Table) else 0 :]
+        for notice in (*new, *drift_notices(model.histograms, rows.features)):
             warnings.warn(notice, stacklevel=3)
         return rows
 

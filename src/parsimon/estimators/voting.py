@@ -104,6 +104,9 @@ class VotingTestorClassifier(TableInputMixin, ClassifierMixin, BaseEstimator):
         shares = self.predict_proba(X)
         return self.classes_[shares.argmax(axis=1)]
 
+    def _shared_columns(self) -> Iterable[Column]:
+        return [each for each in self._columns if each.name in getattr(self, "_features", ())]
+
     def _votes(self, table: Table) -> NDArray[np.int64]:
         """Shape (rows, classes). Training objects are bits, each class in words of its own."""
         everyone = self._packed(np.ones((1, self._class_sizes.sum()), np.bool_))

@@ -154,9 +154,11 @@ class XCSClassifier(ClassModelMixin, ClassifierMixin, BaseEstimator):
         The first call needs all the `classes`, unless `y` holds them.
         """
         rows, labels = self._split(X, y)
+        self._in_batches = True
         if self.__sklearn_is_fitted__():
             if classes is not None and not np.array_equal(sorted_classes(classes), self.classes_):
                 raise InputError(f"classes must stay {self.classes_.tolist()}; got {classes!r}.")
+            self._recall_columns(rows if has_names(X) else X)
             model = self._unedited()
             table = self._new_table(rows, {column.name for column in model.columns}, extend=True)
             batch = with_labels(table, labels, self.classes_, model.target.name)

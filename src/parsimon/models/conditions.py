@@ -56,7 +56,7 @@ class Membership:
 
     feature: str
     categories: tuple[str, ...]
-    others: tuple[str, ...] = field(repr=False)
+    others: tuple[str, ...] = field(repr=False, compare=False)
     """The feature's other categories. One that is in neither counts as missing."""
     missing: bool = False
     """Whether a missing value passes too."""
@@ -64,15 +64,19 @@ class Membership:
     def __str__(self) -> str:
         if not self.categories:
             return _with_missing(self, None)
-        if not self.others:
+        if not self.printed:
             words = "is known"
         elif len(self.categories) == 1:
             words = f"= {self.categories[0]}"
-        elif len(self.categories) > max(_LONG_SET, 2 * len(self.others)):
-            words = f"not in {{{', '.join(self.others)}}}"
         else:
-            words = f"in {{{', '.join(self.categories)}}}"
+            words = f"{'not ' * (self.printed != self.categories)}in {{{', '.join(self.printed)}}}"
         return _with_missing(self, f"{self.feature} {words}")
+
+    @property
+    def printed(self) -> tuple[str, ...]:
+        """The categories that its text names: those that pass, unless the others are far fewer."""
+        is_long = len(self.categories) > max(_LONG_SET, 2 * len(self.others))
+        return self.others if is_long or not self.others else self.categories
 
     def passes(self, column: Any) -> Mask:
         verdicts = dict.fromkeys(self.others, False) | dict.fromkeys(self.categories, True)

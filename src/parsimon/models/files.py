@@ -10,6 +10,7 @@ from parsimon.models.population import VotingRules
 from parsimon.models.regression import RegressionRules
 from parsimon.models.rule_list import RuleList
 from parsimon.models.scorecard import Scorecard
+from parsimon.models.sharing import shareable
 from parsimon.storage.atomic import PathLike
 from parsimon.storage.documents import Format, load_document, save_document
 
@@ -29,7 +30,10 @@ class StoredModel(NamedTuple):
 def save_model(model: Model, path: PathLike, *, rows: bool = False) -> None:
     """With `rows`, the file also holds its learner's state, and so some training rows."""
     learning = model.learning.to_dict(True) if rows and model.learning else None
-    content = {"model": model.to_dict(), "learning": json_data(learning)}
+    content = {
+        "model": (model if learning else shareable(model)).to_dict(),
+        "learning": json_data(learning),
+    }
     save_document(path, FORMAT, content, complete=model.complete)
 
 

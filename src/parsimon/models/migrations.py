@@ -29,7 +29,11 @@ def migrated(content: JsonDict, version: int) -> JsonDict:
 
 
 def _from_version_2(content: JsonDict) -> JsonDict:
-    model = deepcopy(_ADDED_IN_3[content["model"]["kind"]]) | content["model"]
+    model = (
+        {"dropped": [], "histograms": {}}
+        | deepcopy(_ADDED_IN_3[content["model"]["kind"]])
+        | content["model"]
+    )
     return {"model": model, "learning": content["learning"]}
 
 

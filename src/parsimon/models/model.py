@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar, Protocol, Self
 
@@ -16,6 +16,7 @@ from parsimon.io.learnt.stored import column_from_dict, column_to_dict
 from parsimon.models.conditions import Condition, Mask
 from parsimon.models.decisions import Decision, Probabilities
 from parsimon.models.display import Grid, grids_html
+from parsimon.models.drift import Histogram
 from parsimon.models.json_data import JsonDict, json_data, require
 
 if TYPE_CHECKING:
@@ -47,6 +48,10 @@ class Model(ABC):
     """Without its rows."""
     names: tuple[str, ...]
     """Every feature of the training table in order, those that were set aside too."""
+    dropped: tuple[str, ...] = ()
+    """Features that it learnt from but does not read, of which it has kept only the names."""
+    histograms: Mapping[str, Histogram] = field(default_factory=dict, repr=False)
+    """Of its columns in the training table. Files of versions 1 and 2 have none."""
     named: bool = True
     """False if it learnt from an array, whose columns go by position."""
     complete: bool = True
@@ -109,11 +114,22 @@ class Model(ABC):
 
     @property
     def ignored(self) -> tuple[str, ...]:
-        used = {column.name for column in self.columns}
+        used = {*(column.name for column in self.columns), *self.dropped}
         return tuple(name for name in self.names if name not in used)
 
     def conformed(self, table: Table) -> Table:
         return conform(table, self.reads)
+
+    def with_columns_of(self, rows: Table) -> Self:
+        """With the `dropped` features that `rows` have, so that it can come to use them."""
+        found = shape_of(rows, [name for name in self.dropped if name in rows.names])
+        columns = {column.name: column for column in (*self.columns, *found["columns"])}
+        return replace(
+            self,
+            columns=tuple(columns[name] for name in self.names if name in columns),
+            dropped=tuple(name for name in self.dropped if name not in columns),
+            histograms={**self.histograms, **found["histograms"]},
+        )
 
     def reasons(self, rows: Table) -> list[tuple[Any, ...]]:
         """For each row, the parts behind its prediction."""
@@ -139,6 +155,8 @@ class Model(ABC):
                 "target": column_to_dict(self.target),
                 "columns": list(map(column_to_dict, self.columns)),
                 "names": self.names,
+                "dropped": self.dropped,
+                "histograms": {name: each.to_dict() for name, each in self.histograms.items()},
                 "named": self.named,
                 "complete": self.complete,
                 "edited": self.is_edited,
@@ -157,6 +175,11 @@ class Model(ABC):
             columns=tuple(columns.values()),
             target=target,
             names=names,
+            dropped=tuple(map(str, stored["dropped"])),
+            histograms={
+                name: Histogram.from_dict(each, columns[name])
+                for name, each in stored["histograms"].items()
+            },
             named=bool(stored["named"]),
             complete=bool(stored["complete"]),
             is_edited=bool(stored["edited"]),
@@ -214,9 +237,15 @@ class ClassModel(Model):
 
 
 def shape_of(table: Table, used: Iterable[str]) -> dict[str, Any]:
-    """The keywords `columns`, `target` and `names` of a model that learns from these columns."""
-    empty = table.select(used).take(slice(0))
-    return {"columns": empty.features, "target": empty.target, "names": table.names}
+    """The keywords that describe the training table of a model that learns from these columns."""
+    rows = table.select(used)
+    empty = rows.take(slice(0))
+    return {
+        "columns": empty.features,
+        "target": empty.target,
+        "names": table.names,
+        "histograms": {column.name: Histogram.of(column) for column in rows.features},
+    }
 
 
 def _is_label(label: Any) -> bool:

@@ -40,7 +40,7 @@ class Report:
 
     @property
     def features(self) -> list[str]:
-        return list(self._study.answer.features)
+        return list(self._summary["features"])
 
     @cached_property
     def model(self) -> Any:
@@ -59,7 +59,7 @@ class Report:
 
     def save(self, path: PathLike) -> None:
         """Write the page. `report.model.save` writes the model."""
-        write_page(warned_result_path(path, not self._study.partial), self._page)
+        write_page(warned_result_path(path, self.complete), self._page)
 
     @cached_property
     def _summary(self) -> dict[str, Any]:
@@ -74,7 +74,15 @@ class Report:
             raise AttributeError(f"The report has no {name!r}.")
         return self._summary[name]
 
+    def __getstate__(self) -> dict[str, Any]:
+        """A pickle holds what the report shows, and not the table."""
+        return {name: getattr(self, name) for name in ("model", "_summary", "_page", "_text")}
+
     def __repr__(self) -> str:
+        return self._text
+
+    @cached_property
+    def _text(self) -> str:
         lines = [*report_lines(self._study), *self._study.partial]
         return "\n".join(map(printable, lines))
 

@@ -92,8 +92,8 @@ def _recoded(
         model = replace(model, categories=(*model.categories, *unseen))
     elif unseen:
         notices.append(
-            f"The model never saw {listed(unseen)} in {quoted(model.name)}, and takes "
-            f"{'it' if len(unseen) == 1 else 'them'} as missing."
+            f"The model never saw {listed(unseen)} in {quoted(model.name)}, or too seldom, and "
+            f"takes {'it' if len(unseen) == 1 else 'them'} as missing."
         )
     recoded = replace(model, codes=codes[column.codes])
     return recoded if extend else _noting_lost_marker(recoded, len(unseen), notices)

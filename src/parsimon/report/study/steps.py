@@ -13,6 +13,7 @@ from parsimon.evaluation.held_out import HeldOut
 from parsimon.evaluation.model_scores import Evaluation, evaluate_model
 from parsimon.evaluation.splitting import Fold
 from parsimon.models.model import Model
+from parsimon.models.sharing import without_cells
 from parsimon.report.study.alternatives import Alternative, try_alternatives
 from parsimon.report.study.answer import Answer, best_answer
 from parsimon.report.study.baselines import (
@@ -80,6 +81,13 @@ class Study:
         answer = self.answer
         notices = [*answer.request.table.notices, *answer.model.notices, *answer.found.remarks]
         return list(dict.fromkeys([*notices, *(self.test.notices if self.test else ())]))
+
+    @property
+    def shared_notices(self) -> list[str]:
+        """For the page and JSON, which others will see: none that quotes a cell."""
+        table = self.answer.request.table
+        classes = getattr(table.target, "categories", ())
+        return without_cells(self.notices, (*table.names, self.model.target.name), classes)
 
     @property
     def partial(self) -> list[str]:
