@@ -9,7 +9,7 @@ from parsimon.data.table import Column, NominalColumn, NumericColumn, Table
 from parsimon.data.texts import cell_text
 from parsimon.errors import InputError
 from parsimon.evaluation.intervals import Estimate, mean_of, share_of
-from parsimon.evaluation.scores import NumberScores, Scores, score, score_numbers
+from parsimon.evaluation.scores import NumberScores, Scores, score_rows
 from parsimon.io.learnt.conforming import conform
 from parsimon.models.conditions import Mask
 from parsimon.models.decisions import Decision
@@ -35,15 +35,12 @@ class Evaluation:
 def evaluate_model(model: Model, table: Table, decision: Decision | None = None) -> Evaluation:
     """`decision` prices the errors in place of the model's own. It changes no prediction."""
     rows = labelled_rows(model, table, model.reads)
-    predicted = model.predict(rows)
-    scores: Scores | NumberScores
+    predicted, shares = model.predict(rows), None
     if isinstance(model, ClassModel):
-        true, classes = rows.classes.codes, rows.classes.categories
-        shares = np.pad(model.probabilities(rows), ((0, 0), (0, len(classes) - len(model.classes))))
-        scores = score(true, predicted, classes, None, shares, decision or model.decision)
-    else:
-        assert isinstance(rows.target, NumericColumn)
-        scores = score_numbers(rows.target.values, predicted)
+        unknown = len(rows.classes.categories) - len(model.classes)
+        shares = np.pad(model.probabilities(rows), ((0, 0), (0, unknown)))
+        decision = decision or model.decision
+    scores = score_rows(rows, predicted, shares, decision)
     parts = [
         PartScore(part, int(acting.sum()), _result(part, acting, rows, predicted))
         for part, acting in zip(model.parts, model.acting_on(rows), strict=True)
@@ -81,7 +78,9 @@ def _unknown_classes(rows: Table, known: tuple[str, ...]) -> list[str]:
 def _result(part: Any, acting: Mask, rows: Table, predicted: Any) -> Estimate | None:
     if not acting.any():
         return None
+    weights = rows.row_weights * acting
     if isinstance(rows.target, NumericColumn):
-        return mean_of(np.abs(rows.target.values - predicted)[acting], None, low=0)
+        errors = np.abs(rows.target.values - predicted)
+        return mean_of(errors, weights, rows.groups, errors.mean())
     code = rows.classes.categories.index(cell_text(part.label))
-    return share_of(rows.classes.codes == code, acting, None)
+    return share_of(rows.classes.codes == code, weights, rows.groups)

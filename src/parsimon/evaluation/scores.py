@@ -7,14 +7,27 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from parsimon.evaluation.intervals import Estimate, Groups, design_effect, mean_of, share_of
+from parsimon.data.table import NumericColumn, Table
+from parsimon.evaluation.intervals import (
+    Estimate,
+    Floats,
+    Groups,
+    area_of,
+    mean_of,
+    mean_share,
+    share_of,
+    variance_of_sum,
+    widening,
+)
 from parsimon.models.decisions import Decision, Probabilities
 
 Labels = NDArray[np.integer]
+Mask = NDArray[np.bool_]
 
-_Z_OF_LUCK = 3.09  # one in a thousand, one-sided; strict, since folds share their training rows
+_Z_OF_CHANCE = 3.09  # one in a thousand, one-sided; strict, since folds share their training rows
 _LEAST_PROBABILITY = 1e-15
 _CALIBRATION_BINS = 10
+_PERIODS = 20
 _LIKELIEST_CLASS = Decision()
 
 
@@ -23,11 +36,11 @@ class Calibration(NamedTuple):
 
     given: NDArray[np.float64]
     observed: NDArray[np.float64]
-    rows: NDArray[np.int64]
+    weights: Floats
 
     @property
     def error(self) -> float:
-        return float(np.average(np.abs(self.given - self.observed), weights=self.rows))
+        return float(np.average(np.abs(self.given - self.observed), weights=self.weights))
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +49,9 @@ class Scores:
     positive: str | None
     """The class that was named as such; of two, by default the costlier to miss, or the rarer."""
     confusion: NDArray[np.int64]
-    """Shape (classes, classes); rows are the true classes, and columns the predicted."""
+    """Shape (classes, classes); counts of rows, by true class and then by predicted."""
+    majority: float
+    """The accuracy of always naming the commonest class."""
     accuracy: Estimate
     balanced_accuracy: Estimate
     """The mean of the recalls."""
@@ -61,11 +76,6 @@ class Scores:
     def rows(self) -> int:
         return int(self.confusion.sum())
 
-    @property
-    def majority(self) -> float:
-        """The accuracy of always naming the commonest class."""
-        return int(self.confusion.sum(axis=1).max()) / self.rows
-
 
 @dataclass(frozen=True, eq=False)
 class NumberScores:
@@ -85,6 +95,26 @@ class NumberScores:
         return self.r2 is not None and self.r2.low > 0
 
 
+def score_rows(
+    rows: Table, predicted: Any, probabilities: Any = None, decision: Decision | None = None
+) -> Scores | NumberScores:
+    """Score predictions of the target of `rows`, by their weights, groups and order."""
+    groups, weights = dependence_of(rows), rows.row_weights
+    if isinstance(rows.target, NumericColumn):
+        return score_numbers(rows.target.values, predicted, groups, weights)
+    true, classes = rows.classes.codes, rows.classes.categories
+    return score(true, predicted, classes, groups, probabilities, decision or Decision(), weights)
+
+
+def dependence_of(rows: Table) -> Groups:
+    """The rows whose errors go together: those of a subject, or else those of a period."""
+    if rows.order is None or "groups" in rows.roles:
+        return rows.groups
+    periods = np.searchsorted(np.sort(rows.order), rows.order) * _PERIODS // len(rows)
+    is_coarser = rows.groups is None or len(np.unique(rows.groups)) > _PERIODS
+    return periods if is_coarser and len(np.unique(periods)) > _PERIODS / 2 else rows.groups
+
+
 def score(
     true: Labels,
     predicted: Labels,
@@ -92,114 +122,133 @@ def score(
     groups: Groups = None,
     probabilities: Probabilities | None = None,
     decision: Decision = _LIKELIEST_CLASS,
+    weights: Floats | None = None,
 ) -> Scores:
     """`true` and `predicted` index `classes`. The rows of a group are not taken as independent."""
+    parts = np.full(len(true), 1.0) if weights is None else weights / weights.mean()
     confusion = np.zeros((len(classes), len(classes)), np.int64)
     np.add.at(confusion, (true, predicted), 1)
-    right, sizes = true == predicted, confusion.sum(axis=1)
+    right, sizes = true == predicted, np.bincount(true, parts, len(classes))
     positive = decision.positive_code(classes, sizes)
 
     def by_class(hits: Any, among: Any) -> dict[str, Estimate]:
         masks = ((code, among(code)) for code in range(len(classes)))
-        return {classes[at]: share_of(hits(at), rows, groups) for at, rows in masks if rows.any()}
+        return {
+            classes[at]: share_of(hits(at), parts * rows, groups)
+            for at, rows in masks
+            if rows.any()
+        }
 
+    recalls = by_class(lambda _: right, lambda code: true == code)
+    stakes = parts * decision.costs(classes)[true]
     return Scores(
         classes=classes,
         positive=None if positive is None else classes[positive],
         confusion=confusion,
-        accuracy=share_of(right, np.ones(len(true)), groups),
-        balanced_accuracy=share_of(right, 1 / sizes[true], groups),
-        cost=mean_of(decision.costs(classes)[true] * ~right, groups, low=0),
-        recalls=by_class(lambda _: right, lambda code: true == code),
+        majority=float(sizes.max() / sizes.sum()),
+        accuracy=share_of(right, parts, groups),
+        balanced_accuracy=mean_share(
+            list(recalls.values()), share_of(right, parts / sizes[true], groups)
+        ),
+        cost=share_of(~right, stakes, groups).mapped(lambda share: share * stakes.mean()),
+        recalls=recalls,
         specificities=by_class(lambda code: predicted != code, lambda code: true != code),
         precisions=by_class(lambda _: right, lambda code: predicted == code),
-        better_than_chance=_agreement(true, predicted, confusion, groups) > _Z_OF_LUCK,
-        **_of_probabilities(true, predicted, probabilities, positive, groups),
+        better_than_chance=_beats_chance(true, predicted, len(classes), parts, groups),
+        **_of_probabilities(true, predicted, probabilities, positive, parts, groups),
     )
 
 
-def score_numbers(true: Any, predicted: Any, groups: Groups = None) -> NumberScores:
+def score_numbers(
+    true: Floats, predicted: Floats, groups: Groups = None, weights: Floats | None = None
+) -> NumberScores:
+    weights = np.ones(len(true)) if weights is None else weights
     unit = max(np.abs(true).max(), np.abs(predicted).max()) or 1.0  # so that no square overflows
-    errors, spread = (
-        np.abs(true / unit - predicted / unit),
-        (true / unit - (true / unit).mean()) ** 2,
-    )
-    squared, r2 = mean_of(errors**2, groups, low=0), None
+    errors = np.abs(true / unit - predicted / unit)
+    spreads = (true / unit - np.average(true / unit, weights=weights)) ** 2
+    spread, r2 = np.average(spreads, weights=weights), None
+    # If no row is off at all, the next may still be off by as much as the mean would be.
+    worst = 0 if errors.max() > 1e-12 else math.sqrt(spread) or 1
+    squared = mean_of(errors**2, weights, groups, worst**2)
     if np.ptp(true):
-        unexplained = squared.value / spread.mean()
-        influences = (errors**2 - unexplained * spread) / spread.mean()
-        r2 = mean_of(1 - unexplained - influences, groups, high=1)
+        influences = errors**2 - squared.value * spreads / spread
+        r2 = mean_of(errors**2, weights, groups, worst**2, influences)
     return NumberScores(
         true,
         predicted,
-        r2,
-        mae=mean_of(errors, groups, low=0).mapped(lambda each: each * unit),
+        r2 and r2.mapped(lambda each: 1 - each / spread),
+        mae=mean_of(errors, weights, groups, worst).mapped(lambda each: each * unit),
         rmse=squared.mapped(lambda each: math.sqrt(each) * unit),
     )
 
 
 def _of_probabilities(
-    true: Labels, predicted: Labels, probabilities: Any, positive: int | None, groups: Groups
+    true: Labels,
+    predicted: Labels,
+    probabilities: Any,
+    positive: int | None,
+    weights: Floats,
+    groups: Groups,
 ) -> dict[str, Any]:
     if probabilities is None:
         return {}
     rows, present = np.arange(len(true)), np.unique(true).tolist()
-    losses = -np.log(np.maximum(probabilities[rows, true], _LEAST_PROBABILITY))
+    losses = -np.log(np.clip(probabilities[rows, true], _LEAST_PROBABILITY, 1))
     named = predicted if positive is None else positive
+    # A row that is as sure as most are, but wrong, may not have turned up yet.
+    doubt = max(float(np.median(1 - probabilities.max(axis=1))), 1 / (len(true) + 1))
     found = {
-        "log_loss": mean_of(losses, groups, low=0),
-        "calibration": _calibration(probabilities[rows, named], true == named),
+        "log_loss": mean_of(losses, weights, groups, -math.log(doubt)),
+        "calibration": _calibration(probabilities[rows, named], true == named, weights),
     }
     if len(present) > 1 and positive in (None, *present):
-        judged = present if positive is None else [positive]
-        each = sum(_auc_by_row(probabilities[:, code], true == code) for code in judged)
-        found["auc"] = mean_of(each / len(judged), groups, 0, 1)
+        ranked = present if positive is None else [positive]
+        areas = [_area(probabilities[:, code], true == code, weights) for code in ranked]
+        found["auc"] = area_of(areas, weights, groups)
         if positive is not None:
-            found["roc"] = _roc(probabilities[:, positive], true == positive)
+            _, positives, negatives = _tallies(
+                probabilities[:, positive], true == positive, weights
+            )
+            found["roc"] = np.cumsum([0, *negatives[::-1]]), np.cumsum([0, *positives[::-1]])
     return found
 
 
-def _tallies(given: NDArray[np.float64], is_positive: NDArray[np.bool_]) -> tuple[Any, Any, Any]:
+def _tallies(given: Floats, is_positive: Mask, weights: Floats) -> tuple[Any, Floats, Floats]:
     """Each row's rank among the distinct values, and each one's share of either kind of row."""
     _, ranks = np.unique(given, return_inverse=True)
-    positives, negatives = np.bincount(ranks, is_positive), np.bincount(ranks, ~is_positive)
+    positives, negatives = (np.bincount(ranks, weights * (is_positive == k)) for k in (True, False))
     return ranks, positives / positives.sum(), negatives / negatives.sum()
 
 
-def _auc_by_row(given: NDArray[np.float64], is_positive: NDArray[np.bool_]) -> Any:
-    """Values whose mean is the AUC, and whose spread gives DeLong's variance of it."""
-    ranks, positives, negatives = _tallies(given, is_positive)
-    beats, beaten_by = (
-        np.cumsum(negatives) - negatives / 2,
-        1 - np.cumsum(positives) + positives / 2,
-    )
-    auc, share = positives @ beats, is_positive.mean()
-    return auc + np.where(
-        is_positive, (beats[ranks] - auc) / share, (beaten_by[ranks] - auc) / (1 - share)
-    )
+def _area(given: Floats, is_positive: Mask, weights: Floats) -> tuple[float, Floats, Mask]:
+    """The AUC, with the influences whose squares add up to DeLong's variance of it."""
+    ranks, positives, negatives = _tallies(given, is_positive, weights)
+    beats = np.cumsum(negatives) - negatives / 2
+    beaten_by = 1 - np.cumsum(positives) + positives / 2
+    auc, sizes = float(positives @ beats), np.bincount(is_positive, weights)
+    placements = np.where(is_positive, beats[ranks], beaten_by[ranks])
+    return auc, (placements - auc) * weights / sizes[is_positive.astype(np.intp)], is_positive
 
 
-def _roc(given: NDArray[np.float64], is_positive: NDArray[np.bool_]) -> tuple[Any, Any]:
-    _, positives, negatives = _tallies(given, is_positive)
-    return np.cumsum([0, *negatives[::-1]]), np.cumsum([0, *positives[::-1]])
-
-
-def _calibration(given: NDArray[np.float64], came_true: NDArray[np.bool_]) -> Calibration:
+def _calibration(given: Floats, came_true: Mask, weights: Floats) -> Calibration:
     bins = np.searchsorted(np.sort(given), given) * _CALIBRATION_BINS // len(given)
-    rows = np.bincount(bins)
-    means = (np.bincount(bins, each)[rows > 0] / rows[rows > 0] for each in (given, came_true))
-    return Calibration(next(means), next(means), rows[rows > 0])
+    sizes = np.bincount(bins, weights)
+    used = sizes > 0
+    means = (np.bincount(bins, weights * each)[used] / sizes[used] for each in (given, came_true))
+    return Calibration(next(means), next(means), sizes[used])
 
 
-def _agreement(
-    true: Labels, predicted: Labels, confusion: NDArray[np.int64], groups: Groups
-) -> float:
-    """By how many standard errors the predictions beat unrelated ones: the test of kappa."""
-    actual, said = confusion.sum(axis=1) / len(true), confusion.sum(axis=0) / len(true)
+def _beats_chance(
+    true: Labels, predicted: Labels, classes: int, weights: Floats, groups: Groups
+) -> bool:
+    """Whether the predictions beat unrelated ones: the test of Cohen's kappa."""
+    parts = weights / weights.sum()
+    actual, said = np.bincount(true, parts, classes), np.bincount(predicted, parts, classes)
     expected = actual @ said
     variance = expected + expected**2 - (actual * said) @ (actual + said)
     if variance < 1e-12:  # one class is always predicted
-        return 0.0
+        return False
     excess = (true == predicted) - actual[predicted] - said[true] + expected
-    inflation = design_effect(excess - excess.mean(), groups)
-    return float(excess.sum() / math.sqrt(len(true) * variance * inflation))
+    seen = variance_of_sum(parts * (excess - parts @ excess), parts, groups)
+    variance = max(variance * (parts @ parts), seen * widening(parts, groups, _Z_OF_CHANCE))
+    return bool(parts @ excess > _Z_OF_CHANCE * math.sqrt(variance))
