@@ -4,8 +4,9 @@ from parsimon.data.table import NumericColumn
 
 
 def cells(column):
-    """Floats for a numeric column and texts for a nominal one, with None where one is missing."""
-    values = column.values.tolist() if isinstance(column, NumericColumn) else column.texts()
+    """Floats for plain numbers and texts for the rest, with None where one is missing."""
+    plain = isinstance(column, NumericColumn) and not column.spelling.scale
+    values = column.values.tolist() if plain else column.texts()
     return [value if known else None for value, known in zip(values, column.known, strict=True)]
 
 

@@ -4,7 +4,6 @@ import pytest
 
 from parsimon import InputError
 from parsimon.data.columns import choose_columns
-from parsimon.io.learnt.dates import with_ordered_dates
 from tests.io.contents import contents, notice
 from tests.io.test_formats import workbook
 
@@ -37,7 +36,7 @@ def test_arff_weights_are_not_dropped_in_silence(read):
 
 def test_an_arff_date_follows_its_format(read):
     text = '@relation r\n@attribute d date "dd/MM/yyyy"\n@attribute c {a,b}\n@data\n'
-    table = with_ordered_dates(read(text + "03/04/2021,a\n05/04/2021,b"))
+    table = read(text + "03/04/2021,a\n05/04/2021,b")
     assert table.features[0].texts() == ["2021-04-03", "2021-04-05"]
 
 

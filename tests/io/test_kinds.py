@@ -140,15 +140,6 @@ def test_infinities_are_missing(column):
     assert notice(table, "infinity", "rows 3, 4 and 5")
 
 
-@pytest.mark.parametrize(
-    "date", ["2024-01-31", "31.01.2024", "1/31/24", "31 Jan 2024", "2024-01-31T10:00Z", "10:30"]
-)
-def test_dates_are_named(column, date):
-    values, table = column([date, date, ""])
-    assert values == [date, date, None]
-    assert notice(table, "dates", "--ignore")
-
-
 @pytest.mark.parametrize("other", ["it's OK", "It's  ok", "It’s ok", "It's ok.", "It's\xa0ok"])
 def test_near_spellings_are_apart_until_merged(read, other):
     text = f"a,class\n1,{other}\n2,It's ok\n3,It's ok\n"

@@ -154,7 +154,7 @@ def special_values(column: NumericColumn) -> list[float]:
     a column that has no others, if they are set off from it by their distance or their count.
     """
     values, counts = np.unique(column.values[column.known], return_counts=True)
-    if len(values) <= MANY_VALUES or column.spelling.date:
+    if len(values) <= MANY_VALUES or column.spelling.scale:
         return []
     low, high = _leading_nines(values), len(values) - _leading_nines(values[::-1])
     width = values[high - 1] - values[low]

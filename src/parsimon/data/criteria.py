@@ -92,6 +92,8 @@ class Criteria:
             return EQUALITY
         if name in self._bins_of:
             return Criterion(cuts=_cuts(column, self._bins_of[name], self._fit))
+        if column.spelling.scale == "rank" and name not in self.names:
+            return EQUALITY  # bands are bins already
         if name in self._tolerance_of or self._tolerance is not None:
             tolerance = self._tolerance_of.get(name, self._tolerance)
             check_number(f"The tolerance of {quoted(name)}", tolerance, 0)

@@ -7,16 +7,16 @@ from collections.abc import Iterable
 _EPOCH = datetime.datetime(1970, 1, 1)
 _DAY = datetime.timedelta(1)
 _NAMES = "january february march april may june july august september october november december"
-_MONTHS = {
-    name[:length]: number for number, name in enumerate(_NAMES.split(), 1) for length in (3, 4, 9)
-}
+MONTH_NAMES = _NAMES.split()
+MONTHS = {name[:size]: number for number, name in enumerate(MONTH_NAMES, 1) for size in (3, 4, 9)}
+_WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? )?"
 _TIME = (
-    r"(?:(?:T|,? )(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d(?:\.\d+)?))?"
-    r" ?(?P<half>[AP]M)? ?(?:Z|UTC|(?P<sign>[+-])(?P<hours>\d\d):?(?P<minutes>\d\d)?)?)?"
+    r"(?:(?:T|,? (?:at )?|:)(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d(?:\.\d+)?))?"
+    r" ?(?P<half>[AP]M)? ?(?:Z|UTC|GMT|(?P<sign>[+-])(?P<hours>\d\d):?(?P<minutes>\d\d)?)?)?"
 )
 _YEAR = r"(?P<year>\d{4}|\d\d)"
 _FORMS = [
-    re.compile(form + _TIME, re.IGNORECASE | re.ASCII)
+    re.compile(_WEEKDAY + form + _TIME, re.IGNORECASE | re.ASCII)
     for form in (
         r"(?P<year>\d{4})(?P<mark>[-/.])(?P<month>\d\d?)(?P=mark)(?P<day>\d\d?)",
         r"(?P<day>\d\d?)\.(?P<month>\d\d?)\.(?P<year>\d{4})",
@@ -24,13 +24,10 @@ _FORMS = [
         rf"(?P<first>\d\d?)(?P<mark>[-/])(?P<then>\d\d?)(?P=mark){_YEAR}",
         rf"(?P<day>\d\d?)(?:st|nd|rd|th|\.)?[- ]?(?P<month>[a-z]{{3,9}})[.,]?[- ]?{_YEAR}",
         r"(?P<month>[a-z]{3,9})\.? (?P<day>\d\d?)(?:st|nd|rd|th)?,? (?P<year>\d{4})",
+        r"(?P<year>\d{4})年(?P<month>\d\d?)月(?P<day>\d\d?)日",
+        r"(?P<year>\d{4})-(?P<month>\d\d)-(?P<day>\d\d)/\d{4}-\d\d-\d\d",  # a week of pandas
     )
 ]
-
-_JAVA_FIELD = re.compile(r"'([^']*)'|([a-zA-Z])\2*|%")
-_JAVA_CODES = {"yy": "%y", "y": "%Y", "M": "%m", "MMM": "%b", "MMMM": "%B", "d": "%d", "D": "%j"}
-_JAVA_CODES |= {"E": "%a", "EEEE": "%A", "H": "%H", "h": "%I", "m": "%M", "s": "%S", "S": "%f"}
-_JAVA_CODES |= {"a": "%p", "Z": "%z", "X": "%z", "z": "%Z", "%": "%%"}
 
 
 def day_number(text: str, day_first: bool | None = None) -> float | None:
@@ -64,26 +61,6 @@ def day_comes_first(texts: Iterable[str]) -> bool | None:
     return None
 
 
-def by_java_format(texts: list[str], pattern: str) -> list[str]:
-    """Each text in ISO form, if it is a date in this `SimpleDateFormat`, and otherwise as it is."""
-
-    def code(field: re.Match[str]) -> str:
-        if field[1] is not None:
-            return field[1].replace("%", "%%") or "'"
-        return _JAVA_CODES.get(field[0]) or _JAVA_CODES.get(field[0][0], field[0])
-
-    def in_iso(text: str) -> str:
-        try:
-            moment = datetime.datetime.strptime(text, form)
-        except (ValueError, re.error):
-            return text
-        since = moment.replace(tzinfo=None) - _EPOCH - (moment.utcoffset() or 0 * _DAY)
-        return date_text(since / _DAY)
-
-    form = _JAVA_FIELD.sub(code, pattern)
-    return list(map(in_iso, texts)) if "%y" in form.lower() else texts
-
-
 def date_text(days: float) -> str:
     """ISO text, with a time unless it is midnight."""
     first, last = datetime.datetime.min, datetime.datetime(9999, 12, 31, 23, 59, 59)
@@ -93,14 +70,17 @@ def date_text(days: float) -> str:
     return text.removesuffix(" 00:00:00")
 
 
+def full_year(digits: str) -> int:
+    """Two digits are a year from 1969 to 2068, as POSIX has it."""
+    return int(digits) if len(digits) > 2 else 1969 + (int(digits) - 69) % 100
+
+
 def _days(parts: dict[str, str]) -> float | None:
-    year, month, hour = int(parts["year"]), parts["month"], int(parts["hour"] or 0)
-    if len(parts["year"]) == 2:
-        year += 1900 if year >= 69 else 2000  # as POSIX has it
+    year, month, hour = full_year(parts["year"]), parts["month"], int(parts["hour"] or 0)
     if parts["half"]:
         hour = hour % 12 + 12 * (parts["half"].upper() == "PM")
     try:
-        number = int(month) if month.isdigit() else _MONTHS[month.lower()]
+        number = int(month) if month.isdigit() else MONTHS[month.lower()]
         moment = datetime.datetime(year, number, int(parts["day"]), hour, int(parts["minute"] or 0))
     except (KeyError, ValueError):
         return None

@@ -6,7 +6,7 @@ import numpy as np
 
 from parsimon.data.encoded import EncodedFeature
 from parsimon.data.encoding import NothingToSeparateError, encode_table
-from parsimon.data.table import Column, NominalColumn, Table
+from parsimon.data.table import Column, NominalColumn, NumericColumn, Table
 
 _MOST_CATEGORIES = 100
 
@@ -27,7 +27,7 @@ def describe(table: Table, **options: Any) -> dict[str, Any]:
         "target": table.target.name,
         "classes": dict(zip(table.classes.categories, sizes, strict=True)),
         "features": [
-            _contents(column) | _comparison(in_use.get(column.name), bins)
+            _contents(column) | _comparison(column, in_use.get(column.name), bins)
             for column in table.features
         ],
         "ignored": [name for name in table.names if name not in in_use],
@@ -37,24 +37,26 @@ def describe(table: Table, **options: Any) -> dict[str, Any]:
 
 
 def _contents(column: Column) -> dict[str, Any]:
-    counts = {"name": column.name, "missing": int(np.count_nonzero(~column.known))}
-    if isinstance(column, NominalColumn):
-        shown = list(column.categories[:_MOST_CATEGORIES])
-        return counts | {
-            "type": "categorical",
-            "distinct": len(column.categories),
-            "categories": shown,
-        }
+    scale = column.spelling.scale
+    about: dict[str, Any] = {"name": column.name, "missing": int(np.count_nonzero(~column.known))}
+    about |= {"scale": scale} if scale else {}
+    if isinstance(column, NominalColumn) or scale == "rank":
+        categories = column.categories
+        shown = list(categories[:_MOST_CATEGORIES])
+        return about | {"type": "categorical", "distinct": len(categories), "categories": shown}
     levels = np.unique(column.values[column.known])
     ends = levels[[0, -1]].tolist() if len(levels) else None
-    return counts | {"type": "numeric", "distinct": len(levels), "range": ends}
+    about |= {"type": "numeric", "distinct": len(levels), "range": ends}
+    return about | ({"range_text": list(map(column.show, ends))} if scale and ends else {})
 
 
-def _comparison(feature: EncodedFeature | None, bins: dict[str, list[float]]) -> dict[str, Any]:
+def _comparison(
+    column: Column, feature: EncodedFeature | None, bins: dict[str, list[float]]
+) -> dict[str, Any]:
     if feature is None:
         return {"compared": None}
-    if feature.name in bins:
-        return {"compared": "bins", "cuts": bins[feature.name]}
+    if isinstance(column, NumericColumn) and (cuts := bins.get(feature.name)) is not None:
+        return {"compared": "bins", "cuts": cuts, "cuts_text": list(map(column.show, cuts))}
     if feature.tolerance is not None:
         return {"compared": "tolerance", "tolerance": feature.tolerance}
     return {"compared": "equality"}

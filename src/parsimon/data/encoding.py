@@ -15,7 +15,7 @@ from parsimon.data.criteria import DEFAULT_BINS, Criteria, Criterion
 from parsimon.data.encoded import EncodedFeature, EncodedTable, MissingRule
 from parsimon.data.table import MISSING, Column, NominalColumn, NumericColumn, Table
 from parsimon.errors import InputError, check_choice
-from parsimon.wording import as_names, counted, named, number_text, option, quoted
+from parsimon.wording import as_names, counted, named, option, quoted
 
 _MANY_CLASSES = 20
 _CUTS_SHOWN = 3
@@ -61,7 +61,7 @@ def encode_table(
     columns = table.select(choice.names).features
     by_name = dict(zip(choice.names, chosen.of_each(columns), strict=True))
     features = encode_columns(columns, list(by_name.values()))
-    notices += _binning_notices(by_name, binning)
+    notices += _binning_notices(columns, by_name, binning)
     if missing is None and not strict:
         notices += _missing_notices(features)
     return EncodedTable(
@@ -103,6 +103,10 @@ def _classes(table: Table, notices: list[str]) -> NominalColumn:
 def encode_columns(
     columns: Sequence[Column], criteria: Sequence[Criterion]
 ) -> tuple[EncodedFeature, ...]:
+    columns = [  # a user's function gets a date or a band as it is written
+        column.as_categories() if criterion.differ and column.spelling.scale else column
+        for column, criterion in zip(columns, criteria, strict=True)
+    ]
     exact = {
         at: column
         for at, column in enumerate(columns)
@@ -126,16 +130,18 @@ def _labelled(column: Column, cuts: list[float]) -> tuple[NDArray[Any], NDArray[
         return np.array(column.categories, object), column.codes
     codes = np.array(cuts).searchsorted(column.values).astype(np.int32)
     codes[np.isnan(column.values)] = MISSING
-    show = column.show if column.spelling.date else number_text
-    return np.array(bin_labels(cuts, show), object), codes
+    return np.array(bin_labels(cuts, column.show), object), codes
 
 
-def _binning_notices(by_name: dict[str, Criterion], binning: str) -> list[str]:
+def _binning_notices(
+    columns: Sequence[Column], by_name: dict[str, Criterion], binning: str
+) -> list[str]:
     cuts = {name: each.cuts for name, each in by_name.items() if each.by_default and each.cuts}
     if not cuts:
         return []
+    show = {each.name: each.show for each in columns if isinstance(each, NumericColumn)}
     shown = [
-        f"{quoted(name)} at {', '.join(map(number_text, points))}"
+        f"{quoted(name)} at {', '.join(map(show[name], points))}"
         for name, points in islice(cuts.items(), _CUTS_SHOWN)
     ]
     if len(cuts) > _CUTS_SHOWN:

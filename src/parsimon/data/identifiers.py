@@ -33,7 +33,7 @@ def _identifiers(columns: Sequence[Column]) -> list[int]:
         if isinstance(column, NominalColumn):
             if _names_each_row(column):
                 found.append(at)
-        elif not column.spelling.date:
+        elif not (column.spelling.scale or column.spelling.unit or column.spelling.labels):
             numeric[at] = column
     for positions, values in batches(numeric):
         whole = np.flatnonzero(~(values > np.floor(values)).any(axis=1))

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from math import isfinite
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from parsimon.data.dates import date_text
 from parsimon.wording import check_names, number_text
 
 MISSING = -1
@@ -21,14 +21,34 @@ class Spelling:
 
     unit: str = ""
     decimal_comma: bool = False
-    date: bool = False
-    """Whether the cells are dates. As numbers they are days since 1970-01-01."""
+    scale: str = ""
+    """What the numbers mean, if they are dates, ranks or the like. `data.scales` lists these."""
+    form: str = ""
+    """How a period is written, as in "Q%n %Y"; or "%p" for a clock with AM and PM."""
     day_first: bool | None = None
     """How a date such as 03/04/2021 was read, if there was one."""
     na: tuple[str, ...] | None = None
     """The user's own marks of a missing cell."""
-    strays: tuple[str, ...] = ()
-    """Words among the numbers, which were read as missing."""
+    strays: bool = False
+    """Whether there were words among the numbers. They are missing, as any in new rows is."""
+    labels: tuple[tuple[str, float], ...] = ()
+    """Texts that stand for a number: every rank in order, or such as ">200" and "not at all"."""
+    literal: bool = False
+    """As models of versions 1 and 2 read: ">200" is a word, and a per-cent cell its fraction."""
+
+    @property
+    def date(self) -> bool:
+        return self.scale == "date"
+
+    @property
+    def step(self) -> str:
+        """What the numbers count, in the plural; or nothing if they are plain."""
+        words = {"date": "days", "half": "half-years", "rank": "levels", "": "", "share": ""}
+        return words.get(self.scale, self.unit or f"{self.scale}s")
+
+    @cached_property
+    def number_of(self) -> dict[str, float]:
+        return dict(self.labels)
 
 
 PLAIN = Spelling()
@@ -48,19 +68,31 @@ class NumericColumn:
     def take(self, indices: NDArray[Any]) -> Self:
         return replace(self, values=self.values[indices])
 
+    @property
+    def categories(self) -> tuple[str, ...]:
+        """The distinct values as text, from the lowest."""
+        return self.as_categories().categories
+
     def texts(self) -> list[str]:
         """Each cell as text; empty where it is missing."""
-        return [self.show(value) for value in self.values.tolist()]
+        return self.as_categories().texts()
 
     def show(self, value: float) -> str:
-        """A cell or a threshold as text: a date in ISO form, a number without its unit."""
-        return date_text(value) if self.spelling.date and isfinite(value) else number_text(value)
+        """A cell or a threshold as text: a number without its unit, or in its scale's words."""
+        if not self.spelling.scale or not isfinite(value):
+            return number_text(value)
+        from parsimon.data.scales import value_text  # most tables, and all kernels, do without
+
+        return value_text(value, self.spelling)
 
     def as_categories(self) -> "NominalColumn":
         levels, codes = ranked(self.values)
-        return NominalColumn(
-            self.name, codes, tuple(map(self.show, levels.tolist())), self.spelling
-        )
+        label_of = {number: text for text, number in self.spelling.labels}
+        texts = [label_of.get(value) or self.show(value) for value in levels.tolist()]
+        # Times are shown to the millisecond, so two may look the same.
+        code_of = {text: code for code, text in enumerate(dict.fromkeys(texts))}
+        recoded = np.array([*map(code_of.__getitem__, texts), MISSING], np.int32)
+        return NominalColumn(self.name, recoded[codes], tuple(code_of), self.spelling)
 
 
 @dataclass(frozen=True, eq=False)

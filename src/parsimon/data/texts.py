@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from parsimon.data.dates import day_number
+from parsimon.data.durations import clock_seconds, duration_seconds
 from parsimon.wording import number_text
 
 SPACES = " \t\n\r\x0b\x0c\xa0\u2007\u2009\u200b\u202f\u3000\ufeff"
@@ -31,6 +32,12 @@ _YES = ("1", "true", "t", "yes", "y", "ja", "wahr", "oui", "vrai", "sí", "si", 
 _NO = ("0", "false", "f", "no", "n", "nein", "falsch", "non", "faux", "falso")
 TRUTH = dict.fromkeys(_YES, True) | dict.fromkeys(_NO, False)
 
+_NO_ANSWER = re.compile(
+    r"\b(unk(nown)?|missing|refus\w+|declined?|skip(ped)?|n/?a|dk|iap|inap\w*|unsure|undisclosed"
+    r"|do(n.?t| not) know|(prefer|rather) not|can.?t (say|choose)|no (answer|response|data|opinion)"
+    r"|not (app|avail|ask|answ|stat|sure|known|rec|rep|spec|ascert)\w*)\b",
+    re.IGNORECASE,
+)
 _UNSEEN = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x1f\xad\u200b-\u200f\ufeff]")  # colour codes too
 _TYPED = str.maketrans("‘’“”‐–—−", "''\"\"----")
 _NUMBER = re.compile(
@@ -87,7 +94,7 @@ def is_not_available(text: str) -> bool | None:
 def find_categories(texts: Sequence[str], categories: Sequence[str]) -> list[int | None]:
     """For each text, the position of the one category that it spells, in whatever way."""
     keys: list[Callable[[str], Hashable]]
-    keys = [_exact_number, loose_spelling, day_number, is_not_available]
+    keys = [_exact_number, loose_spelling, _without_guard, day_number, _seconds, is_not_available]
     if is_yes_or_no(categories):
         keys.append(truth_in)
     return find_among(texts, categories, keys)
@@ -112,6 +119,20 @@ def find_among(
             pairs = zip(texts, found, strict=True)
             found = [by_key.get(key(text)) if at is None else at for text, at in pairs]
     return found
+
+
+def is_no_answer(text: str) -> bool:
+    """Whether a word among ordered answers says only that there is none."""
+    return bool(_NO_ANSWER.search(text))
+
+
+def _without_guard(text: str) -> str:
+    """The apostrophe that keeps +ve from being a formula in a spreadsheet."""
+    return text.lstrip("'")
+
+
+def _seconds(text: str) -> float | None:
+    return duration_seconds(text) if (seconds := clock_seconds(text)) is None else seconds
 
 
 def _exact_number(text: str) -> Decimal | None:

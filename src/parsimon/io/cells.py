@@ -8,6 +8,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from parsimon.data.table import PLAIN, Spelling
 from parsimon.data.texts import ALWAYS_MISSING
 from parsimon.io.layout.spans import Spans
 from parsimon.io.spelling.arrays import Flags, Texts, texts_of
@@ -27,6 +28,8 @@ class TextCells:
     """Each occurs in some row. In a long column with few repeats, these are not worth finding."""
     nominal: bool = False
     """Whether the format says that these are categories, though they may look like numbers."""
+    declared: Spelling = PLAIN
+    """Their scale or their labels, if the format has such."""
 
     @classmethod
     def of(cls, texts: Texts, nominal: bool = False) -> Self:
@@ -101,4 +104,4 @@ def declared_categories(cells: Cells, gaps: Collection[str] = ()) -> TextCells:
         return TextCells.of(texts_of(cell_texts(cells)), nominal=True)
     text = cells.as_text()
     texts = text.texts.blanked(text.texts.among(gaps)) if gaps else text.texts
-    return TextCells(text.codes, texts, nominal=True)
+    return replace(text, texts=texts, nominal=True)

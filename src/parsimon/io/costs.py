@@ -5,13 +5,14 @@ from typing import Any
 
 import numpy as np
 
+from parsimon.data.table import Spelling
 from parsimon.errors import InputError
 from parsimon.io.cells import cell_texts
-from parsimon.io.kinds.decimal_marks import DecimalMarks
+from parsimon.io.kinds.numbers import NumberReader
 from parsimon.io.raw import RawTable, ReadSettings
 from parsimon.io.reading import read_raw
 from parsimon.io.spelling.arrays import texts_of
-from parsimon.io.spelling.numerals import Numerals, numbers_in
+from parsimon.io.spelling.numerals import numbers_in
 from parsimon.storage.atomic import PathLike
 from parsimon.wording import quoted
 
@@ -87,10 +88,10 @@ def _name_and_cost(headings: list[str], columns: list[list[str]], source: str) -
 
 
 def _amounts(texts: list[str], raw: RawTable) -> list[float]:
-    numerals = Numerals.of(texts_of(texts))
     if raw.delimiter == ",":  # where a quoted 1,200 is a thousand and more
         return numbers_in(texts).tolist()
-    values, _, guess = DecimalMarks(tuple, raw.delimiter, None).numbers(numerals)
+    reader = NumberReader(delimiter=raw.delimiter)
+    values, _, guess = reader.numbers(texts_of(texts), Spelling(literal=True))
     if guess:
         raise InputError(
             f"The cost column of {raw.source} is ambiguous: it {guess} Write the costs with one "

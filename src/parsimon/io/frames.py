@@ -9,11 +9,12 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from parsimon.data.table import Table
+from parsimon.data.table import PLAIN, Table
 from parsimon.data.texts import SPACES, cell_text
 from parsimon.errors import InputError
 from parsimon.io.assembly import assemble
 from parsimon.io.cells import Cells, TextCells
+from parsimon.io.kinds.ordered import FEWEST_RANKS, ranks
 from parsimon.io.limits import check_shape
 from parsimon.io.raw import RawTable, ReadSettings
 from parsimon.io.spelling.arrays import texts_of
@@ -73,6 +74,15 @@ def _text_cells(values: Iterable[Any], nominal: bool = False) -> TextCells:
     texts = [cell_text(value).strip(SPACES) for value in values]
     texts = [it if it.isascii() else it.encode(errors="backslashreplace").decode() for it in texts]
     return TextCells.of(texts_of(texts), nominal)
+
+
+def _categories(levels: Iterable[Any], codes: np.ndarray, ordered: bool) -> TextCells:
+    """`codes` index `levels`, or are -1."""
+    cells = _text_cells([*levels, None], nominal=True)
+    texts = list(filter(None, cells.texts.tolist()))
+    if ordered and len(texts) >= FEWEST_RANKS:
+        cells.declared = ranks(texts, PLAIN)
+    return cells[codes]
 
 
 def _frame_of(columns: Mapping[Any, Any]) -> pd.DataFrame:
@@ -146,8 +156,7 @@ def _are_exact(values: np.ndarray) -> bool:
 
 def _series_cells(series: pd.Series) -> Cells:
     if isinstance(series.dtype, pd.CategoricalDtype):
-        distinct = _text_cells([*series.cat.categories, None], nominal=True)
-        return distinct[series.cat.codes.to_numpy()]
+        return _categories(series.cat.categories, series.cat.codes.to_numpy(), series.cat.ordered)
     if isinstance(series.dtype, np.dtype):
         return _array_cells(series.to_numpy())
     nullable_numbers = hasattr(series.dtype, "numpy_dtype")
@@ -159,6 +168,9 @@ def _series_cells(series: pd.Series) -> Cells:
 def _polars_cells(series: Any) -> Cells:
     if str(series.dtype) in _UNKNOWN_TO_ARROW:
         return _array_cells(np.fromiter(series, object))
+    if str(series.dtype).startswith("Enum"):
+        codes = series.to_physical().cast(int).fill_null(-1).to_numpy()
+        return _categories(series.dtype.categories, codes, ordered=True)
     return _arrow_cells(pa.table(series.to_frame()).column(0))
 
 
@@ -169,7 +181,15 @@ def _arrow_cells(column: pa.ChunkedArray) -> Cells:
     if pa.types.is_integer(kind) or kind in (pa.string(), pa.large_string(), pa.string_view()):
         texts = pc.fill_null(column.cast(pa.string()), "").combine_chunks()
         return TextCells.of(ArrowTexts(pc.utf8_trim(texts, SPACES)))
-    return _text_cells(column.to_pylist(), pa.types.is_dictionary(kind))
+    if pa.types.is_dictionary(kind):
+        whole = column.combine_chunks()
+        codes = whole.indices.cast(pa.int32()).fill_null(-1).to_numpy()
+        return _categories(whole.dictionary.to_pylist(), codes, kind.ordered)
+    if kind == pa.month_day_nano_interval():
+        return _text_cells(
+            it and f"{it[0]} months {it[1]} days {it[2] / 1e9:f} s" for it in column.to_pylist()
+        )
+    return _text_cells(column.to_pylist())
 
 
 def _array_cells(values: np.ndarray) -> Cells:

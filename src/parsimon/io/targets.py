@@ -6,9 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from parsimon.data.table import NominalColumn, NumericColumn, Table
-from parsimon.data.texts import MISSING_AMONG_NUMBERS, truth_in
+from parsimon.data.texts import MISSING_AMONG_NUMBERS
 from parsimon.errors import InputError, check_choice
-from parsimon.io.kinds.decimal_marks import numbers_of_texts
+from parsimon.io.kinds.numbers import NumberReader
+from parsimon.io.kinds.ordered import measured_scale
+from parsimon.io.spelling.arrays import texts_of
 from parsimon.wording import counted, listed, named, option, quoted
 
 TASKS = ("classification", "regression")
@@ -94,11 +96,13 @@ def _as_numbers(target: NominalColumn, table: Table, notices: list[str]) -> Nume
 
 def _parsed(target: NominalColumn, notices: list[str]) -> tuple[NDArray[np.float64], NumericColumn]:
     """The number that each class is, or NaN; and the column of those numbers."""
-    if set(target.categories) <= {"True", "False"}:
-        numbers, unit, guess = np.array(list(map(truth_in, target.categories)), float), "", ""
-    else:
-        numbers, unit, guess = numbers_of_texts(list(target.categories), target.spelling)
+    texts = list(target.categories)
+    if set(texts) <= {"True", "False"}:
+        texts = [str(int(text == "True")) for text in texts]
+    numbers, spelling, guess = NumberReader().numbers(texts_of(texts), target.spelling)
+    if 2 * np.isnan(numbers).sum() > len(texts) and (scale := measured_scale(texts, spelling)):
+        numbers, spelling, guess = NumberReader().numbers(texts_of(texts), scale)
     if guess:
         notices.append(f"The target {quoted(target.name)} {guess}")
     values = np.append(numbers, np.nan)[target.codes]
-    return numbers, NumericColumn(target.name, values, replace(target.spelling, unit=unit))
+    return numbers, NumericColumn(target.name, values, spelling)

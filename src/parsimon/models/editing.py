@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
+from parsimon.data.scales import value_of
 from parsimon.data.table import Column, NominalColumn, NumericColumn
 from parsimon.errors import InputError, suggestion
-from parsimon.io.learnt.stored import value_in
 from parsimon.models.conditions import AnyTest, Condition, Interval, Membership, membership
 from parsimon.models.model import Model
 from parsimon.wording import quoted
@@ -81,10 +81,10 @@ def _bounds(before: str, after: str, column: NumericColumn) -> tuple[float, floa
     low: float | None
     high: float | None
     if after.startswith("<=") and (not before or before.endswith("<")):
-        low = value_in(before[:-1].strip(), column) if before else -math.inf
-        high = value_in(after[2:].strip(), column)
+        low = value_of(before[:-1].strip(), column.spelling) if before else -math.inf
+        high = value_of(after[2:].strip(), column.spelling)
     elif after.startswith(">") and not before:
-        low, high = value_in(after[1:].strip(), column), math.inf
+        low, high = value_of(after[1:].strip(), column.spelling), math.inf
     else:
         return None
     return None if low is None or high is None else (low, high)

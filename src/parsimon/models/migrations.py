@@ -34,7 +34,18 @@ def _from_version_2(content: JsonDict) -> JsonDict:
         | deepcopy(_ADDED_IN_3[content["model"]["kind"]])
         | content["model"]
     )
+    model["columns"] = list(map(_column_of_2, model["columns"]))
+    model["target"] = _column_of_2(model["target"])
     return {"model": model, "learning": content["learning"]}
+
+
+def _column_of_2(column: JsonDict) -> JsonDict:
+    """Dates were the only scale, stray words were listed, and >200 was one of them."""
+    spelling = dict(column.get("spelling", {}))
+    if spelling.pop("date", False):
+        spelling["scale"] = "date"
+    spelling |= {"strays": bool(spelling.get("strays")), "literal": column["categories"] is None}
+    return column | {"spelling": spelling}
 
 
 def _from_version_1(content: JsonDict) -> JsonDict:

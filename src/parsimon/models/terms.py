@@ -10,10 +10,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from parsimon.data.scales import value_of
 from parsimon.data.table import NumericColumn, Table
 from parsimon.data.texts import cell_text
 from parsimon.errors import InputError, check_number, suggestion
-from parsimon.io.learnt.stored import value_in
 from parsimon.models.conditions import Condition, Matcher, condition_text
 from parsimon.models.decisions import class_named
 from parsimon.models.editing import checked_condition
@@ -25,7 +25,7 @@ _MOST_STEPS = 10**6
 _NEARLY_HALF = 0.499999  # so that 0.3 holds three full steps of 0.1, as it does on paper
 _RULE = re.compile(r"IF\s+(.+)\s+ADD\s+(.+)", re.IGNORECASE | re.DOTALL)
 _NUMBER = re.compile(
-    r"FOR EACH (\S+)(?: days?)? OF (.+) FROM (.+) TO (.+?)(?: \(missing as (.+?)\))? ADD (.+)",
+    r"FOR EACH (\S+)(?: [a-z-]+)? OF (.+) FROM (.+) TO (.+?)(?: \(missing as (.+?)\))? ADD (.+)",
     re.IGNORECASE | re.DOTALL,
 )
 _POINTS = re.compile(r"([+-]?\d+)(?:\s+to\s+(.+))?", re.DOTALL)
@@ -54,7 +54,7 @@ class Steps:
 
     def __str__(self) -> str:
         show = self.column.show if self.column else number_text
-        unit = " days" if self.column and self.column.spelling.date else ""
+        unit = f" {self.column.spelling.step}".rstrip() if self.column else ""
         return (
             f"FOR EACH {number_text(self.step)}{unit} OF {self.feature} FROM {show(self.low)} "
             f"TO {show(self.high)} (missing as {show(self.missing)})"
@@ -173,7 +173,7 @@ def _parsed_points(text: str, classes: Sequence[str]) -> Any:
 
 
 def _number(text: str, column: NumericColumn) -> float:
-    value = value_in(text, column)
+    value = value_of(text, column.spelling)
     if value is None or not math.isfinite(value):
         raise InputError(f"{quoted(text)} is no value of {quoted(column.name)}.")
     return value

@@ -15,7 +15,7 @@ _SHOWN_LENGTH = 24
 def inspect(
     table: TableArgument, reading: ReadOptions, encoding: EncodeOptions, as_json: JsonFlag = False
 ) -> None:
-    """Show how a table is read: its rows, classes, and each column's type, gaps and bins."""
+    """Show how a table is read: its rows, classes, and each column's type, values and bins."""
     from parsimon.data.description import describe
 
     description = describe(reading.read(table), **encoding.keywords())
@@ -51,9 +51,11 @@ def _feature_row(feature: dict[str, Any]) -> list[str]:
             shown.pop()
         values = ", ".join(shown + ["..."] * (feature["distinct"] > len(shown)))
     else:
-        values = " to ".join(f"{end:.10g}" for end in feature["range"] or ())
+        ends = [f"{end:.10g}" for end in feature["range"] or ()]
+        values = " to ".join(feature.get("range_text", ends))
+    kind = feature.get("scale", feature["type"]).replace("rank", "ordered")
     counts = (f"{feature[key]:,}" for key in ("missing", "distinct"))
-    return [feature["name"], feature["type"], *counts, values, _comparison(feature)]
+    return [feature["name"], kind, *counts, values, _comparison(feature)]
 
 
 def _short(text: str) -> str:
@@ -62,7 +64,7 @@ def _short(text: str) -> str:
 
 def _comparison(feature: dict[str, Any]) -> str:
     if feature["compared"] == "bins":
-        return f"in bins cut at {', '.join(map(number_text, feature['cuts']))}"
+        return f"in bins cut at {', '.join(feature['cuts_text'])}"
     if feature["compared"] == "tolerance":
         return f"within {number_text(feature['tolerance'])}"
     return "by equality" if feature["compared"] else "set aside"

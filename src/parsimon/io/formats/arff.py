@@ -5,7 +5,6 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from parsimon.data.dates import by_java_format
 from parsimon.data.texts import ALWAYS_MISSING, number_in
 from parsimon.errors import InputError
 from parsimon.io.cells import (
@@ -24,6 +23,7 @@ from parsimon.io.formats.arff_header import (
     unquoted,
     words_of,
 )
+from parsimon.io.formats.java_dates import by_java_format
 from parsimon.io.layout.grid import in_blocks, make_grid
 from parsimon.io.layout.sorting import sort_columns
 from parsimon.io.limits import check_shape

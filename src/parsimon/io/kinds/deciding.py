@@ -1,6 +1,5 @@
 """Decide whether a column holds numbers or categories, and which of its cells are missing."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
@@ -9,25 +8,27 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from parsimon.data.bands import bound_side
 from parsimon.data.binning import MANY_VALUES
 from parsimon.data.dates import is_date
+from parsimon.data.durations import time_unit
 from parsimon.data.identifiers import is_identifier
-from parsimon.data.table import Column, NominalColumn, NumericColumn, Spelling
+from parsimon.data.table import PLAIN, Column, NominalColumn, NumericColumn, Spelling
+from parsimon.data.texts import is_no_answer
 from parsimon.io.cells import PlainNumbers, TextCells
 from parsimon.io.kinds.categories import categories_of_text, categories_of_words
-from parsimon.io.kinds.decimal_marks import DecimalMarks, Numbers
 from parsimon.io.kinds.doubts import Doubts
-from parsimon.io.learnt.dates import ordered
+from parsimon.io.kinds.numbers import NumberReader, Numbers
+from parsimon.io.kinds.ordered import FEWEST_RANKS, band_scale, measured_scale, values_on
 from parsimon.io.raw import RawTable, ReadSettings
 from parsimon.io.spelling.missing import Marks, MissingMarkers
 from parsimon.io.spelling.numerals import EXACT_INTEGERS, Numerals
-from parsimon.wording import listed, named, option, quoted
+from parsimon.wording import listed, named, number_text, option, quoted
 
 _STRAY_SHARE = 0.1
 """Up to this share of a column's cells, words among numbers are taken for slips."""
 
 _SAMPLE = 100
-_TIME = re.compile(r"\d\d?:\d\d(:\d\d)?( .*)?")
 
 
 class _Text(NamedTuple):
@@ -37,9 +38,11 @@ class _Text(NamedTuple):
     cells: TextCells
     marks: Marks
     numbers: Numbers
-    unit: str
-    words: NDArray[np.bool_]
-    """Neither a number nor the mark of a missing one."""
+
+    @property
+    def words(self) -> NDArray[np.bool_]:
+        """Neither a number nor the mark of a missing one."""
+        return np.isnan(self.numbers.values) & ~self.marks.missing_among_numbers
 
 
 class ColumnTyper:
@@ -53,7 +56,7 @@ class ColumnTyper:
         self._forced_categorical -= self._forced_numeric
         self._markers = MissingMarkers(settings.na)
         self._spelling = Spelling(na=settings.na)
-        self._decimals = DecimalMarks(self._all_numerals, raw.delimiter, settings.decimal)
+        self._reader = NumberReader(self._all_numerals, raw.delimiter, settings.decimal)
 
     def features(self) -> tuple[Column, ...]:
         return tuple(map(self._feature, range(len(self._raw.names))))
@@ -62,7 +65,7 @@ class ColumnTyper:
         """The columns at `positions`, each of the kind of its model as far as its cells allow."""
         names, columns = self._raw.names, []
         self._forced_categorical = {
-            names[at] for at, model in models.items() if isinstance(model, NominalColumn)
+            names[at] for at, model in models.items() if _is_read_by_text(model)
         } - self._forced_numeric
         for at in positions:
             columns.append(self._feature(at, models[at].spelling))
@@ -70,6 +73,7 @@ class ColumnTyper:
                 self.doubts.drop(names[at])
                 self._note_if_empty(columns[-1])
             self.doubts.drop(names[at], "units")
+            self.doubts.drop(names[at], "bounds")
         return columns
 
     def target(self, at: int) -> NominalColumn:
@@ -77,8 +81,8 @@ class ColumnTyper:
         name, cells = self._raw.names[at], self._raw.columns[at]
         if isinstance(cells, np.ndarray):
             return self._numbers(name, cells).as_categories()
-        cells = cells.as_text()
-        text = self._text(name, cells)
+        cells = replace(cells.as_text(), declared=self._spelling)
+        text = self._text(name, cells, replace(self._spelling, literal=True))
         if name in self._forced_categorical or cells.nominal or np.isnan(text.numbers.values).all():
             return self._nominal(text)
         if text.words.any() and name not in self._forced_numeric:
@@ -86,7 +90,7 @@ class ColumnTyper:
                 self._note_words(text)
             return self._nominal(text)
         values = self._markers.blank_numbers(text.numbers.values)
-        spelling = replace(self._spelling, unit=text.unit, decimal_comma=text.numbers.comma)
+        spelling = replace(text.numbers.spelling, literal=False)
         target = replace(self._nominal(text, np.isnan(values)), spelling=spelling)
         if len(np.unique(values[~np.isnan(values)])) == len(target.categories) or _code_among(text):
             return target
@@ -109,29 +113,31 @@ class ColumnTyper:
         if plain := self._plain(name, cells, learnt):
             return plain
         cells = cells.as_text()
-        text, as_numbers = self._text(name, cells, learnt), name in self._forced_numeric
-        if name in self._forced_categorical or (cells.nominal and not as_numbers):
+        text = self._text(name, cells, learnt)
+        if name in self._forced_categorical:
             return self._nominal(text)
-        if dates := self._dates(text, as_numbers):
-            return dates
-        if not as_numbers and (categories := self._unless_numeric(text)):
+        as_numbers = name in self._forced_numeric or bool(learnt and cells.declared.labels)
+        if not learnt and not self._settings.lossless:
+            text = self._in_order(text)
+        if not as_numbers and (categories := self._unless_numeric(text, learnt is not None)):
             return categories
         self._note_reading(text)
-        spelling = replace(
-            self._spelling,
-            unit=text.unit,
-            decimal_comma=text.numbers.comma,
-            strays=tuple(sorted(cells.chosen(text.words)[:_SAMPLE])),
-        )
-        values = self._markers.blank_numbers(text.numbers.values)[cells.codes]
-        return self._finite(NumericColumn(name, values, spelling))
+        values, spelling, _ = text.numbers
+        if not spelling.scale:
+            values = self._markers.blank_numbers(values)
+        spelling = replace(spelling, strays=bool(text.words.any()))
+        return self._finite(NumericColumn(name, values[cells.codes], spelling))
 
     def _plain(
         self, name: str, cells: PlainNumbers | TextCells, learnt: Spelling | None
     ) -> Column | None:
         """The column, if it raises no doubt at all. Most are so, and need none of the rest."""
         if isinstance(cells, TextCells):
-            if name in self._forced_numeric or len(cells.texts) > _SAMPLE:
+            if (
+                name in self._forced_numeric
+                or len(cells.texts) > _SAMPLE
+                or cells.declared != PLAIN
+            ):
                 return None
             found = categories_of_words(tuple(cells.texts.tolist()), self._markers.among_numbers)
             return found and NominalColumn(
@@ -154,50 +160,62 @@ class ColumnTyper:
         )
 
     def _text(self, name: str, cells: TextCells, learnt: Spelling | None = None) -> _Text:
-        learnt, marks = learnt or self._spelling, self._markers.in_texts(cells.texts)
-        numerals = _numerals(cells, marks, learnt.unit)
-        numbers = self._decimals.numbers(numerals, learnt.decimal_comma)
-        words = np.isnan(numbers.values) & ~marks.missing_among_numbers
-        return _Text(name, cells, marks, numbers, numerals.unit, words)
+        known, marks = (
+            replace(cells.declared, na=self._settings.na),
+            self._markers.in_texts(cells.texts),
+        )
+        if known.scale == "rank":  # where None is the lowest level
+            marks = Marks(marks.missing, marks.missing)
+        if learnt and (known.scale == "rank" or not known.scale):
+            own = () if learnt.literal or known.scale else known.labels
+            known = replace(learnt, labels=(*own, *learnt.labels))
+        if name in self._forced_categorical:
+            known = replace(self._spelling, literal=True)
+        texts = cells.texts.blanked(marks.missing_among_numbers)
+        return _Text(name, cells, marks, self._reader.numbers(texts, known))
 
     def _all_numerals(self) -> Iterator[Numerals]:
         for cells in self._raw.columns:
             if not isinstance(cells, np.ndarray):
-                text = cells.as_text()
-                yield _numerals(text, self._markers.in_texts(text.texts))
+                texts = cells.as_text().texts
+                yield Numerals.of(texts.blanked(texts.among(self._markers.among_numbers)))
 
-    def _dates(self, text: _Text, as_numbers: bool) -> Column | None:
-        """The column, if it holds dates: as categories that are marked so, or else as days."""
-        if 2 * text.words.sum() < (~text.marks.missing_among_numbers).sum():
-            return None
-        sample = text.cells.chosen(text.words, _SAMPLE)
-        if sample and all(map(_TIME.fullmatch, sample)):
-            self.doubts.add(
-                "times",
-                text.name,
-                f"holds times without dates, such as {quoted(sample[0])}. Each is a category, with "
-                f"no order: turn them into numbers, or give {_naming('ignore', text.name)}.",
-            )
-        dates = list(filter(is_date, sample)) if any(map(is_date, sample[:5])) else []
-        if 2 * len(dates) <= len(sample):
-            return None
-        column = self._nominal(text, text.marks.missing_among_numbers)
-        column = replace(column, spelling=replace(self._spelling, date=True))
-        if as_numbers:
-            return ordered(column, self._raw.notices)
-        self.doubts.add(
-            "dates",
-            text.name,
-            f"holds dates, such as {quoted(dates[0])}. For testors each is a category, with no "
-            f"order; {_naming('numeric', text.name)} reads them as days, and "
-            f"{_naming('ignore', text.name)} leaves them out.",
-        )
-        return column
+    def _in_order(self, text: _Text) -> _Text:
+        """`text` on the scale that its words lie on, if there is one."""
+        only_bounds = _exact(text) == 0 < len(text.numbers.spelling.labels)
+        if text.cells.declared != PLAIN or not (text.words.any() or only_bounds):
+            return text
+        present = text.cells.texts.blanked(text.marks.missing_among_numbers)
+        if 2 * present[:_SAMPLE].matching(r"\d").sum() < present[:_SAMPLE].matching(".").sum():
+            return text
+        texts = text.cells.chosen(~text.marks.missing_among_numbers)
+        measured = measured_scale(texts, self._spelling)
+        found = [text]
+        for spelling in (
+            measured,
+            None if _exact(text) > MANY_VALUES else band_scale(texts, self._spelling),
+        ):
+            if spelling:
+                found.append(
+                    text._replace(numbers=Numbers(values_on(spelling, present.tolist()), spelling))
+                )
+        if only_bounds and len(found) > 1:
+            del found[0]
+        return min(found, key=lambda each: each.words.sum())
 
-    def _unless_numeric(self, text: _Text) -> NominalColumn | None:
+    def _unless_numeric(self, text: _Text, learnt: bool) -> NominalColumn | None:
         """The column as categories, or None if it is better read as numbers."""
-        if np.isnan(text.numbers.values).all():
-            return None if text.marks.missing.all() else self._nominal(text)
+        values, spelling, _ = text.numbers
+        if spelling.scale and not self._settings.lossless:
+            return None if self._lie_on_scale(text) else self._nominal(text)
+        if text.cells.nominal or spelling.scale or np.isnan(values).all():
+            return (
+                None if text.marks.missing.all() and not text.cells.nominal else self._nominal(text)
+            )
+        if spelling.labels and not learnt and text.cells.declared == PLAIN:
+            too_few = not _exact(text) or np.count_nonzero(~np.isnan(values)) < FEWEST_RANKS
+            if too_few or self._settings.lossless:
+                return self._nominal(text)
         if text.words.any() and not self._are_slips(text):
             return self._nominal(text)
         if code := _code_among(text):
@@ -210,12 +228,32 @@ class ColumnTyper:
             return self._nominal(text, text.marks.missing_among_numbers)
         return None
 
+    def _lie_on_scale(self, text: _Text) -> bool:
+        """Whether the texts that are off the column's scale may count as missing. Says if not."""
+        words = text.cells.chosen(text.words)
+        if text.numbers.spelling.date and (doubtful := next(filter(is_date, words), "")):
+            self.doubts.add(
+                "dates",
+                text.name,
+                f"holds dates such as {quoted(doubtful)}, and does not show whether the day or the "
+                "month comes first, so they have no order. Write them as in 2021-12-31.",
+            )
+            return False
+        if all(map(is_no_answer, words)) or _are_few(text):
+            return True
+        self._note_words(text)
+        return False
+
     def _are_slips(self, text: _Text) -> bool:
         """Whether the words are strays in a measurement. Says so if it is a near thing."""
         few_words, values = _are_few(text), text.numbers.values
         many_values = np.count_nonzero(~np.isnan(values)) > MANY_VALUES
         if self._settings.lossless:
             return False
+        if text.cells.declared.labels or (
+            many_values and all(map(is_no_answer, text.cells.chosen(text.words)))
+        ):
+            return True
         if few_words and many_values:
             return not is_identifier(NumericColumn(text.name, values[text.cells.codes]))
         if few_words or many_values:
@@ -266,12 +304,16 @@ class ColumnTyper:
         name = text.name
         otherwise = f"{_naming('categorical', name)} reads the column as categories."
         if text.words.any():
-            stray = f"is read as numbers, so {self._located(text)} counts as missing."
+            stray = f"is read as {_kind(text)}, so {self._located(text)} counts as missing."
             self.doubts.add("stray words", name, f"{stray} {otherwise}")
-        if text.unit:
-            self.doubts.add(
-                "units", name, f"is read as numbers of {quoted(text.unit)}. {otherwise}"
-            )
+        spelling = text.numbers.spelling
+        if spelling.unit and not spelling.scale:
+            unit = f"is read as numbers of {quoted(spelling.unit)}."
+            self.doubts.add("units", name, f"{unit} {otherwise}")
+        bounds = [pair for pair in spelling.labels if bound_side(pair[0])]
+        if bounds and not spelling.scale and text.cells.declared == PLAIN:
+            bound = f"holds bounds: {quoted(bounds[0][0])} is read as {number_text(bounds[0][1])}."
+            self.doubts.add("bounds", name, f"{bound} {otherwise}")
         if text.numbers.guess:
             mend = f"{option('decimal', '.')} or {option('decimal', ',')} settles it."
             self.doubts.add("decimal marks", name, f"{text.numbers.guess} {mend}")
@@ -280,7 +322,7 @@ class ColumnTyper:
         self.doubts.add(
             "words among numbers",
             text.name,
-            f"holds numbers but also {self._located(text)}, so it is read as categories. "
+            f"holds {_kind(text)} but also {self._located(text)}, so it is read as categories. "
             f"{_naming('numeric', text.name)} reads such cells as missing.",
         )
 
@@ -293,9 +335,21 @@ def _naming(keyword: str, name: str) -> str:
     return option(keyword, [name], flag=f"--{keyword} {quoted(name)}")
 
 
-def _numerals(cells: TextCells, marks: Marks, unit: str = "") -> Numerals:
-    absent = marks.missing_among_numbers
-    return Numerals.of(cells.texts.blanked(absent) if absent.any() else cells.texts, unit)
+def _is_read_by_text(model: Column) -> bool:
+    """Whether conforming wants a column's texts, to put them on the model's own scale."""
+    spelling = model.spelling
+    converts = time_unit(spelling.unit) and not spelling.literal
+    return isinstance(model, NominalColumn) or bool(spelling.scale or converts)
+
+
+def _kind(text: _Text) -> str:
+    scale = text.numbers.spelling.scale
+    return {"": "numbers", "share": "numbers", "rank": "bands", "date": "dates"}.get(scale, "times")
+
+
+def _exact(text: _Text) -> int:
+    """How many of the texts are numbers, and no bounds."""
+    return int(np.count_nonzero(~np.isnan(text.numbers.values))) - len(text.numbers.spelling.labels)
 
 
 def _are_few(text: _Text) -> bool:

@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from parsimon.data.dates import day_number
+from parsimon.data.durations import SECONDS
+from parsimon.data.scales import SCALES
 from parsimon.data.table import PLAIN, Column, NominalColumn, NumericColumn, Spelling
 from parsimon.data.texts import (
     ALWAYS_MISSING,
@@ -39,6 +40,9 @@ def column_from_dict(stored: Any) -> Column:
     if not isinstance(spelling, dict) or not all(map(_is_valid, spelling, spelling.values())):
         raise InputError(f"The spelling of the column {name!r} is damaged.")
     record = Spelling(**{key: _frozen(value) for key, value in spelling.items()})
+    timed, ranked = record.scale in ("clock", "duration"), record.scale == "rank"
+    if (timed and record.unit not in SECONDS) or (ranked and not record.labels):
+        raise InputError(f"The spelling of the column {name!r} is damaged.")
     if categories is None:
         return NumericColumn(name, np.empty(0), record)
     if not _are_texts(categories) or len(set(categories)) < len(categories):
@@ -46,22 +50,10 @@ def column_from_dict(stored: Any) -> Column:
     return NominalColumn(name, np.empty(0, np.int32), tuple(categories), record)
 
 
-def value_in(text: str, column: NumericColumn) -> float | None:
-    """The inverse of `column.show`. It also takes the column's own unit, mark and date order."""
-    spelling, text = column.spelling, text.strip()
-    if spelling.date:
-        return day_number(text, spelling.day_first)
-    if spelling.unit:
-        text = text.removeprefix(spelling.unit).removesuffix(spelling.unit)
-    if spelling.decimal_comma and "," in text:
-        text = text.replace(".", "").replace(",", ".")
-    return number_in(text)
-
-
 def missing_texts(column: Column) -> tuple[str, ...]:
     """The texts that mean a missing cell in this column, once spaces round them are dropped."""
     usual = MISSING_AMONG_NUMBERS if isinstance(column, NumericColumn) else ()
-    own = (*(column.spelling.na or ()), *column.spelling.strays)
+    own = column.spelling.na or ()
     return tuple(dict.fromkeys([*ALWAYS_MISSING, *own, *usual]))
 
 
@@ -78,10 +70,18 @@ def category_aliases(column: NominalColumn) -> dict[str, str]:
 
 
 def _is_valid(key: str, value: Any) -> bool:
-    if key in ("na", "strays"):
+    if key == "na":
         return _are_texts(value)
-    kind = {"unit": str, "decimal_comma": bool, "date": bool, "day_first": bool}.get(key)
-    return type(value) is kind
+    if key == "labels":
+        return isinstance(value, list) and all(map(_is_label, value))
+    if key == "scale":
+        return value in SCALES
+    return type(value) is (bool if key == "day_first" else type(asdict(PLAIN).get(key, ...)))
+
+
+def _is_label(pair: Any) -> bool:
+    is_pair = isinstance(pair, list | tuple) and len(pair) == 2
+    return is_pair and isinstance(pair[0], str) and type(pair[1]) in (int, float)
 
 
 def _are_texts(value: Any) -> bool:
@@ -89,4 +89,4 @@ def _are_texts(value: Any) -> bool:
 
 
 def _frozen(value: Any) -> Any:
-    return tuple(value) if isinstance(value, list) else value
+    return tuple(map(_frozen, value)) if isinstance(value, list) else value

@@ -8,7 +8,6 @@ from parsimon.data.screening import screened
 from parsimon.data.table import NumericColumn, Table
 from parsimon.deadline import Deadline, Progress, no_progress
 from parsimon.errors import InputError, check_number
-from parsimon.io.learnt.dates import with_ordered_dates
 from parsimon.io.targets import for_task
 from parsimon.learners.regression.ranges import range_notices
 from parsimon.learners.regression.training import Plan, Training
@@ -31,7 +30,7 @@ def learn_regression_rules(
     plan = Plan(**options)
     if random_state is not None:
         check_number(option("random_state"), random_state, 0, whole=True)
-    table = for_task(with_ordered_dates(table), "regression")
+    table = for_task(table, "regression")
     if not isinstance(table.target, NumericColumn):
         raise InputError(f"{table.source} has no target. Name one with {option('target')}.")
     limits = float(table.target.values.min()), float(table.target.values.max())

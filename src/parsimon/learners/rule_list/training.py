@@ -11,7 +11,6 @@ from parsimon.data.screening import screened
 from parsimon.data.table import Table
 from parsimon.deadline import Deadline, Progress, no_progress, working_time
 from parsimon.evaluation.splitting import hold_out
-from parsimon.io.learnt.dates import with_ordered_dates
 from parsimon.learners.row_index import class_counts, new_row_index, rows_of_each
 from parsimon.learners.rule_list.evolution import Evolution, Examples
 from parsimon.learners.rule_list.listing import ListMaker
@@ -45,7 +44,7 @@ def learn_rule_list(
     **options: Any,
 ) -> RuleModel:
     """The keywords are those of `XCSClassifier`. With `compact=False` the population votes."""
-    plan, table = Plan.of(options), with_ordered_dates(table)
+    plan = Plan.of(options)
     chosen = choose_columns(table, ignore, keep)
     deadline, rows = Deadline(plan.time_limit), screened(table.select(chosen.names))
     training = Training(rows, plan, random_state, None, deadline)

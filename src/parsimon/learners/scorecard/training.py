@@ -12,7 +12,6 @@ from parsimon.data.table import Table
 from parsimon.deadline import Deadline, Progress, no_progress
 from parsimon.errors import check_number
 from parsimon.evaluation.splitting import make_folds
-from parsimon.io.learnt.dates import with_ordered_dates
 from parsimon.learners.scorecard.candidates import Candidates
 from parsimon.learners.scorecard.levels import Levels, scale_of
 from parsimon.learners.scorecard.logistic import Floats, Outcomes, intercepts_only
@@ -68,7 +67,6 @@ def learn_scorecard(
     classes = table.classes.categories
     sizes = np.bincount(table.classes.codes, weights, len(classes))
     decision = Decision.checked(classes, sizes, positive, error_cost, min_recall)
-    table = with_ordered_dates(table)
     used, _, notices = choose_columns(table, ignore, keep)
     blank = Scorecard(
         **shape_of(table, used),

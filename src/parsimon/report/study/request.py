@@ -22,7 +22,6 @@ from parsimon.evaluation.splitting import (
     targets_of,
 )
 from parsimon.feature_selection.recipe import Recipe
-from parsimon.io.learnt.dates import with_ordered_dates
 from parsimon.io.learnt.new_rows import read_like
 from parsimon.models.decisions import Decision
 from parsimon.testors.selection.terms import Terms
@@ -74,7 +73,6 @@ class Request:
         ignore = (*as_names(recipe.encoding.get("ignore", ())), *[group] * (group is not None))
         encoding = {**recipe.encoding, "ignore": ignore}
         recipe = replace(recipe, encoding=encoding, effort=_effort(seconds))
-        table = with_ordered_dates(table)
         folds = make_folds(targets_of(table), groups, _FOLDS, recipe.seed)
         encoded = recipe.encode(table)
         table = replace(table, notices=(*table.notices, *recipe.columns(table).notices))

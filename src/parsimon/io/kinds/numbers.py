@@ -1,0 +1,111 @@
+"""The numbers that a column's texts are: decimal marks, units, and bounds such as >200."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from parsimon.data.bands import MAY_BE_BOUND, beyond, bound_side, without_bound
+from parsimon.data.durations import time_unit
+from parsimon.data.table import PLAIN, Spelling
+from parsimon.io.kinds.ordered import values_on
+from parsimon.io.spelling.arrays import Texts, texts_of
+from parsimon.io.spelling.numerals import Numerals
+from parsimon.wording import number_text, quoted
+
+_SAMPLE = 200
+
+
+class Numbers(NamedTuple):
+    values: NDArray[np.float64]
+    """The number that each text of a column is, or NaN."""
+    spelling: Spelling
+    guess: str = ""
+    """What was a guess, if anything. It continues "Column 'name' ..."."""
+
+
+class NumberReader:
+    """1,234 alone does not tell its decimal mark, but the rest of its table may."""
+
+    def __init__(
+        self,
+        columns: Callable[[], Iterable[Numerals]] = tuple,
+        delimiter: str | None = None,
+        given: str | None = None,
+    ) -> None:
+        """`columns` gives those of the whole table. It is called only if one is in doubt."""
+        self._columns = columns
+        self._delimiter = delimiter
+        self._given = given
+
+    def numbers(self, texts: Texts, known: Spelling = PLAIN) -> Numbers:
+        """`known` is what a model learnt of the column, or a format declares. NaN is no number."""
+        if known.scale:
+            return Numbers(values_on(known, texts.tolist()), known)
+        found = self._plain(texts, known)
+        if known.literal or not np.isnan(found.values).any():
+            return found
+        found = self._with_bounds(texts, known, found)
+        # What is left may be a label, or 1 day among 2 days.
+        spelling = replace(found.spelling, unit=known.unit or found.spelling.unit)
+        if known.labels or time_unit(spelling.unit):
+            left = np.isnan(found.values)
+            values = found.values.copy()
+            values[left] = values_on(spelling, texts[left].tolist())
+            return found._replace(values=values)
+        return found
+
+    def _plain(self, texts: Texts, known: Spelling) -> Numbers:
+        numerals, guess = Numerals.of(texts, known.unit), ""
+        if mark := self._given:
+            values = numerals.values(mark)
+        else:
+            own, example = numerals.decimal_mark()
+            mark, guessed = self._settled(own, example, known.decimal_comma)
+            values = numerals.values(mark)
+            if other := numerals.fill_by_other_mark(values, mark):
+                guess = f"mixes decimal marks: {quoted(other)} is read by its own."
+            elif guessed:
+                value = values[numerals.texts.among([example]).argmax()]
+                guess = f"holds {quoted(example)}, which is read as {number_text(value)}."
+        return Numbers(values, replace(known, unit=numerals.unit, decimal_comma=mark == ","), guess)
+
+    def _with_bounds(self, texts: Texts, known: Spelling, plain: Numbers) -> Numbers:
+        likely = np.flatnonzero(texts.matching(MAY_BE_BOUND) & np.isnan(plain.values))
+        if not any(map(bound_side, texts[likely[:_SAMPLE]].tolist())):
+            return plain
+        written = texts.tolist()
+        bounds = {at: written[at] for at in likely.tolist() if bound_side(written[at])}
+        bare = [without_bound(it)[0] if at in bounds else it for at, it in enumerate(written)]
+        values, spelling, guess = self._plain(texts_of(bare), known)
+        values, exact = values.copy(), set(np.delete(values, list(bounds)).tolist())
+        labels = dict(known.labels)
+        for at, text in bounds.items():
+            # 2+ is 2, unless there is a plain 2 too.
+            side = bound_side(text) if values[at] in exact else without_bound(text)[1]
+            values[at] = known.number_of.get(text, beyond(float(values[at]), side))
+            if np.isfinite(values[at]) and values[at] not in exact:
+                labels[text] = float(values[at])
+        return Numbers(values, replace(spelling, labels=tuple(labels.items())), guess)
+
+    @cached_property
+    def _of_table(self) -> str | None:
+        marks = {numerals.decimal_mark()[0] for numerals in self._columns()} - {None}
+        return marks.pop() if len(marks) == 1 else None
+
+    def _settled(self, mark: str | None, example: str, learnt_comma: bool) -> tuple[str, bool]:
+        """The mark of a column, and whether it is a guess."""
+        semicolons, commas = self._delimiter == ";", self._delimiter == ","
+        if mark or not example:
+            # Where commas part the cells, a quoted 1,5 may as well be a list.
+            return mark or ".", mark == "," and commas
+        if learnt_comma and not self._of_table and not (commas and "." in example):
+            return ",", "." in example
+        if "." in example and not semicolons:
+            return (",", True) if self._of_table == "," else (".", False)
+        if self._of_table:
+            return self._of_table, False
+        return "," if semicolons and "," in example else ".", True
