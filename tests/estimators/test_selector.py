@@ -16,7 +16,7 @@ from parsimon import (
     read_table,
     select_features,
 )
-from parsimon.feature_selection import recipe
+from parsimon.feature_selection import settings as settings
 
 
 @pytest.fixture(scope="module")
@@ -78,14 +78,13 @@ def test_max_loss_takes_the_smallest_set_that_gives_up_no_more():
 
 
 @pytest.mark.parametrize("size", ["auto", 1])
-@pytest.mark.parametrize("pool", ["auto", True, False])
-def test_a_weak_test_with_gaps_beats_varied_noise_and_many_categories(size, pool):
+def test_a_weak_test_with_gaps_beats_varied_noise_and_many_categories(size):
     rng = np.random.default_rng(0)
     X, y = pd.DataFrame(rng.normal(size=(300, 20))).add_prefix("x"), rng.integers(2, size=300)
     X["x7"] = np.where(rng.random(300) < 0.3, np.nan, y ^ (rng.random(300) < 0.15))
     X["town"] = rng.integers(120, size=300).astype(str).astype(object) + "th"
-    selector = TypicalTestorSelector(size, pool=pool, random_state=0, cv=3).fit(X, y)
-    assert (selector.features_, selector.pooled_) == (("x7",), pool is True)
+    selector = TypicalTestorSelector(size, random_state=0, cv=3).fit(X, y)
+    assert selector.features_ == ("x7",)
 
 
 @pytest.mark.parametrize("size", ["auto", 3])
@@ -141,6 +140,20 @@ def test_any_scorer_splitter_or_estimator_works_on_the_users_labels(laboratory, 
     assert "noise" not in selector.features_
 
 
+def test_folds_may_be_masks_or_places_from_either_end(laboratory):
+    fold = np.arange(500) % 3
+    masks = [(fold != each, fold == each) for each in range(3)]
+    places = [tuple(map(np.flatnonzero, pair)) for pair in masks]
+    negative = [(train - 500, list(test - 500)) for train, test in places]
+    first, *others = (
+        TypicalTestorSelector(cv=cv, random_state=0).fit(*laboratory).cv_scores_.tolist()
+        for cv in (places, masks, negative)
+    )
+    assert others == [first, first]
+    with pytest.raises(InputError, match="cv cannot split"):
+        TypicalTestorSelector(cv=[(fold[:9] > 0, fold[:9] == 0)]).fit(*laboratory)
+
+
 def test_recall_is_that_of_the_label_1_and_not_of_the_second_class():
     X, y = np.arange(100)[:, None] % 2, np.where(np.arange(100) < 90, 1, 2)
     assert TypicalTestorSelector(scoring="recall").fit(X, y).cv_scores_.min() == 1
@@ -171,14 +184,14 @@ def test_groups_keep_a_subjects_rows_from_vouching_for_each_other():
     rng = np.random.default_rng(0)
     subjects = np.arange(40).repeat(4)
     X, y = rng.normal(size=(40, 4))[subjects], rng.integers(2, size=40)[subjects]
-    selector = TypicalTestorSelector(estimator=DecisionTreeClassifier(), pool=False, random_state=0)
+    selector = TypicalTestorSelector(estimator=DecisionTreeClassifier(), random_state=0)
     assert selector.fit(X, y).cv_scores_.mean() > 0.95
     assert selector.fit(X, y, groups=subjects).cv_scores_.mean() < 0.7
 
 
 def test_samples_of_a_tall_table_are_told(monkeypatch):
-    monkeypatch.setattr(recipe, "_MOST_ROWS", 90)
-    monkeypatch.setattr(recipe, "_MOST_PAIRS", 5_000)
+    monkeypatch.setattr(settings, "_MOST_ROWS", 90)
+    monkeypatch.setattr(settings, "_MOST_PAIRS", 5_000)
     notices = TypicalTestorSelector(cv=2).fit(*load_wine(return_X_y=True)).notices_
     assert "a sample of 5,000 pairs" in notices[-2]
     assert "of the 178 rows" in notices[-1]

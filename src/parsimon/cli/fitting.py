@@ -131,15 +131,15 @@ def _selector(parameters: dict[str, Any], terms: TermOptions, max_loss: float | 
     from functools import partial
 
     columns = {name: parameters[name] for name in ("ignore", "keep")}
-    recipe = {"encoding": columns, "seed": parameters["random_state"], "max_loss": max_loss}
-    return partial(_choose, **recipe, **terms.keywords())
+    settings = {"encoding": columns, "seed": parameters["random_state"], "max_loss": max_loss}
+    return partial(_choose, **settings, **terms.keywords())
 
 
 def _choose(table: "Table", **keywords: Any) -> tuple[str, ...]:
-    from parsimon.feature_selection.recipe import Recipe
-    from parsimon.feature_selection.recommending import choose_features
+    from parsimon.feature_selection.choosing import choose_features
+    from parsimon.feature_selection.settings import SelectionSettings
 
-    return choose_features(table, Recipe(**keywords)).features
+    return choose_features(table, SelectionSettings(**keywords)).features
 
 
 def _learnt(procedure: "Procedure", table: "Table") -> tuple["Model", bool]:

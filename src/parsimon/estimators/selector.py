@@ -1,6 +1,7 @@
-"""A scikit-learn feature selector, thin over `analysis.choosing`."""
+"""A scikit-learn feature selector, thin over `feature_selection`."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from numbers import Number
 from typing import Any, Self
 
@@ -18,8 +19,8 @@ from parsimon.errors import InputError, check_choice, check_number
 from parsimon.estimators.inputs import TableInputMixin, has_names
 from parsimon.estimators.modelling import seed_of
 from parsimon.evaluation.splitting import Fold, group_codes, targets_of
-from parsimon.feature_selection.recipe import Recipe, encoding_of
-from parsimon.feature_selection.recommending import choose_features
+from parsimon.feature_selection.choosing import choose_features
+from parsimon.feature_selection.settings import SelectionSettings, encoding_of
 from parsimon.io.assembly import distinct_names
 from parsimon.io.frames import as_table
 from parsimon.io.targets import TASKS, is_continuous
@@ -33,8 +34,8 @@ _MOST_CLASSES = 20
 class TypicalTestorSelector(TableInputMixin, SelectorMixin, BaseEstimator):
     """Keep the few features that predict a class or a number about as well as all of them do.
 
-    A stepwise search and testors propose the best set of each size, or each step in cost. By
-    default that whole search is cross-validated, and the first set that is about as good as the
+    A stepwise search proposes the best set of each size, or each step in cost. By default that
+    whole search is cross-validated, and the first set that held-out rows cannot tell from the
     best is taken. Searches are bounded by work and not by time, so a seed fixes the result.
 
     Args:
@@ -43,10 +44,10 @@ class TypicalTestorSelector(TableInputMixin, SelectorMixin, BaseEstimator):
         max_features: The largest size that "auto" tries.
         max_loss: How much of the score "auto" may give up, such as 0.02 for two points of accuracy.
         pool: Whether values of a feature that say the same about the class count as equal, where
-            pairs are counted. "auto" means no.
+            pairs are counted.
         costs, default_cost, require, forbid: As for `select_features`. A tuple of names in `costs`
             is a panel, whose price is paid once for any of them.
-        estimator: What judges a set, on imputed, scaled, one-hot columns. By default logistic or
+        estimator: What scores a set, on imputed, scaled, one-hot columns. By default logistic or
             linear regression, which is also given any interaction that is found.
         scoring: "accuracy" (which is R² for a number), "balanced_accuracy", "auc", "log_loss", or
             any scikit-learn scorer or its name.
@@ -63,7 +64,6 @@ class TypicalTestorSelector(TableInputMixin, SelectorMixin, BaseEstimator):
         feature_importances_: Each chosen feature's part of those pairs; 0 for the others.
         curve_: A `CurvePoint` for each size or cost that was tried.
         cv_scores_: Shape (folds, points); the score of each point, under "auto".
-        pooled_: Whether values were pooled.
         notices_: What was done to the table, and what was sampled or left unproven.
     """
 
@@ -74,7 +74,7 @@ class TypicalTestorSelector(TableInputMixin, SelectorMixin, BaseEstimator):
         separate: float | None = None,
         max_features: int = 30,
         max_loss: float | None = None,
-        pool: bool | str = "auto",
+        pool: bool = False,
         costs: Costs | None = None,
         default_cost: float | None = None,
         require: Iterable[str] = (),
@@ -119,26 +119,25 @@ class TypicalTestorSelector(TableInputMixin, SelectorMixin, BaseEstimator):
     def fit(self, X: Any, y: Any = None, groups: Any = None) -> Self:
         """`groups` gives each row's subject; a subject's rows stay in one fold."""
         table, labels = self._labelled(X, y)
-        recipe = self._recipe(labels, self._folds(table, labels, groups))
-        encoded = recipe.encode(table)
-        separation = recipe.separation(encoded, recipe.terms(table, encoded))
+        settings = self._settings(labels, self._folds(table, labels, groups))
+        encoded = settings.encode(table)
+        separation = settings.separation(encoded, settings.terms(table, encoded))
         self.notices_ = [*encoded.notices, *separation.notices]
         self.curve_, self.cv_scores_, self.judge_ = [], np.empty((0, 0)), None
         chosen: FeatureSet
         if self.separate is None:
-            codes = group_codes(groups, len(table))
-            found = choose_features(table, recipe, groups=codes, n_jobs=self.n_jobs)
-            self.curve_, self.judge_ = found.curve(separation), found.judge
-            self.cv_scores_ = found.scores if recipe.size is None else self.cv_scores_
+            table = replace(table, groups=group_codes(groups, len(table)))
+            found = choose_features(table, settings, n_jobs=self.n_jobs)
+            self.curve_, self.judge_ = found.curve(separation), found.evaluator
+            self.cv_scores_ = found.scores if settings.size is None else self.cv_scores_
             self.notices_ += [*found.remarks, *found.notices]
             chosen = self.curve_[found.sets.index(found.chosen)]
         else:
-            [chosen], proven = recipe.best_sets(separation, self.separate, top=1)
+            [chosen], proven = settings.best_sets(separation, self.separate, top=1)
             if not proven:
                 self.notices_ += [
                     "The set is the best found, and is not proven to be the cheapest."
                 ]
-        self.pooled_ = recipe.pools
         self.features_, self.separated_ = chosen.features, chosen.separated
         self.feature_importances_ = np.zeros(self.n_features_in_)
         places = tuple(map(encoded.names.index, chosen.features))
@@ -190,11 +189,12 @@ class TypicalTestorSelector(TableInputMixin, SelectorMixin, BaseEstimator):
         y = targets_of(table) if labels is None else labels[targets_of(table)]
         try:
             splitter = check_cv(self.cv, y, classifier=labels is not None)
-            return [Fold(*fold) for fold in splitter.split(np.zeros((len(y), 1)), y, groups)]
-        except ValueError as error:
+            rows, folds = np.arange(len(y)), splitter.split(np.zeros((len(y), 1)), y, groups)
+            return [Fold(rows[train], rows[test]) for train, test in folds]  # masks or places
+        except (IndexError, TypeError, ValueError) as error:
             raise InputError(f"cv cannot split the rows: {error}") from error
 
-    def _recipe(self, labels: NDArray[Any] | None, folds: Any) -> Recipe:
+    def _settings(self, labels: NDArray[Any] | None, folds: Any) -> SelectionSettings:
         size = None if self.n_features_to_select == "auto" else self.n_features_to_select
         if self.n_features_to_select != "auto":
             check_number('n_features_to_select, unless it is "auto",', size, 1, whole=True)
@@ -203,7 +203,7 @@ class TypicalTestorSelector(TableInputMixin, SelectorMixin, BaseEstimator):
         given = {"n_features_to_select": size, "separate": self.separate, "max_loss": self.max_loss}
         if len(rivals := [name for name, value in given.items() if value is not None]) > 1:
             raise InputError(f"Give {rivals[0]} or {rivals[1]}, not both.")
-        return Recipe(
+        return SelectionSettings(
             encoding=encoding_of(self),
             costs=self.costs,
             default_cost=self.default_cost,

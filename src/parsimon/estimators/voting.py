@@ -12,7 +12,7 @@ from parsimon.data.table import Column, NominalColumn, Table
 from parsimon.errors import check_number
 from parsimon.estimators.inputs import TableInputMixin
 from parsimon.estimators.modelling import seed_of
-from parsimon.feature_selection.recipe import Recipe, encoding_of
+from parsimon.feature_selection.settings import SelectionSettings, encoding_of
 from parsimon.jit.bits import Words, pack, words_for
 
 _PAIRS_AT_ONCE = 4_000_000
@@ -76,13 +76,13 @@ class VotingTestorClassifier(TableInputMixin, ClassifierMixin, BaseEstimator):
         check_number("n_testors", self.n_testors, 1, whole=True)
         check_number("mismatches", self.mismatches, 0, whole=True)
         check_number("separate", self.separate, 0, 1, above=True)
-        recipe = Recipe(
+        settings = SelectionSettings(
             encoding=encoding_of(self), effort=self.effort, seed=seed_of(self.random_state)
         )
         table, self.classes_ = self._training_table(X, y)
-        encoded = recipe.encode(table)
-        separation = recipe.separation(encoded, recipe.terms(table, encoded))
-        sets, proven = recipe.best_sets(separation, self.separate, self.n_testors)
+        encoded = settings.encode(table)
+        separation = settings.separation(encoded, settings.terms(table, encoded))
+        sets, proven = settings.best_sets(separation, self.separate, self.n_testors)
         self.testors_ = [each.features for each in sets]
         self.notices_ = [*encoded.notices, *separation.notices]
         if not proven:

@@ -13,8 +13,8 @@ from parsimon.errors import InputError
 from parsimon.estimators.inputs import has_names, sorted_classes, with_labels
 from parsimon.estimators.loading import estimator_holding
 from parsimon.estimators.modelling import seed_of
-from parsimon.feature_selection.classifiers import JUDGES, named_judge
-from parsimon.feature_selection.recipe import Recipe
+from parsimon.feature_selection.evaluators import EVALUATORS, named_evaluator
+from parsimon.feature_selection.settings import SelectionSettings
 from parsimon.io.frames import as_table
 from parsimon.io.targets import for_task
 from parsimon.learners.classes import with_sorted_classes
@@ -35,8 +35,8 @@ class Report:
     Each key of `to_dict` is an attribute too, such as `accuracy`, `complete` and `notices`.
     """
 
-    def __init__(self, study: Study, judge: str | None) -> None:
-        self._study, self._judge = study, judge
+    def __init__(self, study: Study, evaluator: str | None) -> None:
+        self._study, self._evaluator = study, evaluator
 
     @property
     def features(self) -> list[str]:
@@ -45,7 +45,7 @@ class Report:
     @cached_property
     def model(self) -> Any:
         """The recommended model, as a fitted estimator."""
-        model, labels = self._study.model, self._study.answer.request.recipe.labels
+        model, labels = self._study.model, self._study.answer.request.settings.labels
         if isinstance(model, ClassModel):
             model = replace(model, given_classes=labels)
         return estimator_holding(replace(model, learning=None))
@@ -67,7 +67,7 @@ class Report:
 
     @cached_property
     def _page(self) -> str:
-        return render_page(self._study, self._judge)
+        return render_page(self._study, self._evaluator)
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_") or name not in self._summary:
@@ -124,27 +124,31 @@ def make_report(
         y: Each row's class or number, or the name of the column of `X` that holds it.
         test: Hold-out rows of your own: a pair `(X, y)`, or one table that holds the target.
         scoring: A name, as for `--scoring`, or any scorer of scikit-learn.
-        classifier: What judges a set of features: a name, or any estimator.
+        classifier: What scores a set of features: a name, or any estimator.
     """
     table, labels = _labelled_table(X, y, task)
     seed, is_named = seed_of(random_state), isinstance(classifier, str)
-    recipe = Recipe(
+    settings = SelectionSettings(
         {"ignore": ignore, "keep": keep},
         costs=costs,
         default_cost=default_cost,
         require=require,
         forbid=forbid,
-        estimator=named_judge(classifier, seed, numeric=labels is None) if is_named else classifier,
+        estimator=named_evaluator(classifier, seed, numeric=labels is None)
+        if is_named
+        else classifier,
         scoring=scoring,
         labels=labels,
         max_loss=max_loss,
         seed=seed,
     )
     deciding = {"positive": positive, "error_cost": error_cost, "min_recall": min_recall}
-    request = Request.checked(table, recipe, group=group, seconds=time_limit, **deciding)
+    request = Request.checked(table, settings, group=group, seconds=time_limit, **deciding)
     rows = None if test is None else _test_rows(request, test)
     study = study_table(request, test=rows, n_jobs=n_jobs)
-    return Report(study, JUDGES[classifier] if is_named and recipe.estimator is not None else None)
+    return Report(
+        study, EVALUATORS[classifier] if is_named and settings.estimator is not None else None
+    )
 
 
 def _labelled_table(X: Any, y: Any, task: str | None) -> tuple[Table, Any]:

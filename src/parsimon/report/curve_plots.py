@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from matplotlib.ticker import MaxNLocator
 
-from parsimon.feature_selection.recommending import Step
+from parsimon.feature_selection.choosing import Step
 from parsimon.report.figures import COLORS, GREY, figure_svg, new_figure
 
 # Narrow enough for its labels to be read on a phone.

@@ -10,7 +10,7 @@ from markupsafe import Markup
 
 from parsimon import __version__
 from parsimon.evaluation.scores import NumberScores, Scores
-from parsimon.feature_selection.recommending import Step
+from parsimon.feature_selection.choosing import Step
 from parsimon.report.curve_plots import curve_plot
 from parsimon.report.figures import figure_svg
 from parsimon.report.measures import change_text, compared_sets, failure, leading_measures
@@ -31,15 +31,15 @@ def write_page(path: PathLike, page: str) -> None:
         file.write(page.encode())
 
 
-def render_page(study: Study, judge: str | None = None) -> str:
-    """`judge` is what the page calls the estimator that scored the sets, if one was given."""
+def render_page(study: Study, evaluator: str | None = None) -> str:
+    """`evaluator` is what the page calls the estimator that scored the sets, if one was given."""
     answer, template = study.answer, _templates().get_template("report.html")
     request, scores, target = answer.request, answer.scores, answer.model.target.name
     return template.render(
         study=study,
         answer=answer,
         request=request,
-        recipe=request.recipe,
+        settings=request.settings,
         scores=scores,
         source=Path(request.table.source).name,
         target=target,
@@ -50,7 +50,7 @@ def render_page(study: Study, judge: str | None = None) -> str:
         compared=compared_sets(study),
         tie=TIE,
         fold_sizes=[len(answer.features_of(trial)) for trial in answer.trials],
-        judge=judge or answer.found.judge,
+        evaluator=evaluator or answer.found.evaluator,
         scoring=request.measure,
         score_plots=Markup(figure_svg(score_figure(scores, target, confusion=False))),
         version=__version__,
@@ -90,7 +90,7 @@ def _curve(answer: Answer) -> dict[str, Any]:
             steps.append(step)
     chosen = [step.features for step in steps].index(answer.features)
     is_drawn = len(steps) > 1 and not isnan(steps[chosen].score)
-    plot = is_drawn and Markup(curve_plot(steps, chosen, request.measure, request.recipe.priced))
+    plot = is_drawn and Markup(curve_plot(steps, chosen, request.measure, request.settings.priced))
     return {"steps": steps, "chosen_step": steps[chosen], "curve_plot": plot}
 
 

@@ -30,11 +30,10 @@ def summary(study: Study) -> JsonDict:
             "held_out": {"folds": folds} | score_keys(answer.scores),
             "held_out_features": [answer.features_of(trial) for trial in answer.trials],
             "test": study.test and score_keys(study.test.scores),
-            "judge": answer.found.judge,
+            "judge": answer.found.evaluator,
             "curve": _curve(answer),
             "alternatives": [each._asdict() for each in study.alternatives],
             "stability": {"chosen": stability.chosen, "shuffled": stability.shuffled},
-            "pooled": answer.request.recipe.pools,
             "ignored": encoded.ignored,
             "bins": encoded.bins,
             "complete": not study.partial,
@@ -64,10 +63,10 @@ def _figures(study: Study) -> dict[str, Any]:
 
 
 def _curve(answer: Answer) -> list[JsonDict]:
-    """Each set with the judge's score, and the share of the pairs of rows that it separates."""
+    """Each set with the evaluator's score, and the share of the pairs of rows that it separates."""
     request, points = answer.request, []
     terms = request.terms
-    separation = request.recipe.separation(request.encoded, terms)
+    separation = request.settings.separation(request.encoded, terms)
     for step in answer.curve:
         missed = separation.missed(tuple(map(terms.names.index, step.features)))
         points.append(

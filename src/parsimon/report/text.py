@@ -15,7 +15,7 @@ def report_lines(study: Study) -> Iterator[str]:
     if subject := failure(study):
         yield f"{subject} predicts {target} better than chance. The best found, not recommended:"
     else:
-        cost = f", at a cost of {cost_text(answer.cost)}" * request.recipe.priced
+        cost = f", at a cost of {cost_text(answer.cost)}" * request.settings.priced
         yield f"Recommended for {target}, {size}{cost}:"
     yield from (f"  {name}" for name in answer.features)
     yield f"Model: {model.kind}, {counted(len(model.parts), model.noun)}"

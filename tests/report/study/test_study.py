@@ -8,8 +8,8 @@ from sklearn.linear_model import LogisticRegression
 
 from parsimon import InputError, ScorecardClassifier
 from parsimon.deadline import NEVER
-from parsimon.feature_selection.recipe import Recipe
-from parsimon.feature_selection.recommending import choose_features
+from parsimon.feature_selection.choosing import choose_features
+from parsimon.feature_selection.settings import SelectionSettings
 from parsimon.io.frames import as_table
 from parsimon.report.study import stability, steps
 from parsimon.report.study.answer import best_answer
@@ -32,7 +32,7 @@ def a_sum(rows=200):
 
 
 def request_for(X, y, seconds=60, **options):
-    return Request.checked(as_table(X, y), Recipe(**options), seconds=seconds)
+    return Request.checked(as_table(X, y), SelectionSettings(**options), seconds=seconds)
 
 
 @pytest.fixture(scope="module")
@@ -46,7 +46,7 @@ def test_the_figures_are_those_of_choosing_and_learning_inside_each_fold(study):
     request, table = study.answer.request, study.answer.request.table
     right = {"chosen": 0, "all": 0}
     for train, test in ((table.take(a), table.take(b)) for a, b in request.folds):
-        chosen = choose_features(train, request.recipe).features
+        chosen = choose_features(train, request.settings).features
         for name, features in (("chosen", chosen), ("all", table.names)):
             predicted = ScorecardClassifier().fit(train.select(features)).predict(test)
             right[name] += np.sum(predicted == test.target.texts())

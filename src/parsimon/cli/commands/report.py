@@ -38,9 +38,9 @@ class _FileOptions:
 
 
 @dataclass(frozen=True)
-class _JudgeOptions:
+class _ScoringOptions:
     classifier: Annotated[
-        str, takes("logistic|tree|forest|svm", "What judges a set of features.")
+        str, takes("logistic|tree|forest|svm", "What scores a set of features.")
     ] = "logistic"
     scoring: Annotated[
         str | None,
@@ -55,13 +55,13 @@ class _JudgeOptions:
     seed: Annotated[int, takes("N", "Fixes the folds and samples.")] = 0
 
     def keywords(self, table: "Table") -> dict[str, Any]:
-        """Those of `Recipe`."""
+        """Those of `SelectionSettings`."""
         from parsimon.data.table import NumericColumn
-        from parsimon.feature_selection.classifiers import named_judge
+        from parsimon.feature_selection.evaluators import named_evaluator
 
         numeric = isinstance(table.target, NumericColumn)
         return {
-            "estimator": named_judge(self.classifier, self.seed, numeric=numeric),
+            "estimator": named_evaluator(self.classifier, self.seed, numeric=numeric),
             "scoring": self.scoring,
             "max_loss": self.max_loss,
             "seed": self.seed,
@@ -80,7 +80,7 @@ def report(
     jobs: Annotated[int | None, takes("N", "How many folds run at once. By default 1.")] = None,
     *,
     files: _FileOptions,
-    judging: _JudgeOptions,
+    scoring: _ScoringOptions,
     deciding: DecisionOptions,
     terms: TermOptions,
     reading: ReadOptions,
@@ -89,8 +89,8 @@ def report(
     json: JsonFlag = False,
 ) -> None:
     """Recommend a few features and a model, test them on held-out rows, and write one page."""
-    from parsimon.feature_selection.classifiers import JUDGES
-    from parsimon.feature_selection.recipe import Recipe
+    from parsimon.feature_selection.evaluators import EVALUATORS
+    from parsimon.feature_selection.settings import SelectionSettings
     from parsimon.models.files import save_model
     from parsimon.report.page import render_page, write_page
     from parsimon.report.study.request import Request
@@ -100,8 +100,10 @@ def report(
 
     files.check(table, terms.costs)
     rows = _labelled(reading.read(table), task)
-    recipe = Recipe(encoding.keywords(), **terms.keywords(), **judging.keywords(rows))
-    request = Request.checked(rows, recipe, group=group, seconds=time_limit, **deciding.keywords())
+    settings = SelectionSettings(encoding.keywords(), **terms.keywords(), **scoring.keywords(rows))
+    request = Request.checked(
+        rows, settings, group=group, seconds=time_limit, **deciding.keywords()
+    )
     test_reading = replace(reading, skip_row=None).keywords()
     test = None if files.test is None else request.read_test_rows(files.test, **test_reading)
     with cluster.connected(), progress_bar("Reporting") as progress:
@@ -109,11 +111,11 @@ def report(
     if model := files.model and placed(files.model, study.model.complete):
         save_model(study.model, model)
     files = replace(files, out=placed(files.out, not study.partial), model=model)
-    judge = None if recipe.estimator is None else JUDGES[judging.classifier]
-    write_page(files.out, render_page(study, judge))
+    evaluator = None if settings.estimator is None else EVALUATORS[scoring.classifier]
+    write_page(files.out, render_page(study, evaluator))
     print_notices([*study.notices, *study.partial])
     if json:
-        print_json(summary(study) | {"classifier": judging.classifier, "out": str(files.out)})
+        print_json(summary(study) | {"classifier": scoring.classifier, "out": str(files.out)})
     else:
         written = " and ".join(str(path) for path in (files.out, files.model) if path)
         print_lines([*report_lines(study), f"Wrote {written}{' (partial)' * bool(study.partial)}"])

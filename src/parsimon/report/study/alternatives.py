@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from parsimon.deadline import Deadline
-from parsimon.evaluation.splitting import make_folds, targets_of
+from parsimon.evaluation.splitting import folds_of
+from parsimon.feature_selection.choosing import try_sets
 from parsimon.feature_selection.design import Features
-from parsimon.feature_selection.proposals import INTERACTIONS, STEPWISE, Question
-from parsimon.feature_selection.trials import FIXED, try_curves
+from parsimon.feature_selection.proposals import Question
 from parsimon.report.study.answer import Answer
 
 _REPLACEMENTS_TRIED = 3
@@ -17,7 +17,7 @@ _FOLDS = 5
 
 
 class Alternative(NamedTuple):
-    """Changes are in the cross-validated score of the judge that chose the features."""
+    """Changes are in the cross-validated score of the evaluator that chose the features."""
 
     lost: str
     change: float
@@ -35,12 +35,10 @@ def try_alternatives(answer: Answer, n_jobs: int | None, deadline: Deadline) -> 
     own = tuple(map(names.index, answer.features))
     swaps = list(_swaps(question, own))
     sets = [own, *(tuple(sorted({*own, *added} - {lost})) for lost, added in swaps)]
-    folds = make_folds(targets_of(question.table), question.groups, _FOLDS, question.recipe.seed)
-    methods = {STEPWISE, INTERACTIONS} if answer.found.together else set()
-    tried = try_curves(question, {FIXED: sets}, methods, folds, deadline, n_jobs)
-    if not tried:
+    folds, scans = folds_of(question.table, _FOLDS, question.settings.seed), answer.found.together
+    if not (tried := try_sets(question, (), sets, folds, deadline, n_jobs, scans=bool(scans))):
         return []
-    score, *others = tried[FIXED].scores.mean(axis=0).tolist()
+    score, *others = tried.scores.mean(axis=0).tolist()
     changes = {swap: other - score for swap, other in zip(swaps, others, strict=True)}
     found = []
     for lost in own:
@@ -54,7 +52,7 @@ def _swaps(question: Question, own: Features) -> Iterator[tuple[int, Features]]:
     """Each member alone, and with each of the features that promise most in its place."""
     model = question.model(np.arange(len(question.table)))
     others = np.setdiff1d(question.allowed, own)
-    for lost, losses in zip(own, model.changes(model.fit(own)).swapped, strict=True):
+    for lost, losses in zip(own, model.changes(model.fit(own))[:-1], strict=True):
         yield lost, ()
         ranked = others[np.argsort(losses[others], kind="stable")]
         for added in ranked[:_REPLACEMENTS_TRIED].tolist():

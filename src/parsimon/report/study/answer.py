@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from parsimon.evaluation.scores import NumberScores, Scores
-from parsimon.feature_selection.recommending import Recommendation, Step
+from parsimon.feature_selection.choosing import Recommendation, Step
 from parsimon.models.model import Model
 from parsimon.report.study.request import Request
 from parsimon.report.study.trials import Trial, pooled_scores, predict

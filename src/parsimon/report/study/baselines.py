@@ -34,7 +34,7 @@ def with_all_features(answer: Answer, n_jobs: int | None, deadline: Deadline) ->
 def with_random_features(answer: Answer, n_jobs: int | None, deadline: Deadline) -> Baseline:
     """In each fold, as many features as were recommended there."""
     request, count = answer.request, RANDOM_SETS // len(answer.trials)
-    random, allowed = np.random.default_rng(request.recipe.seed), request.allowed
+    random, allowed = np.random.default_rng(request.settings.seed), request.allowed
     sizes = [len(answer.features_of(trial)) for trial in answer.trials]
     runs: list[Scores | NumberScores] = []
     if min(sizes) == len(allowed):

@@ -21,7 +21,7 @@ from parsimon.evaluation.splitting import (
     make_folds,
     targets_of,
 )
-from parsimon.feature_selection.recipe import Recipe
+from parsimon.feature_selection.settings import SelectionSettings
 from parsimon.io.learnt.new_rows import read_like
 from parsimon.models.decisions import Decision
 from parsimon.testors.selection.terms import Terms
@@ -44,7 +44,7 @@ _SCORINGS = {
 class Request:
     table: Table
     """Its target is a number, or has only classes that occur."""
-    recipe: Recipe
+    settings: SelectionSettings
     """Settled on `table`."""
     encoded: EncodedTable
     """For counting the pairs of rows that a set separates."""
@@ -60,7 +60,7 @@ class Request:
     def checked(
         cls,
         table: Table,
-        recipe: Recipe,
+        settings: SelectionSettings,
         *,
         group: str | None = None,
         seconds: float = USUAL_SECONDS,
@@ -70,17 +70,24 @@ class Request:
         check_number(option("time_limit"), seconds, 0, above=True)
         deadline = Deadline(seconds)
         decision, groups = _decision(table, deciding), _groups(table, group)
-        ignore = (*as_names(recipe.encoding.get("ignore", ())), *[group] * (group is not None))
-        encoding = {**recipe.encoding, "ignore": ignore}
-        recipe = replace(recipe, encoding=encoding, effort=_effort(seconds))
-        folds = make_folds(targets_of(table), groups, _FOLDS, recipe.seed)
-        encoded = recipe.encode(table)
-        table = replace(table, notices=(*table.notices, *recipe.columns(table).notices))
-        if recipe.scoring is None and _is_lopsided(table, decision):
-            recipe = replace(recipe, scoring="balanced_accuracy")
-        recipe = recipe.settled(table)
+        ignore = (*as_names(settings.encoding.get("ignore", ())), *[group] * (group is not None))
+        encoding = {**settings.encoding, "ignore": ignore}
+        settings = replace(settings, encoding=encoding, effort=_effort(seconds))
+        folds = make_folds(targets_of(table), groups, _FOLDS, settings.seed)
+        encoded = settings.encode(table)
+        table = replace(table, notices=(*table.notices, *settings.columns(table).notices))
+        if settings.scoring is None and _is_lopsided(table, decision):
+            settings = replace(settings, scoring="balanced_accuracy")
+        settings = settings.settled(table)
         request = cls(
-            table, recipe, encoded, decision, group, groups, folds, max(deadline.left, seconds / 2)
+            table,
+            settings,
+            encoded,
+            decision,
+            group,
+            groups,
+            folds,
+            max(deadline.left, seconds / 2),
         )
         if not request.allowed:
             raise InputError(f"{option('forbid')} leaves no feature to choose from. Allow more.")
@@ -92,7 +99,7 @@ class Request:
 
     @cached_property
     def terms(self) -> Terms:
-        return self.recipe.terms(self.table, self.encoded)
+        return self.settings.terms(self.table, self.encoded)
 
     @cached_property
     def allowed(self) -> tuple[str, ...]:
@@ -102,7 +109,7 @@ class Request:
     @property
     def most_rows(self) -> int:
         """That a model learns from."""
-        return round(_MOST_ROWS * self.recipe.effort)
+        return round(_MOST_ROWS * self.settings.effort)
 
     @property
     def is_lopsided(self) -> bool:
@@ -111,7 +118,7 @@ class Request:
     @property
     def measure(self) -> str:
         """In words, what sets of features are compared by."""
-        return _SCORINGS.get(self.recipe.scoring, "score")
+        return _SCORINGS.get(self.settings.scoring, "score")
 
     def scores(self, rows: Rows, predicted: Any, probabilities: Any) -> Scores | NumberScores:
         true, groups = targets_of(self.table)[rows], groups_of(self.groups, rows)

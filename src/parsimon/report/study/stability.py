@@ -10,8 +10,8 @@ from parsimon.data.table import Table
 from parsimon.deadline import Deadline
 from parsimon.evaluation.held_out import HeldOut
 from parsimon.evaluation.splitting import Fold, Groups, groups_of, make_folds, targets_of
-from parsimon.feature_selection.recipe import Recipe
-from parsimon.feature_selection.recommending import choose_features
+from parsimon.feature_selection.choosing import choose_features
+from parsimon.feature_selection.settings import SelectionSettings
 from parsimon.report.study.request import Request
 from parsimon.wording import as_names
 
@@ -37,13 +37,13 @@ def measure_stability(
     """Each resample chooses `size` features; with costs, the cheapest good set of no more."""
     if deadline.passed:
         return Stability()
-    rows = request.recipe.sample(request.table)
+    rows = request.settings.sample(request.table)
     table, groups = request.table.take(rows), groups_of(request.groups, rows)
     mark = "~" * max(map(len, table.names))  # too long for a copy's name to be a column's
     copies = {name: mark + name for name in request.allowed}
-    seeds = np.random.SeedSequence(request.recipe.seed).generate_state(RESAMPLES // 2).tolist()
+    seeds = np.random.SeedSequence(request.settings.seed).generate_state(RESAMPLES // 2).tolist()
     halves = [half for seed in seeds for half in make_folds(targets_of(table), groups, 2, seed)]
-    task = partial(_choose, table, groups, _with_copies(request.recipe, copies, size), copies)
+    task = partial(_choose, table, groups, _with_copies(request.settings, copies, size), copies)
     run = HeldOut[tuple[str, ...] | None](halves)
     run.run(partial(task, deadline), deadline, at_least=0, n_jobs=n_jobs)
     choices = [each for each in run.results if each is not None]
@@ -56,28 +56,30 @@ def measure_stability(
     )
 
 
-def _with_copies(recipe: Recipe, copies: dict[str, str], size: int) -> Recipe:
+def _with_copies(
+    settings: SelectionSettings, copies: dict[str, str], size: int
+) -> SelectionSettings:
     """Each copy is priced as its feature is."""
-    costs = recipe.costs
+    costs = settings.costs
     if costs is not None:
         panels = ((as_names(key), cost) for key, cost in costs.items())
         copied = {tuple(copies[n] for n in names if n in copies): cost for names, cost in panels}
         costs = {**costs, **{panel: cost for panel, cost in copied.items() if panel}}
     return replace(
-        recipe,
-        encoding={**recipe.encoding, "keep": (*recipe.encoding["keep"], *copies.values())},
+        settings,
+        encoding={**settings.encoding, "keep": (*settings.encoding["keep"], *copies.values())},
         costs=costs,
-        size=None if recipe.priced else size,
+        size=None if settings.priced else size,
         max_size=size,
         folds=_FOLDS,
-        effort=_EFFORT * recipe.effort,
+        effort=_EFFORT * settings.effort,
     )
 
 
 def _choose(
     table: Table,
     groups: Groups,
-    recipe: Recipe,
+    settings: SelectionSettings,
     copies: dict[str, str],
     deadline: Deadline,
     half: Fold,
@@ -85,12 +87,12 @@ def _choose(
 ) -> tuple[str, ...] | None:
     """None if time ran out. A few whole resamples say more than many hurried ones."""
     table, groups = table.take(half.train), groups_of(groups, half.train)
-    random = np.random.default_rng([recipe.seed, *half.train[:20]])
+    random = np.random.default_rng([settings.seed, *half.train[:20]])
     columns = [*table.features]
     for column in table.select(copies).features:
         shuffled = column.take(random.permutation(len(table)))
         columns.append(replace(shuffled, name=copies[column.name]))
     # Ties go by column order, so the order is drawn anew: it must favour no column or copy.
     mixed = replace(table, features=tuple(columns[at] for at in random.permutation(len(columns))))
-    found = choose_features(mixed, recipe, groups=groups, deadline=deadline, n_jobs=1)
+    found = choose_features(replace(mixed, groups=groups), settings, deadline=deadline, n_jobs=1)
     return found.features if found.complete else None

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from parsimon.deadline import Deadline
 from parsimon.evaluation.scores import NumberScores, Scores
-from parsimon.evaluation.splitting import Fold, groups_of, sample_rows, targets_of
-from parsimon.feature_selection.recommending import Recommendation, choose_features
+from parsimon.evaluation.splitting import Fold, sample_rows, targets_of
+from parsimon.feature_selection.choosing import Recommendation, choose_features
 from parsimon.learners.scorecard.training import learn_scorecard
 from parsimon.models.model import ClassModel, Model
 from parsimon.report.study.request import Request
@@ -43,9 +43,8 @@ class Trial:
 
 def run_trial(request: Request, fold: Fold, deadline: Deadline) -> Trial:
     found = choose_features(
-        request.table.take(fold.train),
-        request.recipe,
-        groups=groups_of(request.groups, fold.train),
+        replace(request.table, groups=request.groups).take(fold.train),
+        request.settings,
         deadline=deadline.share(_CHOOSING_SHARE),
         n_jobs=1,
     )
@@ -63,14 +62,14 @@ def learn(
 ) -> Model:
     """A model that reads no other `features`, from the fold's training rows."""
     table, decision = request.table, request.decision
-    parameters: dict[str, Any] = {"keep": tuple(features), "random_state": request.recipe.seed}
+    parameters: dict[str, Any] = {"keep": tuple(features), "random_state": request.settings.seed}
     if decision is not None:
         parameters |= {
             "positive": decision.positive,
             "error_cost": dict(decision.error_costs) or None,
             "min_recall": decision.min_recall,
         }
-    sample = sample_rows(targets_of(table)[fold.train], request.most_rows, request.recipe.seed)
+    sample = sample_rows(targets_of(table)[fold.train], request.most_rows, request.settings.seed)
     rows = table.select(features).take(fold.train[sample])
     model = _learner(kind)(rows, time_limit=deadline.as_limit(_LEAST_SECONDS), **parameters)
     model = replace(model, names=table.names, named=table.named)

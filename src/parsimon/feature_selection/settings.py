@@ -12,21 +12,18 @@ from parsimon.data.columns import ColumnChoice, choose_columns
 from parsimon.data.encoded import EncodedTable
 from parsimon.data.encoding import encode_table
 from parsimon.data.table import NominalColumn, NumericColumn, Table
-from parsimon.deadline import Deadline
-from parsimon.errors import InputError, check_number
+from parsimon.errors import InputError, check_flag, check_number
 from parsimon.evaluation.splitting import Fold, Rows, sample_rows, targets_of
 from parsimon.testors.selection.budget import Budget
 from parsimon.testors.selection.pairs import count_pairs
-from parsimon.testors.selection.separation import CurvePoint, FeatureSet, Separation
+from parsimon.testors.selection.separation import FeatureSet, Separation
 from parsimon.testors.selection.terms import Costs, Terms, check_terms
 from parsimon.wording import as_names, option, quoted
 
 OWN_SCORINGS = ("accuracy", "balanced_accuracy", "roc_auc", "neg_log_loss", "r2")
 _SCORINGS_ALSO_CALLED = {None: "accuracy", "auc": "roc_auc", "log_loss": "neg_log_loss"}
 
-_WORK_PER_POINT = 5_000_000
 _WORK_PER_RANKING = 300_000_000
-# Pairs may be counted for every fold, so each gets few: about this many words of them.
 _WORDS_OF_PAIRS = 400_000
 _MOST_PAIRS = 100_000
 _FEWEST_PAIRS = 5_000
@@ -37,7 +34,7 @@ _TARGET_BINS = 5
 
 
 @dataclass(frozen=True, eq=False)
-class Recipe:
+class SelectionSettings:
     """How features are chosen: all that has to be repeated inside each fold."""
 
     encoding: Mapping[str, Any] = field(default_factory=dict)
@@ -46,8 +43,8 @@ class Recipe:
     default_cost: float | None = None
     require: Iterable[str] = ()
     forbid: Iterable[str] = ()
-    pool: bool | str = "auto"
-    """Whether like values are pooled before pairs are counted. "auto" means no."""
+    pool: bool = False
+    """Whether like values are pooled before pairs are counted."""
     estimator: Any = None
     scoring: Any = "accuracy"
     labels: NDArray[Any] | None = None
@@ -68,16 +65,16 @@ class Recipe:
         check_number("The seed", self.seed, 0, 2**32 - 1, whole=True)
         if self.max_loss is not None:
             check_number(option("max_loss"), self.max_loss, 0)
-        if self.pool not in (True, False, "auto"):
-            raise InputError(f'pool must be True, False or "auto"; got {self.pool!r}.')
+        check_flag("pool", self.pool)
         if self.estimator is not None and not hasattr(self.estimator, "predict"):
             raise InputError(
                 f"The estimator must be a classifier or a regressor; got {self.estimator!r}."
             )
 
     @property
-    def pools(self) -> bool:
-        return self.pool not in (False, "auto")
+    def is_linear(self) -> bool:
+        """Whether our own regression scores the sets, with no need of scikit-learn."""
+        return self.estimator is None and self.scoring in OWN_SCORINGS
 
     @property
     def priced(self) -> bool:
@@ -120,13 +117,13 @@ class Recipe:
             )
         return terms
 
-    def settled(self, table: Table) -> "Recipe":
+    def settled(self, table: Table) -> "SelectionSettings":
         """With the scoring checked, and the columns fixed: few rows may look like identifiers."""
         columns = self.columns(table)
         encoding = {**self.encoding, "ignore": columns.ignored, "keep": columns.names}
         return replace(self, encoding=encoding, scoring=_checked_scoring(self.scoring, table))
 
-    def within(self, names: Collection[str]) -> "Recipe":
+    def within(self, names: Collection[str]) -> "SelectionSettings":
         """For a table that has only these features left."""
         encoding = {
             option: {name: each for name, each in value.items() if name in names}
@@ -143,15 +140,12 @@ class Recipe:
         return sample_rows(targets_of(table), round(most), self.seed)
 
     def separation(self, encoded: EncodedTable, terms: Terms) -> Separation:
-        if self.pools:
+        if self.pool:
             from parsimon.feature_selection.pooling import pooled
 
             encoded = pooled(encoded)
         pairs = np.clip(64 * _WORDS_OF_PAIRS // len(encoded.features), _FEWEST_PAIRS, _MOST_PAIRS)
         return count_pairs(encoded, terms, max(1, round(self.effort * pairs)), self.seed)
-
-    def curve(self, separation: Separation, deadline: Deadline, most: int) -> list[CurvePoint]:
-        return separation.curve(self.effort * _WORK_PER_POINT, deadline, most)
 
     def best_sets(
         self, separation: Separation, share: float, top: int
