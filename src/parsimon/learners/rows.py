@@ -1,0 +1,57 @@
+"""What each row counts for, and the rows that a search looks at."""
+
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+from pandas.util import hash_array
+
+from parsimon.data.table import NominalColumn, Table
+
+
+def row_counts(table: Table, *, effective: bool = False) -> NDArray[np.float64]:
+    """Whole weights are copies of their row. Others are relative, so their scale changes nothing.
+
+    Relative weights add up to the number of rows or, if `effective`, to the number of equal rows
+    that would hold as much evidence (Kish), which is what a search should weigh its penalties by.
+    """
+    weights = table.row_weights
+    if (weights == weights.round()).all():
+        return weights
+    weights = weights / weights.mean()
+    if effective:
+        weights = weights / np.mean(weights**2)
+    return weights.astype(np.float32).astype(np.float64)  # without the last bits, which scale moves
+
+
+def distinct_rows(table: Table) -> Table:
+    """One row of each kind, whose weight is the effective count of its kind.
+
+    They come in the order of their 64-bit hashes, which is as good as shuffled. So a weight and a
+    repeated row become the same input, and the order of the table does not matter.
+    """
+    hashes = np.zeros(len(table), np.uint64)
+    for column in table.columns:
+        if isinstance(column, NominalColumn):
+            texts = np.array([*column.categories, ""], object)
+            cells = hash_array(texts, categorize=False)[column.codes]
+        else:
+            cells = column.values.view(np.uint64)
+        hashes = (hashes ^ cells) * np.uint64(0x9E3779B97F4A7C15)
+        hashes ^= hashes >> np.uint64(29)
+    _, firsts, kinds = np.unique(hashes, return_index=True, return_inverse=True)
+    weights = np.bincount(kinds, row_counts(table, effective=True)).astype(float)
+    return replace(table.take(firsts), weights=weights)
+
+
+def capped_rows(labels: NDArray[np.integer], most: int) -> NDArray[np.intp]:
+    """At most about so many rows: the first of each class, with only the largest classes cut.
+
+    Sampling by class changes only the intercepts of a logistic model, and keeps the rare classes.
+    """
+    sizes = np.bincount(labels)
+    ascending = np.sort(sizes)
+    shares = (most - np.cumsum(ascending) + ascending) / np.arange(len(sizes), 0, -1)
+    order = np.argsort(labels, kind="stable")
+    ranks = np.arange(len(labels)) - (np.cumsum(sizes) - sizes)[labels[order]]
+    return np.sort(order[ranks < shares.max()])
