@@ -20,6 +20,7 @@ Mask = NDArray[np.bool_]
 """Shape (rows,)."""
 
 _LONG_SET = 6
+_SINGLE_PRECISION = 1e-7
 
 
 @dataclass(frozen=True)
@@ -38,12 +39,20 @@ class Interval:
         show = self.column.show if self.column else number_text
         if self.low >= self.high:
             return _with_missing(self, None)
+        if self.value is not None:
+            return _with_missing(self, f"{self.feature} = {show(self.value)}")
         if self.low == -math.inf:
             known = f"<= {show(self.high)}" if self.high < math.inf else "is known"
             return _with_missing(self, f"{self.feature} {known}")
         if self.high == math.inf:
             return _with_missing(self, f"{self.feature} > {show(self.low)}")
         return _with_missing(self, f"{show(self.low)} < {self.feature} <= {show(self.high)}")
+
+    @property
+    def value(self) -> float | None:
+        """The one number that passes, if the test is one of `equal_to`."""
+        middle = float(f"{self.low / 2 + self.high / 2:.14g}")
+        return middle if around(middle) == (self.low, self.high) else None
 
     def passes(self, column: Any) -> Mask:
         inside = (self.low < column.values) & (column.values <= self.high)
@@ -109,6 +118,16 @@ def membership(column: NominalColumn, accepted: Iterable[str], missing: bool) ->
         )
     outside = tuple(each for each in column.categories if each not in chosen)
     return Membership(column.name, inside, outside, missing)
+
+
+def around(value: float) -> tuple[float, float]:
+    """Bounds that hold `value` alone, even when it is stored in single precision."""
+    margin = max(abs(value) * _SINGLE_PRECISION, 1e-30)
+    return value - margin, value + margin
+
+
+def equal_to(column: NumericColumn, value: float, missing: bool = False) -> Interval:
+    return Interval(column.name, *around(value), missing, column.take(np.arange(0)))
 
 
 def condition_on(bins: Bins, accepted: Mask) -> AnyTest:

@@ -9,7 +9,7 @@ from typing import Any
 from parsimon.data.scales import value_of
 from parsimon.data.table import Column, NominalColumn, NumericColumn
 from parsimon.errors import InputError, suggestion
-from parsimon.models.conditions import AnyTest, Condition, Interval, Membership, membership
+from parsimon.models.conditions import AnyTest, Condition, Interval, Membership, around, membership
 from parsimon.models.model import Model
 from parsimon.wording import quoted
 
@@ -78,6 +78,9 @@ def _ways_to_split(text: str, columns: dict[str, Column]) -> Iterator[tuple[str,
 def _bounds(before: str, after: str, column: NumericColumn) -> tuple[float, float] | None:
     if not before and after in ("is missing", "is known"):
         return (math.inf, -math.inf) if after == "is missing" else (-math.inf, math.inf)
+    if not before and after.startswith("="):
+        value = value_of(after[1:].strip(), column.spelling)
+        return None if value is None else around(value)
     low: float | None
     high: float | None
     if after.startswith("<=") and (not before or before.endswith("<")):
