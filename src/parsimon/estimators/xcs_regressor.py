@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from typing import Any, Self
 
+import numpy as np
+from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, RegressorMixin
 
 from parsimon.deadline import Progress, no_progress
@@ -72,3 +74,10 @@ class XCSRegressor(ModelMixin, RegressorMixin, BaseEstimator):
 
         self._forget()
         return self._learn(learn_regression_rules, self._numeric_table(X, y), progress=progress)
+
+    def predict_interval(self, X: Any, level: float = 0.9) -> NDArray[np.float64]:
+        """Shape (rows, 2); a low and a high between which this share of new targets should lie.
+
+        The width follows the rules that match, by their errors on held-out rows.
+        """
+        return self._current().interval(self._rows(X), level)

@@ -1,8 +1,10 @@
 """The linear formula of a regression rule, in the user's own names and units."""
 
+import math
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN, Decimal
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,7 +14,7 @@ from parsimon.data.table import Column, NumericColumn
 from parsimon.errors import InputError
 from parsimon.models.conditions import AnyTest, condition_from_dict, condition_to_dict
 from parsimon.models.json_data import JsonDict, require, stored_array
-from parsimon.wording import number_text, quoted
+from parsimon.wording import number_text
 
 Numbers = NDArray[np.float64]
 
@@ -20,7 +22,9 @@ Variable = str | AnyTest
 """The name of a numeric column, or a test, which counts 1 where it passes and otherwise 0."""
 
 _NUMBER = r"(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?"
-_COEFFICIENT = re.compile(rf"\s+([+-])\s+({_NUMBER})\s*[×*]\s*")
+_SIGN = re.compile(r"(\s+[+-]\s+)")
+_TERM = re.compile(rf"(?P<sign>-?)(?:(?P<size>{_NUMBER})\s*[×*]\s*)?(?P<rest>.*)", re.DOTALL)
+_MOST_SIGNS = 8
 
 
 class Range(NamedTuple):
@@ -30,6 +34,15 @@ class Range(NamedTuple):
     high: float
     fill: float
     """What stands for a missing value."""
+
+    @classmethod
+    def of(cls, values: Numbers) -> "Range":
+        """A hair wider than the values, in numbers too short to be those of any one row."""
+        low, high, middle = np.quantile(values if len(values) else 0.0, [0, 1, 0.5], method="lower")
+        places = 2 - math.floor(math.log10((high / 2 - low / 2) or abs(high) or 1) + math.log10(2))
+        step, ways = Decimal(1).scaleb(-places), (ROUND_FLOOR, ROUND_CEILING, ROUND_HALF_EVEN)
+        exact = (Decimal(repr(float(each))) for each in (low, high, middle))
+        return cls(*(float(e.quantize(step, way)) for e, way in zip(exact, ways, strict=True)))
 
     def read(self, values: Numbers) -> Numbers:
         return np.where(np.isnan(values), self.fill, np.clip(values, self.low, self.high))
@@ -56,10 +69,13 @@ class Formula:
     """Each is a coefficient and what it multiplies."""
 
     def __str__(self) -> str:
-        words = [number_text(self.intercept)]
+        words = [number_text(self.intercept)] if self.intercept or not self.terms else []
         for coefficient, variable in self.terms:
-            sign, size = "-" if coefficient < 0 else "+", number_text(abs(coefficient))
-            words.append(f"{sign} {size} × {variable_text(variable)}")
+            name = variable_text(variable)
+            is_plain = abs(coefficient) == 1 and not re.match(r"[-.\d]", name)
+            factor = "" if is_plain else f"{number_text(abs(coefficient))} × "
+            sign = ("- " if coefficient < 0 else "+ ") if words else "-" * (coefficient < 0)
+            words.append(f"{sign}{factor}{name}")
         return " ".join(words)
 
     def __call__(self, values: Mapping[Variable, Numbers], rows: NDArray[np.intp]) -> Numbers:
@@ -90,13 +106,24 @@ class Formula:
 
     @classmethod
     def from_text(cls, text: str, variable: Callable[[str], Variable]) -> "Formula":
-        """Read what `str` writes, with `*` for `×` too. `variable` reads what follows each."""
-        intercept, *parts = _COEFFICIENT.split(text.strip())
-        if not re.fullmatch(f"-?{_NUMBER}", intercept):
-            raise InputError(
-                f"Cannot read the formula {quoted(text)}. Write it as -2.5 + 3 × x - 1 × [y = a], "
-                "with the constant first."
-            )
-        triples = zip(parts[::3], parts[1::3], parts[2::3], strict=True)
-        terms = ((float(sign + size), variable(words)) for sign, size, words in triples)
-        return cls(float(intercept), tuple(terms))
+        """Read what `str` writes, with `*` for `×` too. `variable` reads a name or a test.
+
+        A name may itself hold " + " or " - ", so each term is the longest that can be read.
+        """
+        pieces, intercept, terms = ["+", *_SIGN.split(text.strip())], 0.0, []
+        while pieces:
+            for stop in range(min(len(pieces), 2 * _MOST_SIGNS), 0, -2):
+                found = _TERM.fullmatch("".join(pieces[1:stop]))
+                assert found
+                size = float(found["size"] or 1) * (-1) ** (pieces[0] + found["sign"]).count("-")
+                if not found["size"] and re.fullmatch(_NUMBER, found["rest"]):
+                    intercept += size * float(found["rest"])
+                    break
+                try:
+                    terms.append((size, variable(found["rest"])))
+                    break
+                except InputError:
+                    if stop == 2:
+                        raise
+            pieces = pieces[stop:]
+        return cls(intercept, tuple(terms))

@@ -14,7 +14,7 @@ _ADDED_IN_3: dict[str, JsonDict] = {
     "rule list": {},
     "voting rules": {},
     "scorecard": {},
-    "regression rules": {},
+    "regression rules": {"error ratios": []},
 }
 """By kind of model, each key that version 2 lacks, with the value that keeps its meaning."""
 

@@ -1,5 +1,6 @@
 """Rules that predict a number: the mean of the formulas of those that match."""
 
+import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -9,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from parsimon.data.table import Column, NumericColumn, Table
-from parsimon.errors import InputError
+from parsimon.errors import InputError, check_number
 from parsimon.models.conditions import Mask, Matcher
 from parsimon.models.display import Grid
 from parsimon.models.formulas import Numbers, Range, Variable, feature_of, values_of
@@ -34,6 +35,8 @@ class RegressionRules(Model):
     """The least and the greatest prediction: the range of the training target."""
     worth: Mapping[str, float] = field(default_factory=dict)
     """How much predictions vary when a feature's training values are shuffled."""
+    error_ratios: tuple[float, ...] = ()
+    """Ascending quantiles of a held-out row's error over the `spread` of its rules."""
 
     @property
     def parts(self) -> tuple[RegressionRule, ...]:
@@ -49,6 +52,40 @@ class RegressionRules(Model):
             total[covered] += rule.weight * values
             weight[covered] += rule.weight
         return np.clip(total / weight, *self.limits)
+
+    def half_widths(self, level: float) -> Numbers:
+        """For each rule, how far from a prediction this share of new targets should lie."""
+        check_number("The level of an interval", level, 0, 1, above=True)
+        if not (count := len(self.error_ratios)):
+            raise InputError(
+                "This model has no intervals. They are measured as it is learnt, unless the rows "
+                "are too few or time runs out; an edit or a file of an older version loses them. "
+                "Learn it again."
+            )
+        if (rank := math.ceil((count + 1) * level - 1e-9)) > count:
+            raise InputError(
+                f"This model's held-out errors support a level of at most "
+                f"{math.floor(1000 * count / (count + 1)) / 1000}; got {level}."
+            )
+        return self.error_ratios[max(rank, 1) - 1] * np.array([rule.spread for rule in self.rules])
+
+    def interval(self, rows: Table, level: float) -> Numbers:
+        """Shape (rows, 2); low and high. No low is below `least_low`."""
+        half, predicted = self.mean_of(self.half_widths(level), rows), self.predict(rows)
+        return np.column_stack([np.maximum(predicted - half, self.least_low), predicted + half])
+
+    @property
+    def least_low(self) -> float:
+        """0 for a target that was never negative."""
+        return 0.0 if self.limits[0] >= 0 else -math.inf
+
+    def mean_of(self, figures: Numbers, rows: Table) -> Numbers:
+        """For each row, a figure of each rule averaged as their formulas are."""
+        total, weight = np.zeros((2, len(rows)))
+        for rule, figure, acting in zip(self.rules, figures, self.acting_on(rows), strict=True):
+            total[acting] += rule.weight * figure
+            weight[acting] += rule.weight
+        return total / weight
 
     def acting_on(self, rows: Table) -> Iterator[Mask]:
         passes, unmatched = Matcher(rows), np.ones(len(rows), np.bool_)
@@ -93,7 +130,13 @@ class RegressionRules(Model):
         defaults = [rule for rule in rules if not rule.tests] or [self.rules[-1]]
         if len(defaults) > 1:
             raise InputError(f"Only one rule may have no test, but {len(defaults)} have none.")
-        return replace(self, rules=(*(r for r in rules if r.tests), *defaults)).measured(rows)
+        ranges = {**self.ranges} | {
+            column.name: self.ranges.get(column.name) or Range.of(column.values[column.known])
+            for column in rows.features
+            if isinstance(column, NumericColumn)
+        }
+        ordered = (*(rule for rule in rules if rule.tests), *defaults)
+        return replace(self, rules=ordered, ranges=ranges, error_ratios=()).measured(rows)
 
     @cached_property
     def _variables(self) -> tuple[Variable, ...]:
@@ -132,8 +175,9 @@ class RegressionRules(Model):
         if not all(isinstance(variable, str) for variable in self._variables):
             yield "A test in square brackets counts 1 if it passes, and otherwise 0."
         for column in self.reads:
-            if column.name in self._variables and getattr(column, "is_date", False):
-                yield f"In a formula, {quoted(column.name)} is in days since 1970."
+            if column.name in self._variables and column.spelling.step:
+                step, zero = column.spelling.step, column.show(0.0)  # type: ignore[union-attr]
+                yield f"In a formula, {quoted(column.name)} counts {step}, from 0 at {zero}."
         low, high = map(number_text, self.limits)
         yield f"Inputs are kept within their training range, and the result from {low} to {high}."
 
@@ -143,6 +187,7 @@ class RegressionRules(Model):
             "ranges": {name: each._asdict() for name, each in self.ranges.items()},
             "limits": self.limits,
             "worth": self.worth,
+            "error ratios": self.error_ratios,
         }
 
     @classmethod
@@ -162,4 +207,7 @@ class RegressionRules(Model):
         worth = {
             name: float(stored_array(stored["worth"], name, (), 0)) for name in stored["worth"]
         }
-        return {"rules": tuple(rules), "ranges": ranges, "limits": (low, high), "worth": worth}
+        ratios = stored_array(stored, "error ratios", (len(stored["error ratios"]),), 0).tolist()
+        require(not ratios or all(rule.spread is not None for rule in rules), "error ratios")
+        own = {"ranges": ranges, "limits": (low, high), "worth": worth}
+        return {"rules": tuple(rules), "error_ratios": tuple(ratios), **own}

@@ -29,6 +29,8 @@ class RegressionRule(BaseRule):
     """What it counts for in the mean. It is 1, but for the fitness of a population's rule."""
     error: float | None = None
     """The mean absolute error of its formula on the rows that it covers; None if there are none."""
+    spread: float | None = field(default=None, repr=False)
+    """The mean absolute error of predictions for such rows when they were held out."""
 
     @property
     def intercept(self) -> float:
@@ -53,6 +55,7 @@ class RegressionRule(BaseRule):
 
     def to_dict(self) -> JsonDict:
         figures = {"weight": self.weight, "coverage": self.coverage, "error": self.error}
+        figures |= {} if self.spread is None else {"spread": self.spread}
         return {"tests": condition_to_dict(self.tests), **self.formula.to_dict(), **figures}
 
     @classmethod
@@ -65,6 +68,7 @@ class RegressionRule(BaseRule):
             Formula.from_dict(stored, columns),
             float(stored_array(stored, "weight", (), 1e-300)),
             None if stored["error"] is None else float(stored_array(stored, "error", (), 0)),
+            float(stored_array(stored, "spread", (), 0)) if "spread" in stored else None,
             coverage=int(stored_array(stored, "coverage", (), 0, 1e12)),
         )
 
