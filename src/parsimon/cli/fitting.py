@@ -1,7 +1,7 @@
 """What `rules` and `scorecard` share: learn a model, save it, cross-validate it, and print it."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -10,6 +10,7 @@ import typer
 from parsimon.cli.cluster_options import ClusterOptions
 from parsimon.cli.groups import takes
 from parsimon.cli.progress import progress_bar
+from parsimon.cli.role_options import RoleOptions
 from parsimon.cli.score_text import score_lines
 from parsimon.cli.selection_options import TermOptions
 from parsimon.cli.terminal import (
@@ -20,6 +21,7 @@ from parsimon.cli.terminal import (
     print_lines,
     print_notices,
 )
+from parsimon.deadline import NEVER, Deadline, Progress, no_progress
 from parsimon.errors import InputError, check_number
 from parsimon.models.display import amount
 from parsimon.storage.atomic import check_output
@@ -27,14 +29,14 @@ from parsimon.wording import counted, percent
 
 if TYPE_CHECKING:
     from parsimon.data.table import Table
-    from parsimon.evaluation.fitting import Procedure, Validation
+    from parsimon.evaluation.validation import Validation
     from parsimon.models.model import Model
 
 _VOTERS_SHOWN = 20
 
 
 @dataclass(frozen=True)
-class FitOptions:
+class FitOptions(RoleOptions):
     out: Annotated[
         Path | None, takes("MODEL.json", "Save the model, for `predict`, `evaluate` and `export`.")
     ] = None
@@ -81,8 +83,43 @@ class Fit:
     validation: "Validation | None" = None
     interrupted: bool = False
     out: Path | None = None
+    doubts: list[str] = field(default_factory=list)
+    """Why the figures may not hold."""
     keys: dict[str, Any] = field(default_factory=dict)
     """The command's own, for JSON."""
+
+
+@dataclass(frozen=True)
+class _Procedure:
+    """The whole way from a table to a model, which each fold repeats."""
+
+    learner: Callable[..., "Model"]
+    parameters: dict[str, Any]
+    selection: dict[str, Any] | None
+    """Keywords of `SelectionSettings`, to learn from a few features."""
+
+    def __call__(
+        self, table: "Table", _deadline: Deadline = NEVER, progress: Progress = no_progress
+    ) -> "Model":
+        from parsimon.models.interruption import Interrupted
+
+        parameters = self.parameters | ({} if self.selection is None else self._columns(table))
+        try:
+            model = self.learner(table, progress=progress, **parameters)
+        except Interrupted as interruption:
+            raise Interrupted(replace(interruption.model, parameters=parameters)) from None
+        return replace(model, parameters=parameters)
+
+    def _columns(self, table: "Table") -> dict[str, Any]:
+        from parsimon.feature_selection.choosing import choose_features
+        from parsimon.feature_selection.settings import SelectionSettings
+
+        columns = {name: self.parameters[name] for name in ("ignore", "keep")}
+        seed, more = self.parameters["random_state"], self.selection or {}
+        chosen = choose_features(table, SelectionSettings(columns, seed=seed, **more)).features
+        if not chosen:
+            raise InputError("The selection kept no feature. Learn from all, without --select.")
+        return {"ignore": tuple(name for name in table.names if name not in chosen), "keep": chosen}
 
 
 def fit_model(
@@ -94,26 +131,43 @@ def fit_model(
     cluster: ClusterOptions,
 ) -> Fit:
     """A parameter that is None keeps the learner's default."""
-    from parsimon.evaluation.fitting import Procedure
+    from parsimon.evaluation.roles import with_roles
+    from parsimon.evaluation.validation import checked_folds
     from parsimon.models.files import save_model
 
     given = {name: value for name, value in parameters.items() if value is not None}
-    selector = _selector(given, terms, options.max_loss) if options.select else None
-    procedure = Procedure(learner, given, selector)
+    selection = {"max_loss": options.max_loss, **terms.keywords()} if options.select else None
+    procedure = _Procedure(learner, given, selection)
+    table = with_roles(table, **options.roles(), ignore=given["ignore"], keep=given["keep"])
+    folds = checked_folds(table, options.cv, given["random_state"]) if options.cv else []
     with cluster.connected():
         model, interrupted = _learnt(procedure, table)
         if out := options.out and placed(options.out, model.complete):
             save_model(model, out)
         selected = model.parameters["keep"] if options.select else None
         fit = Fit(model, table, selected, interrupted=interrupted, out=out)
-        if options.cv and not interrupted:
-            try:
-                with progress_bar("Cross-validating") as progress:
-                    decision = getattr(model, "decision", None)
-                    fit.validation = procedure.validate(table, options.cv, decision, progress)
-            except KeyboardInterrupt:
-                fit.interrupted = True
+        try:
+            if not interrupted:
+                _examine(fit, procedure, folds, options)
+        except KeyboardInterrupt:
+            fit.interrupted = True
     return fit
+
+
+def _examine(fit: Fit, procedure: _Procedure, folds: list[Any], options: FitOptions) -> None:
+    """Cross-validate in any `folds`, and look for what would flatter the figures."""
+    from parsimon.data.columns import choose_columns
+    from parsimon.evaluation.validation import decline_notices, validate
+    from parsimon.learners.leaks import find_leaks
+
+    model, table, decision = fit.model, fit.table, getattr(fit.model, "decision", None)
+    if folds:
+        with progress_bar("Cross-validating") as progress:
+            fit.validation = validate(procedure, table, folds, decision, progress=progress)
+            fit.doubts += decline_notices(procedure, table, fit.validation.scores, decision)
+    usable = table.select(choose_columns(table, options.ignore or (), options.keep or ()).names)
+    leaks = find_leaks(usable, [each.name for each in model.reads], Deadline(options.time_limit))
+    fit.doubts += [leak.notice(model.target.name) for leak in leaks]
 
 
 def print_fit(fit: Fit, json: bool) -> None:
@@ -127,28 +181,13 @@ def print_fit(fit: Fit, json: bool) -> None:
         raise typer.Exit(INTERRUPTED)
 
 
-def _selector(parameters: dict[str, Any], terms: TermOptions, max_loss: float | None) -> Any:
-    from functools import partial
-
-    columns = {name: parameters[name] for name in ("ignore", "keep")}
-    settings = {"encoding": columns, "seed": parameters["random_state"], "max_loss": max_loss}
-    return partial(_choose, **settings, **terms.keywords())
-
-
-def _choose(table: "Table", **keywords: Any) -> tuple[str, ...]:
-    from parsimon.feature_selection.choosing import choose_features
-    from parsimon.feature_selection.settings import SelectionSettings
-
-    return choose_features(table, SelectionSettings(**keywords)).features
-
-
-def _learnt(procedure: "Procedure", table: "Table") -> tuple["Model", bool]:
+def _learnt(procedure: _Procedure, table: "Table") -> tuple["Model", bool]:
     """The model, and whether Ctrl-C cut it short."""
     from parsimon.models.interruption import Interrupted
 
     try:
         with progress_bar("Learning") as progress:
-            return procedure.fit(table, progress), False
+            return procedure(table, progress=progress), False
     except Interrupted as interruption:
         return interruption.model, True
     except KeyboardInterrupt:
@@ -157,7 +196,7 @@ def _learnt(procedure: "Procedure", table: "Table") -> tuple["Model", bool]:
 
 
 def _notices(fit: Fit) -> list[str]:
-    notices = list(fit.model.notices)
+    notices = [*fit.model.notices, *fit.doubts]
     if not fit.model.complete:
         cause = "Ctrl-C" if fit.interrupted else "The time limit"
         notices.append(f"{cause} cut learning short: the model is partial.")
@@ -173,14 +212,13 @@ def _training_figure(fit: Fit) -> tuple[str, float]:
     from parsimon.evaluation.splitting import targets_of
 
     true, predicted = targets_of(fit.table), fit.model.predict(fit.model.conformed(fit.table))
+    weights = fit.table.row_weights
     if true.dtype.kind == "f":
-        return "training_mae", float(abs(true - predicted).mean())
-    return "training_accuracy", float((true == predicted).mean())
+        return "training_mae", float(weights @ abs(true - predicted) / weights.sum())
+    return "training_accuracy", float(weights[true == predicted].sum() / weights.sum())
 
 
 def _keys(fit: Fit) -> dict[str, Any]:
-    from parsimon.evaluation.score_keys import score_keys
-
     model, validation = fit.model, fit.validation
     return {
         "target": model.target.name,
@@ -189,7 +227,7 @@ def _keys(fit: Fit) -> dict[str, Any]:
         "complete": model.complete,
         "out": fit.out and str(fit.out),
         **dict([_training_figure(fit)]),
-        "held_out": validation and {"folds": validation.folds} | score_keys(validation.scores),
+        "held_out": validation and validation.to_dict(),
         "selected": fit.selected,
         "reads": [column.name for column in model.reads],
         "ignored": model.ignored,
@@ -216,14 +254,20 @@ def _lines(fit: Fit) -> Iterator[str]:
     if fit.validation is None:
         yield f"{trained} --cv 5 measures how it does on new rows."
         return
-    scores, folds, _ = fit.validation
-    yield from (trained, _held_out_line(scores, folds), "", *score_lines(scores))
+    yield from (trained, *_held_out_lines(fit.validation, fit.table), "")
+    yield from score_lines(fit.validation.scores)
 
 
-def _held_out_line(scores: Any, folds: int) -> str:
-    if not hasattr(scores, "accuracy"):
-        return f"Off by {amount(scores.mae.value)} on average on held-out rows, in {folds} folds."
-    return (
-        f"{percent(scores.accuracy.value)} right on held-out rows, in {folds} folds "
-        f"(the commonest class is {percent(scores.majority)})."
-    )
+def _held_out_lines(validation: "Validation", table: "Table") -> Iterator[str]:
+    from parsimon.evaluation.roles import split_words
+    from parsimon.evaluation.scores import Scores
+
+    scores = validation.scores
+    where = f"on held-out rows, in {counted(validation.folds, 'fold')}{split_words(table)}"
+    if isinstance(scores, Scores):
+        commonest = f"the commonest class is {percent(scores.majority)}"
+        yield f"{percent(scores.accuracy.value)} right {where} ({commonest})."
+    else:
+        yield f"Off by {amount(scores.mae.value)} on average {where}."
+    if not scores.better_than_chance:
+        yield "That is not clearly better than chance."

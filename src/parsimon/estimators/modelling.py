@@ -16,6 +16,7 @@ from parsimon.data.table import Column, Table
 from parsimon.errors import InputError, with_python_scalars
 from parsimon.estimators.inputs import TableInputMixin, blank, has_names
 from parsimon.evaluation.model_scores import labelled_rows
+from parsimon.evaluation.roles import with_roles
 from parsimon.io.frames import as_table
 from parsimon.models.drift import drift_notices
 from parsimon.models.export.exporting import export_model
@@ -157,13 +158,23 @@ class ModelMixin(TableInputMixin):
                 table = replace(table, features=tuple(replace(c, name=name) for c, name in pairs))
             self._hold(self._model.with_columns_of(table))
 
-    def _learn(self, learner: Callable[..., Model], table: Table, **more: Any) -> Self:
+    def _learn(
+        self,
+        learner: Callable[..., Model],
+        table: Table,
+        groups: Any = None,
+        order_by: Any = None,
+        weights: Any = None,
+        **more: Any,
+    ) -> Self:
         """Call `learner(table, **parameters, **more)`, and hold the model.
 
-        `random_state` reaches it as a whole number.
+        `random_state` reaches it as a whole number, and `groups` and the like in the table.
         """
         keywords = with_python_scalars(self.get_params()) | more  # type: ignore[attr-defined]
         table = replace(table, named=hasattr(self, "feature_names_in_"))
+        columns = {name: keywords[name] for name in ("ignore", "keep")}
+        table = with_roles(table, groups, order_by, weights, **columns)
         if "random_state" in keywords:
             keywords["random_state"] = seed_of(keywords["random_state"])
         try:

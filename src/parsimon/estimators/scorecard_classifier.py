@@ -60,15 +60,26 @@ class ScorecardClassifier(ClassModelMixin, ClassifierMixin, BaseEstimator):
         self.random_state = random_state
 
     def fit(
-        self, X: Any, y: Any = None, sample_weight: Any = None, *, progress: Progress = no_progress
+        self,
+        X: Any,
+        y: Any = None,
+        sample_weight: Any = None,
+        *,
+        groups: Any = None,
+        order_by: Any = None,
+        progress: Progress = no_progress,
     ) -> Self:
         """`y` may name a column of `X`. A weight counts as that many copies of its row.
 
+        `groups` gives each row's subject and `order_by` its time, or they name columns of `X`.
+        Inner folds follow them.
         After Ctrl-C, the estimator holds the model so far.
         """
         self._forget()
         table, self.classes_ = self._training_table(X, y)
-        return self._learn(learn_scorecard, table, sample_weight=sample_weight, progress=progress)
+        return self._learn(
+            learn_scorecard, table, groups, order_by, sample_weight=sample_weight, progress=progress
+        )
 
     @property
     def base_points_(self) -> Any:

@@ -1,7 +1,6 @@
 """A scikit-learn feature selector, thin over `feature_selection`."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 from numbers import Number
 from typing import Any, Self
 
@@ -18,7 +17,7 @@ from parsimon.data.table import Table
 from parsimon.errors import InputError, check_choice, check_number
 from parsimon.estimators.inputs import TableInputMixin, has_names
 from parsimon.estimators.modelling import seed_of
-from parsimon.evaluation.splitting import Fold, group_codes, targets_of
+from parsimon.evaluation.splitting import Fold, targets_of
 from parsimon.feature_selection.choosing import choose_features
 from parsimon.feature_selection.settings import SelectionSettings, encoding_of
 from parsimon.io.assembly import distinct_names
@@ -120,13 +119,13 @@ class TypicalTestorSelector(TableInputMixin, SelectorMixin, BaseEstimator):
         """`groups` gives each row's subject; a subject's rows stay in one fold."""
         table, labels = self._labelled(X, y)
         settings = self._settings(labels, self._folds(table, labels, groups))
+        table = settings.with_roles(table, groups)
         encoded = settings.encode(table)
         separation = settings.separation(encoded, settings.terms(table, encoded))
         self.notices_ = [*encoded.notices, *separation.notices]
         self.curve_, self.cv_scores_, self.judge_ = [], np.empty((0, 0)), None
         chosen: FeatureSet
         if self.separate is None:
-            table = replace(table, groups=group_codes(groups, len(table)))
             found = choose_features(table, settings, n_jobs=self.n_jobs)
             self.curve_, self.judge_ = found.curve(separation), found.evaluator
             self.cv_scores_ = found.scores if settings.size is None else self.cv_scores_

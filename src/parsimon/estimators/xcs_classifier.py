@@ -138,15 +138,27 @@ class XCSClassifier(ClassModelMixin, ClassifierMixin, BaseEstimator):
         self.ga_subsumption = ga_subsumption
         self.action_set_subsumption = action_set_subsumption
 
-    def fit(self, X: Any, y: Any = None, *, progress: Progress | None = None) -> Self:
+    def fit(
+        self,
+        X: Any,
+        y: Any = None,
+        *,
+        groups: Any = None,
+        order_by: Any = None,
+        progress: Progress | None = None,
+    ) -> Self:
         """Learn afresh. `y` may name a column of `X`, and a `Table` needs none.
 
+        `groups` gives each row's subject and `order_by` its time, or they name columns of `X`.
+        Inner folds follow them.
         `progress` is called with the share done and a few words. After Ctrl-C, the estimator
         holds the model so far.
         """
         self._forget()
         table, self.classes_ = self._training_table(X, y)
-        return self._learn(learn_rule_list, table, progress=progress or no_progress)
+        return self._learn(
+            learn_rule_list, table, groups, order_by, progress=progress or no_progress
+        )
 
     def partial_fit(self, X: Any, y: Any = None, classes: Any = None) -> Self:
         """Go on learning, from these rows and a sample of the earlier ones.
@@ -162,7 +174,7 @@ class XCSClassifier(ClassModelMixin, ClassifierMixin, BaseEstimator):
             model = self._unedited()
             table = self._new_table(rows, {column.name for column in model.columns}, extend=True)
             batch = with_labels(table, labels, self.classes_, model.target.name)
-            return self._learn(partial(learn_more, model=model), batch)
+            return self._learn(partial(learn_more, model=model), batch, groups=False)
         self.classes_ = sorted_classes(labels if classes is None else classes)
         if len(self.classes_) < 2:
             raise InputError("There is only one class so far. Name them all in `classes`.")

@@ -64,16 +64,27 @@ class XCSRegressor(ModelMixin, RegressorMixin, BaseEstimator):
         self.time_limit = time_limit
         self.random_state = random_state
 
-    def fit(self, X: Any, y: Any = None, *, progress: Progress = no_progress) -> Self:
+    def fit(
+        self,
+        X: Any,
+        y: Any = None,
+        *,
+        groups: Any = None,
+        order_by: Any = None,
+        progress: Progress = no_progress,
+    ) -> Self:
         """Learn afresh. `y` may name a column of `X`, and a `Table` needs none.
 
+        `groups` gives each row's subject and `order_by` its time, or they name columns of `X`.
+        Inner folds follow them.
         `progress` is called with the share done and a few words. After Ctrl-C, the estimator
         holds the model so far.
         """
         from parsimon.learners.regression.api import learn_regression_rules  # it loads Numba
 
         self._forget()
-        return self._learn(learn_regression_rules, self._numeric_table(X, y), progress=progress)
+        table = self._numeric_table(X, y)
+        return self._learn(learn_regression_rules, table, groups, order_by, progress=progress)
 
     def predict_interval(self, X: Any, level: float = 0.9) -> NDArray[np.float64]:
         """Shape (rows, 2); a low and a high between which this share of new targets should lie.

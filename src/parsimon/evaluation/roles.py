@@ -55,7 +55,7 @@ def split_words(table: Table) -> str:
     words, names = [], {role: quoted(name) for role, name in table.roles.items()}
     if table.order is not None:
         words.append(
-            f"are later in {names.get('order', 'time')} than the rows that they learn from"
+            f"learn only from earlier rows{' by ' + names['order'] if 'order' in names else ''}"
         )
     if table.groups is not None:
         words.append(f"keep each {names.get('groups', 'group of like rows')} together")
@@ -69,6 +69,8 @@ def _column(given: Any, table: Table, given_to: str) -> Column:
     if isinstance(given, NumericColumn | NominalColumn):
         return given
     values = given if hasattr(given, "dtype") else np.array(given, object)
+    if given_to == option("weights"):
+        return NumericColumn("", _weights_in(values, len(table)))
     if np.shape(values) != (len(table),):
         raise InputError(
             f"{given_to} must name a column, or hold a value for each of the {len(table):,} rows."
@@ -78,6 +80,13 @@ def _column(given: Any, table: Table, given_to: str) -> Column:
 
         return NominalColumn("", pd.factorize(np.asarray(values, object))[0].astype(np.int32), ())
     return replace(as_table({given_to: values}).features[0], name="")
+
+
+def _weights_in(values: Any, rows: int) -> NDArray[np.float64]:
+    try:
+        return np.broadcast_to(np.asarray(values, float), rows)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"The weights must be {rows:,} numbers, one a row: {error}.") from error
 
 
 def _with_role(table: Table, role: str, values: Any, column: Column) -> Table:

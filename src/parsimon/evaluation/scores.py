@@ -140,6 +140,7 @@ def score(
         }
 
     recalls = by_class(lambda _: right, lambda code: true == code)
+    ranking = _of_probabilities(true, predicted, probabilities, positive, parts, groups)
     stakes = parts * decision.costs(classes)[true]
     return Scores(
         classes=classes,
@@ -154,8 +155,9 @@ def score(
         recalls=recalls,
         specificities=by_class(lambda code: predicted != code, lambda code: true != code),
         precisions=by_class(lambda _: right, lambda code: predicted == code),
-        better_than_chance=_beats_chance(true, predicted, len(classes), parts, groups),
-        **_of_probabilities(true, predicted, probabilities, positive, parts, groups),
+        better_than_chance=_ranks_above_chance(ranking.get("auc"))
+        or _beats_chance(true, predicted, len(classes), parts, groups),
+        **ranking,
     )
 
 
@@ -236,6 +238,11 @@ def _calibration(given: Floats, came_true: Mask, weights: Floats) -> Calibration
     used = sizes > 0
     means = (np.bincount(bins, weights * each)[used] / sizes[used] for each in (given, came_true))
     return Calibration(next(means), next(means), sizes[used])
+
+
+def _ranks_above_chance(auc: Estimate | None) -> bool:
+    """A model can rank a rare class well, and yet never predict it."""
+    return auc is not None and auc.value - 0.5 > (auc.value - auc.low) * _Z_OF_CHANCE / 1.96
 
 
 def _beats_chance(

@@ -59,7 +59,7 @@ def _sureness(name: str) -> int:
 def _could_be_labels(column: Column) -> bool:
     if not isinstance(column, NumericColumn):
         return True
-    is_measured = column.spelling.date or bool(column.spelling.unit)
+    is_measured = column.spelling.scale or column.spelling.unit
     return not is_measured and not (column.values[column.known] % 1).any()
 
 

@@ -13,6 +13,7 @@ from parsimon.data.encoded import EncodedTable
 from parsimon.data.encoding import encode_table
 from parsimon.data.table import NominalColumn, NumericColumn, Table
 from parsimon.errors import InputError, check_flag, check_number
+from parsimon.evaluation.roles import with_roles
 from parsimon.evaluation.splitting import Fold, Rows, sample_rows, targets_of
 from parsimon.testors.selection.budget import Budget
 from parsimon.testors.selection.pairs import count_pairs
@@ -106,6 +107,16 @@ class SelectionSettings:
         own = {name for each in options if isinstance(each, Mapping) for name in each}
         keep = (*as_names(given("keep", ())), *own.intersection(table.names).difference(ignore))
         return choose_columns(table, ignore, keep, strict=given("strict", False))
+
+    def with_roles(self, table: Table, group: Any = None, **others: Any) -> Table:
+        """`roles.with_roles`. A column that the settings ask for is not taken to name subjects."""
+        given = self.encoding.get
+        if group is None and given("strict"):
+            group = False
+        keep = (*as_names(given("keep", ())), *as_names(self.require))
+        ignore = as_names(given("ignore", ()))
+        keep = tuple(name for name in keep if name in table.names and name not in ignore)
+        return with_roles(table, group, **others, ignore=ignore, keep=keep)
 
     def terms(self, table: Table, columns: ColumnChoice | EncodedTable) -> Terms:
         terms = check_terms(

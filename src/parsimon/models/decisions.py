@@ -42,8 +42,7 @@ class Decision:
         if not isinstance(error_cost, Mapping | None):
             raise InputError(f"error_cost must map classes to costs; got {error_cost!r}.")
         costs = {}
-        for label, cost in (error_cost or {}).items():
-            name = class_named(label, classes, option("error_cost"))
+        for name, cost in by_class(error_cost or {}, classes, option("error_cost")).items():
             check_number(f"The {option('error_cost')} of {quoted(name)}", cost, 0, above=True)
             costs[name] = float(cost)
         if positive is not None:
@@ -98,6 +97,21 @@ class Decision:
         if threshold is not None:
             check_number("The threshold", threshold, 0, 1)
         return replace(cls.checked(classes, sizes, *options), threshold=threshold)
+
+
+def by_class(given: Mapping[Any, Any], classes: Sequence[str], given_to: str) -> dict[str, Any]:
+    """`given` under the names of its classes.
+
+    As in scikit-learn, it may name a class that these rows lack, as a fold can, if it names all
+    that they have. Otherwise such a name is more likely misspelt, and is refused.
+    """
+    codes = find_categories([str(label).strip() for label in given], classes)
+    names_all = len(set(codes) - {None}) == len(classes)
+    return {
+        class_named(label, classes, given_to): value
+        for (label, value), code in zip(given.items(), codes, strict=True)
+        if code is not None or not names_all
+    }
 
 
 def class_named(label: Any, classes: Sequence[str], given_to: str) -> str:

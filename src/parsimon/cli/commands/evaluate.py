@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING, Annotated, Any
 from parsimon.cli.applying import ModelArgument, model_notices, read_for
 from parsimon.cli.decision_options import CostOptions
 from parsimon.cli.groups import JsonFlag, takes
-from parsimon.cli.score_text import interval_text, score_lines
+from parsimon.cli.score_text import score_lines
 from parsimon.cli.table_options import ReadOptions, TableArgument
 from parsimon.cli.terminal import aligned, print_json, print_lines, print_notices
 from parsimon.errors import InputError
+from parsimon.evaluation.measures import interval_text
 from parsimon.models.display import amount
 from parsimon.storage.atomic import check_output
 from parsimon.wording import counted, percent, quoted

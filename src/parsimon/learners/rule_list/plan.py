@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from parsimon.data.table import Table
 from parsimon.errors import InputError, check_choice, check_flag, check_number
-from parsimon.models.decisions import Decision, class_named
+from parsimon.models.decisions import Decision, by_class
 from parsimon.wording import option
 from parsimon.xcs.settings import MAX_TRIALS, Settings
 
@@ -117,9 +117,9 @@ class Plan:
                 f"class_weight must be None, 'balanced' or a dictionary; got {given!r}."
             )
         weights = np.ones(len(classes))
-        for label, weight in (given or {}).items():
+        for label, weight in by_class(given or {}, classes, "class_weight").items():
             check_number(f"class_weight[{label!r}]", weight, 0)
-            weights[classes.index(class_named(label, classes, "class_weight"))] = weight
+            weights[classes.index(label)] = weight
         if not weights.any():
             raise InputError("class_weight must give some class a weight above 0.")
         return weights
