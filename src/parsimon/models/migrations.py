@@ -13,7 +13,13 @@ from parsimon.models.json_data import JsonDict, json_data, require, stored_array
 _ADDED_IN_3: dict[str, JsonDict] = {
     "rule list": {},
     "voting rules": {},
-    "scorecard": {},
+    "scorecard": {
+        "scale": {"total": 0, "odds": 1, "to_double": 20, "against": False},
+        "style": "terms",
+        "special": [],
+        "everyone": None,
+        "by total": [],
+    },
     "regression rules": {"error ratios": []},
 }
 """By kind of model, each key that version 2 lacks, with the value that keeps its meaning."""
@@ -36,6 +42,8 @@ def _from_version_2(content: JsonDict) -> JsonDict:
     )
     model["columns"] = list(map(_column_of_2, model["columns"]))
     model["target"] = _column_of_2(model["target"])
+    if model["kind"] == "scorecard":
+        model["terms"] = [{"positives": 0} | term for term in model["terms"]]
     return {"model": model, "learning": content["learning"]}
 
 

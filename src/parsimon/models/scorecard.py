@@ -1,40 +1,51 @@
 """A scorecard: a sum of whole points for each class, and a scale from totals to probabilities."""
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from parsimon.data.table import Column, NumericColumn, Table
-from parsimon.models.conditions import Mask, condition_from_dict, condition_to_dict
+from parsimon.data.table import Column, Table
+from parsimon.models.card_text import card_grids
+from parsimon.models.conditions import Condition, Mask, condition_from_dict, condition_to_dict
 from parsimon.models.decisions import Probabilities
 from parsimon.models.display import Grid
 from parsimon.models.json_data import JsonDict, require, stored_array
 from parsimon.models.model import ClassModel
 from parsimon.models.points import (
-    POINTS_TO_DOUBLE,
+    Scale,
     Totals,
     balanced_base,
-    lead_of_share,
     leads,
     probabilities_of,
-    share_of_lead,
+    refitted_to_double,
 )
-from parsimon.models.terms import MOST_POINTS, Counter, Steps, Term, checked_term, points_text
-from parsimon.wording import counted, percent, quoted
+from parsimon.models.risks import BinningTable, Tally, binning_tables
+from parsimon.models.terms import (
+    Counter,
+    Term,
+    apart_from,
+    checked_term,
+    term_from_dict,
+    term_to_dict,
+    whole_numbers,
+)
+from parsimon.wording import number_text
 
-_SHOWN_TOTALS = (-130, -100, -80, -60, -40, -20, 0, 20, 40, 60, 80, 100, 130)
-_SHOWN_GAPS = (0, 5, 10, 15, 20, 30, 40, 60, 80, 100, 130)
-_MOST_CLASS_COLUMNS = 6
+STYLES = ("terms", "binned", "bedside")
+
+_SMALL_POINTS = 5
+"""Where fewer points double the odds, a whole start is too coarse, and the scale moves instead."""
+_MOST_TOTALS = 100
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Scorecard(ClassModel):
-    """Of two classes only the positive one gets points, and the other's total is 0.
+    """Of two classes only one gets points, and the other's total is 0.
 
     The decision's threshold is on the positive class's probability against its strongest rival,
     so that it is a number of points.
@@ -48,37 +59,74 @@ class Scorecard(ClassModel):
     """Shape (classes,); the points that every row starts from."""
     positive: int | None
     """The code of the positive class, which two classes always have."""
+    scale: Scale = field(default_factory=Scale)
+    style: str = "terms"
+    """One of `STYLES`. It decides how the card is shown, and not how it predicts."""
+    special: Condition = ()
+    """A test for each special code, which earns points only from a term that asks for it."""
     spreads: tuple[float, ...] = ()
     """For each term, how far its points lie from their mean on the training rows, on average."""
+    everyone: Tally | None = None
+    """The training rows of a binned card."""
+    by_total: Mapping[int, Tally] = field(default_factory=dict)
+    """The training rows of a bedside score."""
 
     @cached_property
     def parts(self) -> tuple[Term, ...]:
         labels = self.classes.tolist()
-        classes = tuple(labels[::-1] if self._is_binary and self.positive == 0 else labels)
+        classes = tuple(labels[::-1] if self.scored == [0] else labels)
         return tuple(replace(term, classes=classes) for term in self.terms)
+
+    @property
+    def is_binary(self) -> bool:
+        return len(self.base) == 2
+
+    @property
+    def scored(self) -> list[int]:
+        """The classes that get points."""
+        if self.is_binary:
+            return [(self.positive or 0) ^ self.scale.against]
+        return list(range(len(self.base)))
 
     @cached_property
     def points(self) -> NDArray[np.int64]:
         """Shape (terms, classes)."""
         points = np.zeros((len(self.terms), len(self.base)), np.int64)
         for row, term in zip(points, self.terms, strict=True):
-            row[self._scored] = term.points
+            row[self.scored] = term.points
         return points
 
     @property
     def base_points(self) -> Any:
         """In the form of a term's `points`."""
-        return int(self.base[self.positive]) if self._is_binary else tuple(self.base.tolist())
+        return int(self.base[self.scored[0]]) if self.is_binary else tuple(self.base.tolist())
+
+    @cached_property
+    def evens(self) -> NDArray[np.float64]:
+        """Shape (classes,); totals at which all classes are equally likely."""
+        return np.isin(np.arange(len(self.base)), self.scored) * self.scale.even
+
+    @cached_property
+    def handicaps(self) -> NDArray[np.float64]:
+        """The error costs as points. They are rounded, so that every machine breaks a tie alike."""
+        costs = self.decision.costs(self.target.categories)
+        return np.round(self.scale.to_double * np.log2(costs), 2)
 
     @cached_property
     def cutoff(self) -> int | None:
         """The least lead with which the positive class is predicted, if one number says it."""
+        even = -self.scale.even if self.scale.against else self.scale.even
         if self.decision.threshold is not None:
-            return math.ceil(lead_of_share(self.decision.threshold))
-        if not self._is_binary:
+            return math.ceil(even + self.scale.lead(self.decision.threshold))
+        if not self.is_binary:
             return None
-        bar = self._handicaps[0] - self._handicaps[1]
-        return math.floor(bar) + 1 if self.positive else math.ceil(-bar)
+        bar = self.handicaps[0] - self.handicaps[1]
+        return math.floor(even + bar) + 1 if self.positive else math.ceil(even - bar)
+
+    @property
+    def cutoff_total(self) -> int | None:
+        """On a lender's scale, the highest total that predicts the positive class."""
+        return -self.cutoff if self.cutoff and self.scale.against else self.cutoff
 
     def totals(self, rows: Table) -> Totals:
         times, totals = Counter(rows), np.tile(self.base[:, None], len(rows))
@@ -87,11 +135,20 @@ class Scorecard(ClassModel):
         return np.ascontiguousarray(totals.T)
 
     def probabilities(self, rows: Table) -> Probabilities:
-        return probabilities_of(self.totals(rows))
+        return probabilities_of(self.totals(rows) - self.evens, self.scale.to_double)
+
+    def strength(self, rows: Table, code: int) -> NDArray[np.float64]:
+        """A class's probability against its strongest rival, on which the threshold lies."""
+        return self.scale.share(leads(self.totals(rows) - self.evens, code))
+
+    def risk(self, total: float) -> float:
+        """Of two classes, the probability of the positive one at this total."""
+        lead = total - self.scale.even
+        return float(self.scale.share(-lead if self.scale.against else lead))
 
     def predict(self, rows: Table) -> NDArray[np.intp]:
         totals = self.totals(rows)
-        worth = totals + self._handicaps
+        worth = totals + self.handicaps
         if self.positive is not None and self.cutoff is not None:
             found = leads(totals, self.positive) >= self.cutoff
             worth[:, self.positive] = np.where(found, np.inf, -np.inf)
@@ -121,155 +178,136 @@ class Scorecard(ClassModel):
                 totals[name] += (spread + 1e-12) / len(term.features)
         return {name: total / sum(totals.values()) for name, total in totals.items()}
 
-    def counted_on(self, rows: Table, weights: NDArray[np.float64]) -> Self:
-        """With the coverage and the spread of each term."""
-        terms, spreads, shares = [], [], weights / weights.sum()
+    def with_terms(self, terms: Iterable[Term]) -> Self:
+        """Only the special codes of their columns stay."""
+        terms = tuple(apart_from(term, self.special) for term in terms)
+        read = {name for term in terms for name in term.features}
+        special = tuple(code for code in self.special if code.feature in read)
+        return replace(self, terms=terms, special=special)
+
+    def calibrated(self, rows: Table, sizes: NDArray[Any]) -> Self:
+        """With the start at which each class's probabilities sum to its size on these rows."""
+        scale, earned = self.scale, self.totals(rows) - self.base
+        base = balanced_base(earned, rows.row_weights, sizes, scale.to_double)
+        base -= base[1 - self.scored[0]] if self.is_binary else np.median(base)
+        if self.is_binary and (self.style == "bedside" or scale.to_double < _SMALL_POINTS):
+            odds = float(f"{2 ** np.clip(base.sum() / scale.to_double, -900, 900):.3g}")
+            return replace(self, base=0 * self.base, scale=replace(scale, total=0, odds=odds))
+        return replace(self, base=np.round(base + self.evens).astype(np.int64))
+
+    def counted_on(self, rows: Table) -> Self:
+        """With the figures that it prints of the training rows, which count by their weights."""
+        weights, terms, spreads = rows.row_weights, [], []
+        shares, hits = weights / weights.sum(), weights * (rows.classes.codes == self.positive)
+
+        def tally(mask: Mask) -> Tally:
+            return Tally(round(float(weights @ mask)), round(float(hits @ mask)))
+
+        is_binned, by_total = self.style == "binned", {}
         counts = map(Counter(rows), self.terms)
         for term, points, times in zip(self.terms, self.points, counts, strict=True):
-            terms.append(replace(term, coverage=round(float(weights @ (times > 0)))))
+            coverage, positives = tally(times > 0)
+            terms.append(replace(term, coverage=coverage, positives=positives * is_binned))
             spreads.append(float(np.ptp(points) * (shares @ np.abs(times - shares @ times))))
-        return replace(self, terms=tuple(terms), spreads=tuple(spreads))
+        if self.style == "bedside":
+            totals = self.totals(rows).sum(axis=1)
+            by_total = {total: tally(totals == total) for total in self._listed_totals(totals)}
+        everyone = tally(weights > 0) if is_binned else None
+        return replace(
+            self, terms=tuple(terms), spreads=tuple(spreads), everyone=everyone, by_total=by_total
+        )
 
-    def rebased(self, rows: Table, weights: NDArray[np.float64], sizes: NDArray[Any]) -> Self:
-        """With the base at which each class's probabilities sum to its size on these rows."""
-        base = balanced_base(self.totals(rows) - self.base, weights, sizes, self.base)
-        level = base[1 - (self.positive or 0)] if self._is_binary else int(np.median(base))
-        return replace(self, base=base - level)
+    def _listed_totals(self, totals: NDArray[np.int64]) -> range:
+        """All that a row may reach, unless an edit has made them too many."""
+        low = min(totals.min(), self.points.clip(max=0).sum())
+        high = max(totals.max(), self.points.clip(min=0).sum())
+        return range(low, high + 1) if high - low <= _MOST_TOTALS else range(0)
 
     def edited(self, parts: Sequence[Any], rows: Table) -> Self:
-        """The base moves to keep the mean probabilities, and a threshold to keep the recall."""
-        terms = tuple(checked_term(part, self, self.target.categories) for part in parts)
-        weights, before = np.ones(len(rows)), self.totals(rows)
-        card = replace(self, terms=terms).counted_on(rows, weights)
-        shift = np.round((before - card.totals(rows)).mean(axis=0)).astype(np.int64)
-        card = replace(card, base=self.base + shift)
-        card = card.rebased(rows, weights, probabilities_of(before).sum(axis=0))
+        """New points get their scale fitted again. The mean probabilities and the recall stay."""
+        card = self.with_terms(checked_term(part, self, self.target.categories) for part in parts)
+        if card.style == "binned" and any(len(term.tests) != 1 for term in card.terms):
+            card = replace(card, style="terms")
+        before, after = self.totals(rows), card.totals(rows)
+        if (before != after).any():
+            old = self.scale.to_double
+            new = refitted_to_double(after, rows.classes.codes, rows.row_weights, old)
+            if new != old:
+                notice = (
+                    f"The scale was fitted to the edited points: {number_text(new)} now double "
+                    f"the odds, where {number_text(old)} did."
+                )
+                scale = replace(self.scale, to_double=new)
+                card = replace(card, scale=scale, notices=(*self.notices, notice))
+            card = card.calibrated(rows, rows.row_weights @ self.probabilities(rows))
+        card = card.counted_on(rows)
         if self.decision.threshold is None or self.positive is None:
             return card
         positives = rows.take(rows.classes.codes == self.positive)
         found = np.count_nonzero(self.predict(positives) == self.positive)
-        needed = np.sort(leads(card.totals(positives), self.positive))[::-1][:found]
-        threshold = min([self.decision.threshold, *share_of_lead(needed[-1:] - 0.5).tolist()])
+        needed = np.sort(leads(card.totals(positives) - card.evens, self.positive))[::-1][:found]
+        threshold = min([self.decision.threshold, *card.scale.share(needed[-1:] - 0.5).tolist()])
         return replace(card, decision=replace(self.decision, threshold=threshold))
 
-    def records(self) -> list[JsonDict]:
+    def binning_tables(self) -> list[BinningTable]:
+        """One for each column of a binned card. Other cards have none."""
+        return binning_tables(self.terms, self.everyone) if self.everyone else []
+
+    def risks(self) -> list[JsonDict]:
+        """For each total of a bedside score. `low` and `high` bound the `observed` risk."""
         return [
-            {
-                "text": term.text,
-                "tests": list(map(str, term.tests)),
-                "points": term.points,
-                "coverage": term.coverage,
-            }
-            for term in self.parts
+            {"total": total, "risk": self.risk(total), **tally._asdict(), "observed": tally.rate}
+            | dict(zip(("low", "high"), tally.interval, strict=True))
+            for total, tally in self.by_total.items()
+        ]
+
+    def records(self) -> list[JsonDict]:
+        bins = [record for table in self.binning_tables() for record in table.records()]
+        return [
+            {"text": term.text, "tests": list(map(str, term.tests)), "points": term.points}
+            | {"coverage": term.coverage, **(bins[at] if bins else {})}
+            for at, term in enumerate(self.parts)
         ]
 
     def grids(self) -> list[Grid]:
-        return [self._card_grid(), self._scale_grid()]
-
-    def _card_grid(self) -> Grid:
-        size = counted(len(self.terms), "term") + ("" if self.complete else " (partial)")
-        sentences = [f"{size} for {quoted(self.target.name)}."]
-        if any(term.steps for term in self.terms):
-            sentences.append("FOR EACH counts full steps, and none outside its range.")
-        names = self.target.categories
-        lines = [(self.base_points, "", "START")]
-        lines += [(term.points, f"{term.coverage:,}", term.when) for term in self.terms]
-        if len(names) > _MOST_CLASS_COLUMNS:
-            rows = [(rows, when, points_text(points, names)) for points, rows, when in lines]
-            return Grid(" ".join(sentences), ("coverage", "term", "points"), rows, "><<")
-        header = ["points"] if self._is_binary else list(names)
-        cells = [
-            (*(f"{each:+}" if each else "0" for each in np.ravel(points)), rows, when)
-            for points, rows, when in lines
-        ]
-        alignment = ">" * len(header) + "><"
-        return Grid(" ".join(sentences), (*header, "coverage", "term"), cells, alignment)
-
-    def _scale_grid(self) -> Grid:
-        names, said = self.target.categories, self.decision.sentences()
-        name = "" if self.positive is None else quoted(names[self.positive])
-        if self._is_binary:
-            assert self.cutoff is not None
-            said.append(f"A total of {self.cutoff} or more predicts {name}.")
-            said.append(f"Every {POINTS_TO_DOUBLE} points double its odds.")
-            totals = sorted({*_SHOWN_TOTALS, self.cutoff})
-            rows = [(str(total), percent(min(share_of_lead(total), 0.9999))) for total in totals]
-            return Grid(" ".join(said), ("total", f"probability of {name}"), rows, ">>")
-        if self.cutoff is not None:
-            said.append(f"{name} is predicted if it leads every class by {self.cutoff} or more.")
-        said.append(
-            "The highest total wins" if self.cutoff is None else "Of the others, the highest wins"
-        )
-        added = [
-            f"{each:+.2f} to {quoted(names[at])}" for at, each in enumerate(self._handicaps) if each
-        ]
-        said[-1] += f", after adding {', '.join(added)}." if added else "."
-        said.append("A class's probability is its weight, divided by the sum of the weights.")
-        rows = [(str(gap), f"{2 ** (-gap / POINTS_TO_DOUBLE):.3f}") for gap in _SHOWN_GAPS]
-        return Grid(" ".join(said), ("points behind the highest total", "weight"), rows, ">>")
-
-    @property
-    def _is_binary(self) -> bool:
-        return len(self.base) == 2
-
-    @property
-    def _scored(self) -> list[int]:
-        return [self.positive or 0] if self._is_binary else list(range(len(self.base)))
-
-    @cached_property
-    def _handicaps(self) -> NDArray[np.float64]:
-        """The error costs as points. They are rounded, so that every machine breaks a tie alike."""
-        return np.round(POINTS_TO_DOUBLE * np.log2(self.decision.costs(self.target.categories)), 2)
+        return card_grids(self)
 
     def _own_to_dict(self) -> JsonDict:
-        terms = [
-            {
-                "tests": condition_to_dict(term.tests),
-                "steps": term.steps and _steps_to_dict(term.steps),
-                "points": term.points,
-                "coverage": term.coverage,
-            }
-            for term in self.terms
-        ]
-        own = {"base": self.base, "positive": self.positive, "spreads": self.spreads}
-        return {"terms": terms, **own}
+        return {
+            "terms": list(map(term_to_dict, self.terms)),
+            "base": self.base,
+            "positive": self.positive,
+            "scale": asdict(self.scale),
+            "style": self.style,
+            "special": condition_to_dict(self.special),
+            "spreads": self.spreads,
+            "everyone": self.everyone,
+            "by total": [[total, *tally] for total, tally in self.by_total.items()],
+        }
 
     @classmethod
     def _own_from_dict(cls, stored: JsonDict, columns: dict[str, Column], target: Any) -> JsonDict:
         classes, positive = len(target.categories), stored["positive"]
         allowed = [*range(classes)] + [None] * (classes > 2)
         require(positive in allowed and not isinstance(positive, float), "positive")
-        terms = tuple(_term_from_dict(each, columns, classes) for each in stored["terms"])
+        scale, special = Scale(**stored["scale"]), condition_from_dict(stored["special"], columns)
+        require(stored["style"] in STYLES[: 3 if classes == 2 else 1], "style")
+        require(scale.against in (False, classes == 2), "scale")
+        require(all(getattr(code, "value", None) is not None for code in special), "special")
+        terms = [term_from_dict(each, columns, classes) for each in stored["terms"]]
         return {
-            "terms": terms,
-            "base": _whole_points(stored, "base", (classes,), 1e15),
+            "terms": tuple(apart_from(term, special) for term in terms),
+            "base": whole_numbers(stored, "base", (classes,), 1e15),
             "positive": positive,
+            "scale": scale,
+            "style": stored["style"],
+            "special": special,
             "spreads": tuple(stored_array(stored, "spreads", (len(terms),), 0).tolist()),
+            "everyone": stored["everyone"] and _tally(*stored["everyone"], least=1),
+            "by_total": {int(total): _tally(*counts) for total, *counts in stored["by total"]},
         }
 
 
-def _steps_to_dict(steps: Steps) -> JsonDict:
-    return {
-        key: value for key, value in asdict(replace(steps, column=None)).items() if key != "column"
-    }
-
-
-def _term_from_dict(stored: JsonDict, columns: dict[str, Column], classes: int) -> Term:
-    tests, steps = condition_from_dict(stored["tests"], columns), None
-    require(bool(tests) != bool(stored["steps"]), "terms")
-    if not tests:
-        column = columns[stored["steps"]["feature"]]
-        require(isinstance(column, NumericColumn), "steps")
-        steps = Steps(**stored["steps"], column=column)  # type: ignore[arg-type]
-    points = _whole_points(
-        stored, "points", () if classes == 2 else (classes,), MOST_POINTS
-    ).tolist()
-    return Term(tests, points if classes == 2 else tuple(points), steps, int(stored["coverage"]))
-
-
-def _whole_points(
-    stored: JsonDict, key: str, shape: tuple[int, ...], most: float
-) -> NDArray[np.int64]:
-    points = stored_array(stored, key, shape, -most, most)
-    require((points == points.round()).all(), key)
-    return points.astype(np.int64)
+def _tally(rows: int, positives: int, least: int = 0) -> Tally:
+    require(0 <= positives <= rows and rows >= least, "rows")
+    return Tally(int(rows), int(positives))

@@ -11,17 +11,26 @@ import numpy as np
 from numpy.typing import NDArray
 
 from parsimon.data.scales import value_of
-from parsimon.data.table import NumericColumn, Table
+from parsimon.data.table import Column, NumericColumn, Table
 from parsimon.data.texts import cell_text
 from parsimon.errors import InputError, check_number, suggestion
-from parsimon.models.conditions import Condition, Matcher, condition_text
+from parsimon.models.conditions import (
+    Condition,
+    Interval,
+    Matcher,
+    condition_from_dict,
+    condition_text,
+    condition_to_dict,
+)
 from parsimon.models.decisions import class_named
 from parsimon.models.editing import checked_condition
+from parsimon.models.json_data import JsonDict, require, stored_array
 from parsimon.models.model import Model
 from parsimon.wording import number_text, quoted
 
 MOST_POINTS = 10**6
 _MOST_STEPS = 10**6
+_STORED_OF_STEPS = ("feature", "step", "low", "high", "missing")
 _NEARLY_HALF = 0.499999  # so that 0.3 holds three full steps of 0.1, as it does on paper
 _RULE = re.compile(r"IF\s+(.+)\s+ADD\s+(.+)", re.IGNORECASE | re.DOTALL)
 _NUMBER = re.compile(
@@ -40,7 +49,7 @@ class Steps:
     low: float
     high: float
     missing: float
-    """The number that a gap counts as."""
+    """The number that a missing value counts as."""
     column: NumericColumn | None = field(default=None, repr=False, compare=False)
     """Without its rows. It knows how a bound is written."""
 
@@ -50,14 +59,15 @@ class Steps:
         check_number(f"The end of {name}", self.high, self.low, 1e300, above=True)
         width = self.high - self.low
         check_number(f"The step of {name}", self.step, width / _MOST_STEPS, above=True)
-        check_number(f"What a gap in {name} counts as", self.missing, self.low, self.high)
+        check_number(f"What a missing {name} counts as", self.missing, -1e300, 1e300)
 
     def __str__(self) -> str:
         show = self.column.show if self.column else number_text
         unit = f" {self.column.spelling.step}".rstrip() if self.column else ""
+        missing = f" (missing as {show(self.missing)})" if self.missing > self.low else ""
         return (
             f"FOR EACH {number_text(self.step)}{unit} OF {self.feature} FROM {show(self.low)} "
-            f"TO {show(self.high)} (missing as {show(self.missing)})"
+            f"TO {show(self.high)}{missing}"
         )
 
     def count(self, values: NDArray[np.float64]) -> NDArray[np.int64]:
@@ -71,12 +81,16 @@ class Term:
 
     tests: Condition
     points: Any
-    """Of two classes, a whole number, towards the positive one. Of more, one for each class."""
+    """Of two classes, a whole number, towards one of them. Of more, one for each class."""
     steps: Steps | None = None
     coverage: int = field(default=0, compare=False)
     """The training rows that get points from it."""
+    positives: int = field(default=0, repr=False, compare=False)
+    """Of a bin, how many of those are of the positive class."""
+    unless: Condition = field(default=(), repr=False, compare=False)
+    """The special codes of its columns. A row that passes any of these gets nothing from it."""
     classes: tuple[Any, ...] = field(default=(), repr=False, compare=False)
-    """The labels. Of two, the positive one comes last."""
+    """The labels. Of two, the one that gets the points comes last."""
     times: int = field(default=1, repr=False, compare=False)
     """In the explanation of a row, how often the row gets the points."""
 
@@ -119,9 +133,49 @@ class Counter:
         self._columns: dict[str, Any] = {column.name: column for column in rows.features}
 
     def __call__(self, term: Term) -> NDArray[Any]:
+        times: NDArray[Any]
         if term.steps:
-            return term.steps.count(self._columns[term.steps.feature].values)
-        return self._passes(term.tests)
+            times = term.steps.count(self._columns[term.steps.feature].values)
+        else:
+            times = self._passes(term.tests)
+        for code in term.unless:
+            times = times * ~self._passes((code,))
+        return times
+
+
+def apart_from(term: Term, codes: Condition) -> Term:
+    """The term, giving nothing for a special code that it does not itself ask for."""
+    asked = {(test.feature, test.value) for test in term.tests if isinstance(test, Interval)}
+    own = (each for each in codes if isinstance(each, Interval) and each.feature in term.features)
+    return replace(term, unless=tuple(c for c in own if (c.feature, c.value) not in asked))
+
+
+def term_to_dict(term: Term) -> JsonDict:
+    steps = term.steps and {key: getattr(term.steps, key) for key in _STORED_OF_STEPS}
+    counts = {"points": term.points, "coverage": term.coverage, "positives": term.positives}
+    return {"tests": condition_to_dict(term.tests), "steps": steps, **counts}
+
+
+def term_from_dict(stored: JsonDict, columns: dict[str, Column], classes: int) -> Term:
+    tests, steps = condition_from_dict(stored["tests"], columns), None
+    require(bool(tests) != bool(stored["steps"]), "terms")
+    if not tests:
+        column = columns[stored["steps"]["feature"]]
+        require(isinstance(column, NumericColumn), "steps")
+        steps = Steps(**stored["steps"], column=column)  # type: ignore[arg-type]
+    shape = () if classes == 2 else (classes,)
+    points = whole_numbers(stored, "points", shape, MOST_POINTS).tolist()
+    coverage, positives = int(stored["coverage"]), int(stored["positives"])
+    require(0 <= positives <= coverage, "coverage")
+    return Term(tests, points if classes == 2 else tuple(points), steps, coverage, positives)
+
+
+def whole_numbers(
+    stored: JsonDict, key: str, shape: tuple[int, ...], most: float
+) -> NDArray[np.int64]:
+    numbers = stored_array(stored, key, shape, -most, most)
+    require((numbers == numbers.round()).all(), key)
+    return numbers.astype(np.int64)
 
 
 def checked_term(term: Any, model: Model, classes: Sequence[str]) -> Term:

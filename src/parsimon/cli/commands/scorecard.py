@@ -27,7 +27,6 @@ def scorecard(
     """Learn a scorecard: a short sum of whole points, and the probability of each total."""
     from parsimon.learners.classes import with_sorted_classes
     from parsimon.learners.scorecard.training import learn_scorecard
-    from parsimon.models.points import POINTS_TO_DOUBLE
     from parsimon.models.scorecard import Scorecard
 
     fitting.check(table, terms)
@@ -42,6 +41,6 @@ def scorecard(
         "classes": classes,
         "positive": None if card.positive is None else classes[card.positive],
         "cutoff": card.cutoff,
-        "points_to_double": POINTS_TO_DOUBLE,
+        "points_to_double": card.scale.to_double,
     }
     print_fit(fit, json)

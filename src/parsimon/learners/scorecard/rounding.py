@@ -10,9 +10,10 @@ from parsimon.learners.scorecard.candidates import Candidates, Shape
 from parsimon.learners.scorecard.logistic import Floats, Quadratic
 from parsimon.learners.scorecard.ramps import Ramp
 from parsimon.learners.scorecard.search import Draft
-from parsimon.models.points import POINTS_A_LOGIT
+from parsimon.models.points import Scale
 from parsimon.models.terms import Steps, Term
 
+POINTS_A_LOGIT = Scale().a_logit
 _MOST_STEPS = 200
 _SQUARED_POINTS_LOST = 3.0
 """A longer step is easier to count, and is taken if it errs by at most this beyond the best."""

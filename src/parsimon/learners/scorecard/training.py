@@ -26,7 +26,7 @@ from parsimon.learners.thresholds import with_threshold
 from parsimon.models.decisions import Decision
 from parsimon.models.interruption import Interrupted
 from parsimon.models.model import shape_of
-from parsimon.models.points import leads, share_of_lead
+from parsimon.models.points import leads
 from parsimon.models.scorecard import Scorecard
 from parsimon.models.terms import Term
 from parsimon.wording import option
@@ -168,7 +168,7 @@ class _Learner:
                     complete = False
         except KeyboardInterrupt:
             interrupted = True
-        shares = np.broadcast_to(share_of_lead(ahead)[:, None], (len(table), len(card.base)))
+        shares = np.broadcast_to(card.scale.share(ahead)[:, None], (len(table), len(card.base)))
         decision = with_threshold(card.decision, table, shares, weights)
         card = replace(card, decision=decision, complete=complete and not interrupted)
         if interrupted:
@@ -192,6 +192,5 @@ class _Learner:
             sign = 1 if self.blank.positive else -1
             terms = [replace(term, points=sign * term.points[1]) for term in terms]
         card = replace(self.blank, terms=tuple(terms), base=base.round().astype(np.int64))
-        return card.rebased(table, everyone.weights, everyone.sizes).counted_on(
-            table, everyone.weights
-        )
+        table = replace(table, weights=everyone.weights)
+        return card.calibrated(table, everyone.sizes).counted_on(table)

@@ -13,7 +13,7 @@ from parsimon.models.regression import RegressionRules
 from parsimon.models.regression_rule import RegressionRule
 from parsimon.models.rule_list import RuleList
 from parsimon.models.scorecard import Scorecard
-from parsimon.models.terms import _NEARLY_HALF, Steps
+from parsimon.models.terms import _NEARLY_HALF, Steps, Term
 
 
 def program(model: Model, code: Dialect) -> str:
@@ -62,20 +62,15 @@ def _voting(model: VotingRules, code: Dialect) -> str:
 
 def _scorecard(model: Scorecard, code: Dialect) -> str:
     times = code.define(
-        {
-            f"term {place}": _steps(term.steps, code)
-            if term.steps
-            else code.case([(code.passes(term.tests), "1")], "0")
-            for place, term in enumerate(model.terms, 1)
-        }
+        {f"term {place}": _times(term, code) for place, term in enumerate(model.terms, 1)}
     )
     sums = {}
-    for at in model._scored:
+    for at in model.scored:
         pairs = zip(model.points[:, at], times, strict=True)
         added = [f"{code.literal(points)} * {each}" for points, each in pairs if points]
-        name = "points" if model._is_binary else f"points {at + 1}"
+        name = "points" if model.is_binary else f"points {at + 1}"
         sums[name] = code.total([code.literal(model.base[at]), *added])
-    defined = dict(zip(model._scored, code.define(sums), strict=True))
+    defined = dict(zip(model.scored, code.define(sums), strict=True))
     return _deciding(model, code, [defined.get(at, "0") for at in range(len(model.base))])
 
 
@@ -83,19 +78,27 @@ def _deciding(model: Scorecard, code: Dialect, totals: list[str]) -> str:
     results = list(map(code.literal, model.classes.tolist()))
     worth = [
         f"{total} + {code.literal(handicap)}" if handicap else total
-        for total, handicap in zip(totals, model._handicaps.tolist(), strict=True)
+        for total, handicap in zip(totals, model.handicaps.tolist(), strict=True)
     ]
     if model.positive is None or model.cutoff is None:
         return code.greatest(worth, results)
     own, cutoff = totals.pop(model.positive), code.literal(model.cutoff)
-    rivals = [""] if model._is_binary else [f" - {total}" for total in totals]
+    rivals = ["" if total == "0" else f" - {total}" for total in totals]
     found = code.all_of([f"{own}{rival} >= {cutoff}" for rival in rivals])
     del worth[model.positive]
     return code.case([(found, results.pop(model.positive))], code.greatest(worth, results))
 
 
+def _times(term: Term, code: Dialect) -> str:
+    special = [(code.passes((each,)), "0") for each in term.unless]
+    if term.steps:
+        return code.case(special, _steps(term.steps, code))
+    return code.case([*special, (code.passes(term.tests), "1")], "0")
+
+
 def _steps(model: Steps, code: Dialect) -> str:
-    inside = code.number(model.feature, *map(float, (model.missing, model.low, model.high)))
+    missing = min(max(model.missing, model.low), model.high)
+    inside = code.number(model.feature, *map(float, (missing, model.low, model.high)))
     low, step = code.literal(float(model.low)), code.literal(float(model.step))
     return code.rounded(f"({inside} - {low}) / {step} - {_NEARLY_HALF}")
 
