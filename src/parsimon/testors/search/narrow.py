@@ -139,7 +139,7 @@ def open_node(
     end, work = _fill_lists(narrow, depth, column, candidates)
     if not end:
         return work
-    if _suits_leaves(arena, unhit, end, candidates):
+    if _suits_leaves(leaves.root, arena, unhit, end, candidates):
         begin_root(leaves.root, popcount(candidates), room)
         widen(anchor, added, candidates, leaves.root.node)
         _write_root(leaves.root, arena, unhit, end, candidates)
@@ -151,13 +151,13 @@ def open_node(
 
 
 @kernel(inline=True)
-def _suits_leaves(arena: Words, unhit: int, end: int, candidates: np.uint64) -> bool:
+def _suits_leaves(root: Root, arena: Words, unhit: int, end: int, candidates: np.uint64) -> bool:
     if length_of(arena, unhit) > MOST_UNHIT or end - unhit > MOST_ROWS:
         return False
     ones = 0
     for place in short_range(unhit + 1, end_of(arena, unhit)):
         ones += popcount(arena[place])
-    return is_near_leaves(length_of(arena, unhit), ones, popcount(candidates))
+    return is_near_leaves(root, length_of(arena, unhit), ones, popcount(candidates))
 
 
 @kernel(inline=True)

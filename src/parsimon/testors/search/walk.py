@@ -60,11 +60,16 @@ class Branches(NamedTuple):
     task: Callable[[int], Words]
 
 
-class _Gears(NamedTuple):
+class Gears(NamedTuple):
     wide: Wide
     narrow: Narrow
     leaves: Leaves
     anchor: Anchor
+
+
+def make_gears(problem: Hypergraph) -> Gears:
+    anchor = Anchor(*np.zeros((2, problem.rows.shape[1]), np.uint64))
+    return Gears(make_wide(problem), make_narrow(problem), make_leaves(problem), anchor)
 
 
 def walk(problem: Hypergraph, tasks: Words, found: Found, budget: int) -> tuple[Words, int]:
@@ -74,14 +79,12 @@ def walk(problem: Hypergraph, tasks: Words, found: Found, budget: int) -> tuple[
     """
     if len(problem.neighbours):
         return walk_graph(problem, tasks, found, budget)
-    words = problem.rows.shape[1]
-    anchor = Anchor(np.zeros(words, np.uint64), np.zeros(words, np.uint64))
-    gears = _Gears(make_wide(problem), make_narrow(problem), make_leaves(problem), anchor)
+    gears = make_gears(problem)
     started, work = _walk(gears, problem, tasks, found, budget)
     return np.concatenate([*_open_tasks(gears), tasks[started:]]), work
 
 
-def _open_tasks(gears: _Gears) -> list[Words]:
+def _open_tasks(gears: Gears) -> list[Words]:
     """The shallowest node holds most of the work, so it goes back in pieces that can be shared."""
     wide, narrow, leaves, anchor = gears
     frames = wide.frames[wide.depth[0] : 0 : -1]
@@ -123,7 +126,7 @@ def _branch_task(node: Words, column: int) -> Words:
 
 @kernel
 def _walk(
-    gears: _Gears, problem: Hypergraph, tasks: Words, found: Found, budget: int
+    gears: Gears, problem: Hypergraph, tasks: Words, found: Found, budget: int
 ) -> tuple[int, int]:
     """Returns how many tasks were started, and the work done."""
     wide, narrow, leaves, anchor = gears
@@ -133,10 +136,10 @@ def _walk(
             work += step_narrow(narrow, leaves, anchor, found)
         elif wide.depth[0]:
             if push_branch(wide):
-                work += _enter(gears, problem, found)
+                work += enter(gears, problem, found)
         elif started < len(tasks):
             push_node(wide, tasks[started])
-            work += _enter(gears, problem, found)
+            work += enter(gears, problem, found)
             if not started:  # however dear the first node is, the search must get past it
                 budget += work
             started += 1
@@ -149,7 +152,7 @@ def _walk(
 
 
 @kernel
-def _enter(gears: _Gears, problem: Hypergraph, found: Found) -> int:
+def enter(gears: Gears, problem: Hypergraph, found: Found) -> int:
     """Examine the wide node just pushed, and shift down if its candidates fit in a word."""
     wide, narrow, leaves, anchor = gears
     work = examine(wide, problem, found)
@@ -171,7 +174,7 @@ def _enter(gears: _Gears, problem: Hypergraph, found: Found) -> int:
 
 
 @kernel(inline=True)
-def _write_lists(gears: _Gears, problem: Hypergraph) -> int:
+def _write_lists(gears: Gears, problem: Hypergraph) -> int:
     """Write the anchor's unhit rows, then each column's private rows. Returns where they end."""
     wide = gears.wide
     end = _write_list(gears, problem, wide.short, 0)
@@ -182,7 +185,7 @@ def _write_lists(gears: _Gears, problem: Hypergraph) -> int:
 
 
 @kernel(inline=True)
-def _write_list(gears: _Gears, problem: Hypergraph, rows: Words, at: int) -> int:
+def _write_list(gears: Gears, problem: Hypergraph, rows: Words, at: int) -> int:
     """A list is not needed if one of its rows has no candidate, and so stays private."""
     arena, end = gears.narrow.arena, at + 1
     for number in each_bit(rows):
@@ -204,7 +207,7 @@ def _write_root(wide: Wide, problem: Hypergraph, root: Root) -> bool:
     for number in each_bit(wide.short):
         for word in short_range(frame.shape[1]):
             ones += popcount(problem.rows[number, word] & frame[CANDIDATES, word])
-    if not is_near_leaves(unhit, ones, count_bits(frame[CANDIDATES])):
+    if not is_near_leaves(root, unhit, ones, count_bits(frame[CANDIDATES])):
         return False
     members = count_bits(frame[CHOSEN])
     begin_root(root, count_bits(frame[CANDIDATES]), problem.max_size - members)

@@ -35,7 +35,7 @@ MOST_ROWS, MOST_CANDIDATES = 4000, 2048
 MOST_ROW_WORDS = 16_384
 """Of all the rows together. Their tables must stay in the processor's second cache."""
 
-UNHIT, ROWS, COLUMNS, WORDS, ROOM = range(5)
+UNHIT, ROWS, COLUMNS, WORDS, ROOM, MOST_NODES = range(6)
 
 _MOST_NODES = 50_000
 _NARROWING = 0.6
@@ -58,7 +58,8 @@ class Root(NamedTuple):
     holders: Halves
     """For each half word of rows, and each column: the rows that hold the column."""
     sizes: NDArray[np.int64]
-    """How many `UNHIT` rows, `ROWS` in all, `COLUMNS`, `WORDS` of these, and `ROOM` for members."""
+    """How many `UNHIT` rows, `ROWS` in all, `COLUMNS`, `WORDS` of these, and `ROOM` for members;
+    and the `MOST_NODES` that a sub-tree may look to have, if it is to be taken."""
 
 
 def most_sizes(problem: Hypergraph) -> tuple[int, int]:
@@ -80,7 +81,7 @@ def make_root(problem: Hypergraph) -> Root:
         ends=np.empty(rows // GROUP + 1, np.uint32),
         shared=empty_halves(2 * WIDTH * (row_words // GROUP)),
         holders=empty_halves(64 * (row_words // ROWS_IN_A_HALF + words)),
-        sizes=np.zeros(5, np.int64),
+        sizes=np.array([0, 0, 0, 0, 0, _MOST_NODES]),
     )
 
 
@@ -144,13 +145,13 @@ def _transpose(root: Root, first: int, end: int) -> None:
 
 
 @kernel(inline=True)
-def is_near_leaves(unhit: int, ones: int, columns: int) -> bool:
+def is_near_leaves(root: Root, unhit: int, ones: int, columns: int) -> bool:
     """Whether a sub-tree looks small enough. Its `unhit` rows hold `ones` of its candidates."""
     if unhit > MOST_UNHIT or columns > MOST_CANDIDATES:
         return False
     branches, rows, nodes = ones / unhit, float(unhit), 1.0
     missed = 1 - branches / columns
-    while rows > 1 and nodes < _MOST_NODES:
+    while rows > 1 and nodes < root.sizes[MOST_NODES]:
         nodes *= max(branches * min(rows - 1, 1), 1.3)
         rows, branches = rows * missed, branches * _NARROWING
-    return nodes < _MOST_NODES
+    return nodes < root.sizes[MOST_NODES]
