@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from parsimon.testors.api import minimal_hitting_sets, typical_testors
     from parsimon.testors.fuzzy import fuzzy_testors
     from parsimon.testors.keys import minimal_keys
-    from parsimon.testors.selection.api import select_features
+    from parsimon.testors.selection.api import select_features, smallest_hitting_sets
     from parsimon.xcs.solving import solve
 
 __all__ = [
@@ -37,6 +37,7 @@ __all__ = [
     "minimal_keys",
     "read_table",
     "select_features",
+    "smallest_hitting_sets",
     "solve",
     "takeover",
     "typical_testors",
@@ -51,6 +52,7 @@ _HOMES = {
     "minimal_hitting_sets": "parsimon.testors.api",
     "fuzzy_testors": "parsimon.testors.fuzzy",
     "select_features": "parsimon.testors.selection.api",
+    "smallest_hitting_sets": "parsimon.testors.selection.api",
     "solve": "parsimon.xcs.solving",
     "XCSClassifier": "parsimon.estimators.xcs_classifier",
     "load_model": "parsimon.estimators.loading",

@@ -91,12 +91,12 @@ def test_bad_families(save, text, message):
     ],
 )
 def test_matrices(save, text):
-    assert sets_of(read_family(save(text), matrix=True)) == [{"x0"}, {"x1", "x2"}]
+    assert sets_of(read_family(save(text), format="matrix")) == [{"x0"}, {"x1", "x2"}]
 
 
 def test_a_matrix_keeps_its_names_their_order_and_its_empty_columns(save):
-    assert read_family(save("b,mean a,c\n1,0,0\n"), matrix=True).items == ("b", "mean a", "c")
-    assert read_family(save("0,1,2\n1,0,0\n"), matrix=True).items == ("0", "1", "2")
+    assert read_family(save("b,mean a,c\n1,0,0\n"), format="matrix").items == ("b", "mean a", "c")
+    assert read_family(save("0,1,2\n1,0,0\n"), format="matrix").items == ("0", "1", "2")
 
 
 @pytest.mark.parametrize(
@@ -113,7 +113,7 @@ def test_a_matrix_keeps_its_names_their_order_and_its_empty_columns(save):
 )
 def test_bad_matrices(save, text, message):
     with pytest.raises(InputError, match=message):
-        read_family(save(text), matrix=True)
+        read_family(save(text), format="matrix")
 
 
 def test_sets_from_python_keep_their_items_in_natural_order():

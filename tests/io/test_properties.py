@@ -112,7 +112,11 @@ def test_families(save):
         assert len(set(family.items)) == len(family.items)
 
     inputs = st.tuples(SOUP | GRIDS | st.text("01 ,\n2", max_size=20), st.booleans())
-    check_what_is_read(lambda text, matrix: read_family(save(text), matrix=matrix), inputs, check)
+    check_what_is_read(
+        lambda text, matrix: read_family(save(text), format="matrix" if matrix else None),
+        inputs,
+        check,
+    )
 
 
 def test_costs(save):

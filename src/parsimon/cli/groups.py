@@ -4,7 +4,7 @@ import dataclasses
 import functools
 import inspect
 import pkgutil
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from importlib import import_module
 from typing import Annotated, Any
 
@@ -12,6 +12,7 @@ import typer
 from typer.core import TyperGroup
 
 from parsimon.cli import commands
+from parsimon.errors import InputError
 
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]
 
@@ -19,6 +20,14 @@ JsonFlag = Annotated[bool, typer.Option("--json", help="Print one JSON object an
 def takes(metavar: str, text: str) -> Any:
     """An option that takes a value, with the flag that its field's name gives."""
     return typer.Option(metavar=metavar, help=text, show_default=False)
+
+
+def refuse_others(mode: str, flags: Any, allowed: Collection[str], *others: Any) -> None:
+    """Refuse each option of these groups that is given, but for the `allowed` fields."""
+    for group in (flags, *others):
+        for field in dataclasses.fields(group):
+            if field.name not in allowed and getattr(group, field.name) != field.default:
+                raise InputError(f"{mode} does not go with --{field.name.replace('_', '-')}.")
 
 
 def expand_groups(command: Callable[..., None]) -> Callable[..., None]:

@@ -1,10 +1,18 @@
-"""The options that say what a set of features costs and may hold."""
+"""The options of a search for the cheapest sets, and the start of its answer."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
+
+from parsimon.wording import cost_text, counted
+
+if TYPE_CHECKING:
+    from parsimon.testors.selection.api import Selection
+
+INTERRUPTED_NOTICE = "Interrupted: this is what had been found."
 
 
 @dataclass(frozen=True)
@@ -41,3 +49,33 @@ class TermOptions:
             "require": tuple(self.require or ()),
             "forbid": tuple(self.forbid or ()),
         }
+
+
+def best_keys(selection: "Selection") -> dict[str, Any]:
+    return {
+        "best": [asdict(each) for each in selection.best],
+        "optimal": selection.optimal,
+        "lower_bound": selection.lower_bound,
+    }
+
+
+def heading(
+    selection: "Selection", goal: tuple[str, str], top: int, priced: bool, member: str
+) -> Iterator[str]:
+    """What the sets are, and what is proven. `goal` is the verb and the object of what they do."""
+    found, best = len(selection.best), "cheapest" if priced else "smallest"
+    sets, verb = (
+        (f"{best} set", f"{goal[0]}s") if found == 1 else (f"{found:,} {best} sets", goal[0])
+    )
+    yield f"The {sets}{' found' * (not selection.optimal)} that {verb} {goal[1]}"
+    if selection.optimal:
+        yield "Proven optimal." + (" There is no other." if found < top else "")
+        return
+    bound = selection.lower_bound
+    if bound >= selection.best[0].cost and selection.unseparated_pairs is not None:
+        yield "The first is proven optimal. The list is not: it is the best found so far."
+        return
+    yield "Not proven optimal: the best found so far."
+    if bound:
+        least = f"costs {cost_text(bound)}" if priced else f"has {counted(int(bound), member)}"
+        yield f"Every set {least} or more."

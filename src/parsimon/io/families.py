@@ -11,15 +11,24 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from parsimon.errors import InputError
+from parsimon.errors import InputError, check_choice
+from parsimon.io.formats.covering import (
+    NumberedSets,
+    has_problem_line,
+    is_or_library,
+    split_or_library,
+    split_pace,
+)
 from parsimon.io.formats.set_lines import set_cell as set_cell
 from parsimon.io.formats.set_lines import split_sets
 from parsimon.io.formats.sources import decode, read_bytes, source_name
 from parsimon.io.limits import check_limit
 from parsimon.io.writing import is_for_spreadsheets, unguarded
-from parsimon.storage.atomic import PathLike
+from parsimon.storage.atomic import PathLike, atomic_write
 from parsimon.storage.partial import PARTIAL_LINE
+from parsimon.wording import option
 
+FORMATS = ("lines", "matrix", "pace", "or-library")
 _DIGITS = re.compile(r"([0-9]+)")
 
 
@@ -30,17 +39,31 @@ class Family:
     rows: NDArray[np.uint64]
     """Shape (sets, words); bit j is set where the set holds `items[j]`. No set is empty."""
     notices: tuple[str, ...] = ()
+    costs: dict[Any, float] | None = None
+    """Of each item, if the file gives them."""
 
 
-def read_family(path: PathLike, *, matrix: bool = False, encoding: str | None = None) -> Family:
-    """Read one set a line or, with `matrix`, a 0/1 matrix with one set a row."""
+def read_family(
+    path: PathLike, *, format: str | None = None, encoding: str | None = None
+) -> Family:
+    """Read a file in one of `FORMATS`. By default it is PACE's if it starts so, or else lines."""
+    if format is not None:
+        check_choice(option("format"), format, FORMATS)
     source = source_name(path)
     notices: list[str] = []
     text = decode(read_bytes(path), encoding, source, notices)
     if text.rstrip().endswith(PARTIAL_LINE.rstrip()):
         text = text.rstrip().removesuffix(PARTIAL_LINE.rstrip())
         notices.append(f"{source} is partial: the search that wrote it was cut short.")
-    if matrix:
+    if format is None and is_or_library(text):
+        raise InputError(
+            f"The numbers of {source} fit OR-Library's format. Give "
+            f"{option('format', 'or-library')}, or {option('format', 'lines')} for a set a line."
+        )
+    if format in ("pace", "or-library") or (format is None and has_problem_line(text)):
+        split = split_or_library if format == "or-library" else split_pace
+        return _numbered(split(text, source), source, notices)
+    if format == "matrix":
         from parsimon.io.formats.matrices import split_matrix  # lines of items need less
 
         names, flags = split_matrix(text, source, notices)
@@ -51,6 +74,19 @@ def read_family(path: PathLike, *, matrix: bool = False, encoding: str | None = 
     if is_for_spreadsheets(path) and "'" in text:
         sets = (list(map(unguarded, each)) for each in sets)
     return _packed(sets, source, notices)
+
+
+def write_family(path: PathLike, rows: NDArray[np.uint64], items: int, complete: bool) -> None:
+    """Write one set a line, as numbers from 0; or in PACE's format, if the file is named .hgr."""
+    is_pace = str(path).lower().endswith(".hgr")
+    numbers = np.array([b"%d" % (item + is_pace) for item in range(items)], object)
+    with atomic_write(path) as file:
+        if is_pace:
+            file.write(b"p hs %d %d\n" % (items, len(rows)))
+        for row in np.ascontiguousarray(rows).view(np.uint8):
+            held = np.unpackbits(row, count=items, bitorder="little").view(np.bool_)
+            file.write(b" ".join(numbers[held]) + b"\n")
+        file.write(b"" if complete else PARTIAL_LINE.encode())
 
 
 def as_family(sets: Iterable[Iterable[Hashable]] | Family) -> Family:
@@ -87,6 +123,15 @@ def _packed(sets: Iterable[Collection[Any]], source: str, notices: list[str]) ->
     owners = np.repeat(np.arange(len(sizes)), np.array(sizes, np.intp))
     rows = _bit_rows(owners, positions, (len(sizes), len(items)))
     return Family(tuple(items), rows, tuple(notices))
+
+
+def _numbered(sets: NumberedSets, source: str, notices: list[str]) -> Family:
+    shape = len(sets.sizes), sets.items
+    check_limit("bits", shape[0] * shape[1], f"{source} as a matrix of sets by items")
+    items = tuple(map(str, range(1, sets.items + 1)))
+    rows = _bit_rows(np.repeat(np.arange(shape[0]), sets.sizes), sets.members - 1, shape)
+    costs = None if sets.costs is None else dict(zip(items, map(float, sets.costs), strict=True))
+    return Family(items, rows, tuple(notices), costs)
 
 
 def _bit_rows(

@@ -83,7 +83,7 @@ def test_a_time_limit_exits_0_and_says_that_nothing_is_proven(cli):
 
 
 def test_ctrl_c_prints_the_best_so_far(cli, table, monkeypatch):
-    def interrupt(_search):
+    def interrupt(*_):
         raise KeyboardInterrupt
 
     monkeypatch.setattr(api.Search, "run", interrupt)

@@ -8,7 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from parsimon import InputError, read_table, select_features
-from parsimon.testors.selection import pairs, ranking
+from parsimon.testors.selection import pairs
+from parsimon.testors.selection.covering import walk
 from tests.testors.selection.oracle import (
     cost_of,
     differences,
@@ -61,8 +62,8 @@ def test_a_search_that_pauses_at_every_node_and_spans_words_gives_the_same(table
         [X.iloc[:, :2], pd.DataFrame(0, X.index, map(str, range(59))), X.iloc[:, 2:]], axis=1
     )
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(ranking, "_FIRST_SLICE", 4)
-        patch.setattr(ranking, "SLICE", 4)
+        patch.setattr(walk, "_FIRST_SLICE", 4)
+        patch.setattr(walk, "SLICE", 4)
         priced = dict.fromkeys(wide.columns, 2) | by_name(costs)
         found = select_features(wide, y, top=4, separate=share, costs=priced, n_jobs=1)
     expected = ranked_sets(differences(X, y), costs, share=share)[:4]

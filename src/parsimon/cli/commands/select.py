@@ -1,6 +1,6 @@
 """`parsimon select`: the smallest or cheapest sets of features."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -10,7 +10,7 @@ import typer
 from parsimon.cli.groups import JsonFlag
 from parsimon.cli.progress import progress_bar
 from parsimon.cli.search_options import TargetTolerance
-from parsimon.cli.selection_options import TermOptions
+from parsimon.cli.selection_options import INTERRUPTED_NOTICE, TermOptions, best_keys, heading
 from parsimon.cli.table_options import EncodeOptions, ReadOptions, TableArgument, table_keys
 from parsimon.cli.terminal import (
     INTERRUPTED,
@@ -24,6 +24,7 @@ from parsimon.storage.atomic import check_output
 from parsimon.wording import cost_text, counted, number_text, percent
 
 if TYPE_CHECKING:
+    from parsimon.data.encoded import EncodedTable
     from parsimon.testors.selection.api import Selection
     from parsimon.testors.selection.separation import CurvePoint, FeatureSet, Member
 
@@ -73,11 +74,10 @@ def select(
     encoded = encode_for_testors(source, target_tolerance, **encoding.keywords())
     checked = check_terms(source, encoded, **terms.keywords())
     with progress_bar("Selecting") as progress:
-        search = Search(encoded, checked, top, separate, deadline, progress=progress)
+        search = Search.of_table(encoded, checked, top, separate, deadline, progress=progress)
         answer = None
         try:
-            search.run()
-            answer = _Answer(search.result())
+            answer = _Answer(search.run(progress))
             answer.members = answer.selection.alternatives()
             seconds = time_limit and max(deadline.left, 1e-9)
             answer.curve = answer.selection.curve(seconds) if curve else ()
@@ -93,9 +93,10 @@ def select(
     if json:
         print_json(table_keys(encoded) | _keys(answer) | {"notices": notices})
     else:
-        print_lines(
-            _lines(answer, _objects(encoded.target, target_tolerance), top, separate, terms.priced)
-        )
+        goal = _goal(answer.selection, _objects(encoded.target, target_tolerance), separate)
+        print_lines(heading(answer.selection, goal, top, terms.priced, "feature"))
+        print_lines(_unseparated(answer.selection, encoded))
+        print_lines(_lines(answer, terms.priced))
     if answer.interrupted:
         raise typer.Exit(INTERRUPTED)
 
@@ -103,18 +104,17 @@ def select(
 def _notices(answer: _Answer) -> list[str]:
     notices = list(answer.selection.notices)
     if answer.interrupted:
-        notices.append("Interrupted: this is what had been found.")
-    elif answer.selection.sampled:
+        notices.append(INTERRUPTED_NOTICE)
+    elif answer.selection.unseparated_pairs is not None and answer.selection.sampled:
         notices.append("The shares that are below 100% are estimates from a sample of the pairs.")
     return notices
 
 
 def _keys(answer: _Answer) -> dict[str, Any]:
     selection = answer.selection
-    keys = {
-        "best": [asdict(each) for each in selection.best],
-        "optimal": selection.optimal,
-        "lower_bound": selection.lower_bound,
+    keys = best_keys(selection) | {
+        "pairs": selection.pairs,
+        "unseparated_pairs": selection.unseparated_pairs,
         "alternatives": [asdict(member) for member in answer.members],
     }
     return keys | ({"curve": [asdict(point) for point in answer.curve]} if answer.curve else {})
@@ -126,56 +126,67 @@ def _objects(target: str, tolerance: float | None) -> str:
     return f"objects whose {target!r} differs by more than {number_text(tolerance)}"
 
 
-def _lines(answer: _Answer, objects: str, top: int, share: float, priced: bool) -> Iterator[str]:
-    yield from _heading(answer.selection, objects, top, share, priced)
-    yield from _set_lines(answer.selection.best, priced)
+def _goal(selection: "Selection", objects: str, share: float) -> tuple[str, str]:
+    """The verb and the object of what the sets do. They name the pairs that are left out."""
+    alike, part = selection.unseparated_pairs, f"{100 * share:.10g}% of "
+    if alike is None:
+        pairs = f"{part * (share < 1)}a sample of the pairs of {objects}"
+    elif alike:
+        separable = f"{selection.pairs - alike:,}"
+        pairs = f"{part * (share < 1)}{separable} of the {selection.pairs:,} pairs of {objects}"
+    else:
+        pairs = f"{f'{part}the pairs' if share < 1 else 'every pair'} of {objects}"
+    return "separate", pairs
+
+
+def _unseparated(selection: "Selection", encoded: "EncodedTable") -> Iterator[str]:
+    if alike := selection.unseparated_pairs:
+        mend = ". Finer --bins might" if encoded.bins else ""
+        yield f"No feature in use separates the other {counted(alike, 'pair')}{mend}."
+
+
+def _lines(answer: _Answer, priced: bool) -> Iterator[str]:
+    selection = answer.selection
+    separable = 1 - (selection.unseparated_pairs or 0) / selection.pairs
+
+    def of_all(share: float) -> str:
+        """The text counts all pairs, so that 100% leaves none."""
+        return "about " * (selection.unseparated_pairs is None) + percent(share * separable)
+
+    yield from _set_lines(selection.best, priced, of_all)
     if answer.members:
         yield ""
         yield "If one feature of the first set is lost:"
         rows = [
-            (each.feature, percent(each.separated_without), _stand_ins(each))
+            (each.feature, of_all(each.separated_without), _stand_ins(each, of_all))
             for each in answer.members
         ]
         yield from aligned([("feature", "the rest separate", "can stand in"), *rows], "<><")
     if answer.curve:
         yield ""
         yield f"The most that each {'cost' if priced else 'size'} separates:"
-        yield from _set_lines(answer.curve, priced)
+        yield from _set_lines(answer.curve, priced, of_all)
         if not all(point.optimal for point in answer.curve):
             yield "* The best found, not proven."
 
 
-def _heading(
-    selection: "Selection", objects: str, top: int, share: float, priced: bool
-) -> Iterator[str]:
-    found, best = len(selection.best), "cheapest" if priced else "smallest"
-    pairs = "every pair" if share == 1 else f"{100 * share:.10g}% of the pairs"
-    sets = f"{best} set that separates" if found == 1 else f"{found:,} {best} sets that separate"
-    yield f"The {sets} {pairs} of {objects}"
-    if selection.optimal:
-        yield "Proven optimal." + (" There is no other." if found < top else "")
-        return
-    yield "Not proven optimal: the best found so far."
-    if bound := selection.lower_bound:
-        least = f"costs {cost_text(bound)}" if priced else f"has {counted(int(bound), 'feature')}"
-        yield f"Every set {least} or more."
-
-
-def _set_lines(sets: Sequence["FeatureSet"], priced: bool) -> list[str]:
+def _set_lines(
+    sets: Sequence["FeatureSet"], priced: bool, shown: Callable[[float], str]
+) -> list[str]:
     rows = [("size", "cost", "separates", "features")]
     for each in sets:
         mark = "" if getattr(each, "optimal", True) else " *"
         features = (", ".join(each.features) or "(none)") + mark
         rows.append(
-            (str(len(each.features)), cost_text(each.cost), percent(each.separated), features)
+            (str(len(each.features)), cost_text(each.cost), shown(each.separated), features)
         )
     return aligned(rows, ">>><") if priced else aligned([(a, c, d) for a, _, c, d in rows], ">><")
 
 
-def _stand_ins(member: "Member") -> str:
+def _stand_ins(member: "Member", shown: Callable[[float], str]) -> str:
     if not member.stand_ins:
         for name, share in member.nearest.items():
-            return f"none; the nearest is {name} ({percent(share)})"
+            return f"none; the nearest is {name} ({shown(share)})"
         return "none"
     more = len(member.stand_ins) - _STAND_INS_SHOWN
     return ", ".join(member.stand_ins[:_STAND_INS_SHOWN]) + (

@@ -3,10 +3,10 @@
 from typing import NamedTuple
 
 from parsimon.testors.selection.budget import Budget
-from parsimon.testors.selection.greedy import extended, swapped
-from parsimon.testors.selection.problem import Columns, Covering, price_of
-from parsimon.testors.selection.ranking import Ranking
-from parsimon.testors.selection.walk import SLICE, Walk
+from parsimon.testors.selection.covering.greedy import extended, swapped
+from parsimon.testors.selection.covering.problem import Columns, Covering, price_of
+from parsimon.testors.selection.covering.ranking import Ranking
+from parsimon.testors.selection.covering.walk import SLICE, Walk
 
 
 class Point(NamedTuple):

@@ -1,7 +1,8 @@
 """Which rows to search: all pairs with their counts, a sample of them, or the basic matrix."""
 
 import math
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -24,13 +25,32 @@ _ABSORBING_SECONDS = 2.0
 _SAMPLE_WEIGHT = 1_000
 
 
-class Matrix(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Matrix:
     """The rows that a search runs on."""
 
     separation: Separation
-    is_basic: bool
-    """Absorbed rows say which sets are testors, but not what share of pairs the others separate."""
     notices: tuple[str, ...]
+    pairs: int
+    """How many pairs are to be told apart."""
+    unseparated: int | None
+    """How many of them no feature separates; None if only a sample was compared."""
+    absorbed_from: EncodedTable | None = None
+    """The table, if these are its basic rows. They say which sets are testors, but not what share
+    of the pairs the others separate."""
+
+    @cached_property
+    def counted(self) -> Separation:
+        """Rows that give the share of any set, soon. A sample still knows which are testors."""
+        if self.absorbed_from is None:
+            return self.separation
+        basic = self.separation
+        pairs = count_pairs(self.absorbed_from, basic.terms, _quick_pairs(self.absorbed_from))
+        if not pairs.sampled:
+            return pairs
+        rows = np.concatenate([basic.rows, pairs.rows])
+        weights = np.concatenate([basic.pairs, _SAMPLE_WEIGHT * pairs.pairs])
+        return Separation(basic.terms, rows, weights, sampled=True)
 
 
 def count_pairs(encoded: EncodedTable, terms: Terms, most: int | None, seed: int = 0) -> Separation:
@@ -45,7 +65,19 @@ def counted_matrix(encoded: EncodedTable, terms: Terms, deadline: Deadline) -> M
     most = min(_pairs_that_fit(encoded), max(quick, deadline.left * _PAIRS_A_SECOND))
     separation = count_pairs(encoded, terms, None if _pairs_of(encoded) <= most else quick)
     check_separable(encoded, separation)
-    return Matrix(separation, False, _count_notices(encoded, separation))
+    pairs, notices = count_row_pairs(encoded), encoded.notices
+    if separation.sampled:
+        notice = (
+            f"Searched a sample of {separation.total:,} of the {pairs:,} pairs of objects, for "
+            "want of time or memory. Shares are estimates, even 100%, and nothing is proven."
+        )
+        return Matrix(separation, (*notices, notice), pairs, None)
+    if alike := pairs - separation.total:
+        notices += (
+            f"Left out {counted(alike, 'pair')} of objects that have different classes but that "
+            "nothing separates.",
+        )
+    return Matrix(separation, notices, pairs, alike)
 
 
 def exact_matrix(
@@ -67,20 +99,8 @@ def exact_matrix(
     if not basic.complete:
         return counted_matrix(encoded, terms, deadline)
     separation = Separation(terms, basic.rows, np.ones(len(basic.rows), np.int64))
-    return Matrix(separation, True, basic.notices)
-
-
-def with_counts(encoded: EncodedTable, matrix: Matrix) -> Separation:
-    """Rows that give the share of any set, soon. A sample still knows exactly which are testors."""
-    if not matrix.is_basic:
-        return matrix.separation
-    basic = matrix.separation
-    pairs = count_pairs(encoded, basic.terms, _quick_pairs(encoded))
-    if not pairs.sampled:
-        return pairs
-    rows = np.concatenate([basic.rows, pairs.rows])
-    weights = np.concatenate([basic.pairs, _SAMPLE_WEIGHT * pairs.pairs])
-    return Separation(basic.terms, rows, weights, sampled=True)
+    notices, pairs = (*encoded.notices, *basic.notices), count_row_pairs(encoded)
+    return Matrix(separation, notices, pairs, basic.unseparated_pairs, encoded)
 
 
 def check_separable(encoded: EncodedTable, separation: Separation) -> None:
@@ -103,17 +123,3 @@ def _pairs_that_fit(encoded: EncodedTable) -> int:
     columns = len(encoded.features)
     few_distinct_rows = columns < _MOST_WORDS.bit_length()
     return _MOST_PAIRS if few_distinct_rows else _MOST_WORDS // words_for(columns)
-
-
-def _count_notices(encoded: EncodedTable, separation: Separation) -> tuple[str, ...]:
-    pairs = count_row_pairs(encoded)
-    if separation.sampled:
-        return (
-            f"Searched a sample of {separation.total:,} of the {pairs:,} pairs of objects, for "
-            "want of time or memory. Shares are estimates, and nothing is proven.",
-        )
-    if alike := pairs - separation.total:
-        return (
-            f"Shares leave out {counted(alike, 'pair')} of objects that differ in class alone.",
-        )
-    return ()

@@ -12,9 +12,16 @@ from parsimon.deadline import Deadline
 from parsimon.errors import InputError
 from parsimon.jit.bits import Words, pack, unpack
 from parsimon.testors.selection.budget import Budget
+from parsimon.testors.selection.covering.problem import (
+    Columns,
+    Covering,
+    Integers,
+    hits,
+    tally,
+    without,
+)
+from parsimon.testors.selection.covering.ranking import Ranking
 from parsimon.testors.selection.curve import trace_curve
-from parsimon.testors.selection.problem import Columns, Covering, Integers, hits, tally, without
-from parsimon.testors.selection.ranking import Ranking
 from parsimon.testors.selection.terms import Terms
 from parsimon.wording import listed, option
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -14,8 +14,14 @@ from parsimon.data.encoded import EncodedTable
 from parsimon.data.table import Table
 from parsimon.errors import InputError, check_number
 from parsimon.jit.bits import Words
-from parsimon.testors.selection.problem import Columns, Covering, Integers, hits, make_problem
-from parsimon.wording import as_names, listed, named, option, quoted
+from parsimon.testors.selection.covering.problem import (
+    Columns,
+    Covering,
+    Integers,
+    hits,
+    make_covering,
+)
+from parsimon.wording import as_names, listed, named, option
 
 Costs = Mapping[Any, float]
 """By the name of a feature; or by a tuple of names, for a panel that is paid for once."""
@@ -54,12 +60,10 @@ class Terms:
             rows = rows.copy()
         for first, *others in shared:
             rows[hits(rows, others) > 0, first >> 6] |= np.uint64(1 << (first & 63))
-        # One is added to each price, too little to outweigh a cost: that ranks ties by size.
-        step = len(self.names) + 1
-        price = {cost: round(cost * self._scale) * step + 1 for cost in set(self.costs)}
-        prices = np.array([price[cost] for cost in self.costs], np.int64)
+        whole = {cost: round(cost * self._scale) for cost in set(self.costs)}
+        costs = np.array([whole[cost] for cost in self.costs], np.int64)
         usable = {members[0] for members in self._members.values()}.difference(self.bought)
-        return make_problem(rows, pairs, prices, usable)
+        return make_covering(rows, pairs, costs, np.array(sorted(usable), np.int64))
 
     def features(self, problem: Covering, columns: Columns) -> Columns:
         """The whole set that `columns` of `problem` stand for, in the table's order."""
@@ -68,10 +72,9 @@ class Terms:
     def cost(self, features: Iterable[int]) -> float:
         return float(self._total(features))
 
-    def cost_at(self, price: int) -> float:
-        """The cost of a set whose free features come to `price`."""
-        free = price // (len(self.names) + 1) / self._scale
-        return float(self._total(self.required) + free)
+    def cost_at(self, cost: int) -> float:
+        """The cost of a set whose free features come to `cost` in the units of `problem`."""
+        return float(self._total(self.required) + cost / self._scale)
 
     def names_of(self, features: Iterable[int]) -> tuple[str, ...]:
         return tuple(self.names[feature] for feature in features)
@@ -117,47 +120,74 @@ def check_terms(
             f"{option('require')} names {listed(aside)}, set aside by {option('ignore')} or as an "
             f"identifier. {option('keep')} brings an identifier back."
         )
+    prices = _prices(costs, set())
+    feature_names(prices, table, option("costs"))
+    mend = f", or leave it out with {option('forbid')} or {option('ignore')}"
+    terms = _priced(columns.names, prices, costs is None, default_cost, forbid, ("feature", mend))
+    return replace(terms, required=tuple(sorted(map(columns.names.index, require))))
+
+
+def item_terms(items: tuple[Any, ...], costs: Costs | None, default_cost: float | None) -> Terms:
+    """The terms for the items of a family."""
+    prices, known = _prices(costs, set(items)), set(items)
+    if unknown := [item for item in prices if item not in known]:
+        raise InputError(f"{option('costs')} names {listed(unknown)}, which no set holds.")
+    return _priced(items, prices, costs is None, default_cost, (), ("item", ""))
+
+
+class _Price(NamedTuple):
+    panel: tuple[Any, ...]
+    cost: float
+
+
+def _prices(costs: Costs | None, items: set[Any]) -> dict[Any, _Price]:
+    """A key that is not one of `items` is a name, or the names in a panel."""
+    if costs is not None and not hasattr(costs, "items"):
+        raise InputError(f"costs must map the name of each feature to a number; got {costs!r}.")
+    prices = {}
+    for key, cost in () if costs is None else costs.items():
+        panel = as_names(key) if not items else key if _is_panel(key, items) else (key,)
+        check_number(f"The cost of {listed(panel)}", cost, 0)
+        for name in panel:
+            if name in prices:
+                raise InputError(f"{option('costs')} gives {listed([name])} two prices. Keep one.")
+            prices[name] = _Price(panel, cost)
+    return prices
+
+
+def _is_panel(key: Any, items: set[Any]) -> bool:
+    return isinstance(key, tuple) and key not in items
+
+
+def _priced(
+    names: tuple[Any, ...],
+    prices: dict[Any, _Price],
+    unpriced: bool,
+    default_cost: float | None,
+    forbid: Iterable[str],
+    words: tuple[str, str],
+) -> Terms:
+    """`words` are the noun for a name, and any further way to mend a missing cost."""
     if default_cost is not None:
         check_number(option("default_cost"), default_cost, 0)
-    elif costs is None:
+    elif unpriced:
         default_cost = 1
-    names, forbidden = columns.names, set(forbid)
-    prices = _prices({} if costs is None else costs, table)
+    forbidden = set(forbid)
     lacking = [name for name in names if name not in prices and name not in forbidden]
     if lacking and default_cost is None:
         raise InputError(
-            f"There is no cost for the {named('feature', lacking)}. Give each a cost, set "
-            f"{option('default_cost')}, or leave it out with {option('forbid')} or "
-            f"{option('ignore')}."
+            f"There is no cost for the {named(words[0], lacking)}. Give each a cost, or set "
+            f"{option('default_cost')}{words[1]}."
         )
     priced = [prices.get(name) or _Price((name,), default_cost or 0) for name in names]
     if math.isinf(sum(float(price.cost) for price in priced)):
         raise InputError("The costs are too large to add up. Give them in a larger unit.")
-    first: dict[tuple[str, ...], int] = {}
+    decimals = {cost: Decimal(str(float(cost))) for cost in {price.cost for price in priced}}
+    first: dict[tuple[Any, ...], int] = {}
     return Terms(
         names,
-        tuple(Decimal(str(float(price.cost))) for price in priced),
-        required=tuple(sorted(map(names.index, require))),
+        tuple(decimals[price.cost] for price in priced),
+        required=(),
         forbidden=tuple(place for place, name in enumerate(names) if name in forbidden),
         panels=tuple(first.setdefault(price.panel, at) for at, price in enumerate(priced)),
     )
-
-
-class _Price(NamedTuple):
-    panel: tuple[str, ...]
-    cost: float
-
-
-def _prices(costs: Costs, table: Table) -> dict[str, _Price]:
-    if not hasattr(costs, "items"):
-        raise InputError(f"costs must map the name of each feature to a number; got {costs!r}.")
-    prices = {}
-    for key, cost in costs.items():
-        panel = as_names(key)
-        check_number(f"The cost of {listed(panel)}", cost, 0)
-        for name in panel:
-            if name in prices:
-                raise InputError(f"{option('costs')} gives {quoted(name)} two prices. Keep one.")
-            prices[name] = _Price(panel, cost)
-    feature_names(prices, table, option("costs"))
-    return prices

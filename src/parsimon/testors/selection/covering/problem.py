@@ -6,8 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from parsimon.jit.bits import ONE, ZERO, Words, has_bit, set_bit, trailing_zeros, words_for
+from parsimon.jit.bits import ONE, ZERO, Words, has_bit, set_bit, words_for
 from parsimon.jit.kernel import kernel
+from parsimon.jit.loops import each_bit, short_range
 
 Integers = NDArray[np.int64]
 Columns = tuple[int, ...]
@@ -24,6 +25,9 @@ class Covering(NamedTuple):
     """Shape (columns,); ascending and positive. Sets of equal price have equal size."""
     features: Integers
     """Shape (columns,); the place of each column in the table, which breaks ties."""
+    step: int = 1
+    """A price is this many times a cost, and one more: too little to outweigh a cost, but it ranks
+    ties by size."""
 
 
 class Gains(NamedTuple):
@@ -33,18 +37,54 @@ class Gains(NamedTuple):
     """Shape (columns,); how many of those pairs each column separates."""
 
 
-def make_problem(rows: Words, pairs: Integers, prices: Integers, usable: Iterable[int]) -> Covering:
-    """Keep the `usable` features as columns, and the rows that they can hit."""
-    features = np.array(sorted(usable, key=lambda feature: (prices[feature], feature)), np.int64)
+def make_covering(rows: Words, pairs: Integers, costs: Integers, usable: Integers) -> Covering:
+    """Keep the `usable` features, which ascend, as columns; and the rows that they can hit."""
+    features, step = usable[np.argsort(costs[usable], kind="stable")], len(costs) + 1
     rows = np.require(rows, requirements=["C", "W"])
-    if not np.array_equal(features, np.arange(len(prices))):
-        places = np.full(len(prices), -1, np.int64)
+    if not np.array_equal(features, np.arange(len(costs))):
+        places = np.full(len(costs), -1, np.int64)
         places[features] = np.arange(len(features))
         moved = np.zeros((len(rows), words_for(len(features))), np.uint64)
         _move_columns(rows, places, moved)
         reachable = moved.any(axis=1)
         rows, pairs = (moved, pairs) if reachable.all() else (moved[reachable], pairs[reachable])
-    return Covering(rows, pairs, prices[features], features)
+    return Covering(rows, pairs, costs[features] * step + 1, features, step)
+
+
+def restricted(problem: Covering, usable: Integers, rows: Integers | None = None) -> Covering:
+    """Some of the columns and rows. Its `features` are columns of `problem`."""
+    kept = slice(None) if rows is None else rows
+    costs = problem.prices // problem.step
+    return make_covering(problem.rows[kept], problem.pairs[kept], costs, usable)
+
+
+def density_of(problem: Covering) -> float:
+    ones = int(np.bitwise_count(problem.rows).sum())
+    return ones / max(1, len(problem.rows) * len(problem.prices))
+
+
+class Lists(NamedTuple):
+    """The ones of a matrix, row by row."""
+
+    starts: Integers
+    """Shape (rows + 1,)."""
+    entries: NDArray[np.uint32]
+
+
+def lists_of(rows: Words) -> Lists:
+    starts = np.concatenate([[0], np.bitwise_count(rows).sum(axis=1, dtype=np.int64).cumsum()])
+    entries = np.empty(starts[-1], np.uint32)
+    _list_ones(rows, entries)
+    return Lists(starts, entries)
+
+
+@kernel
+def _list_ones(rows: Words, entries: NDArray[np.uint32]) -> None:
+    count = 0
+    for row in range(len(rows)):
+        for column in each_bit(rows[row]):
+            entries[count] = column
+            count += 1
 
 
 def hits(rows: Words, columns: Iterable[int]) -> Integers:
@@ -72,11 +112,12 @@ def without(columns: Columns, dropped: int) -> Columns:
 @kernel(inline=True)
 def add_gains(row: Words, pairs: int, gains: Integers) -> None:
     """Credit `pairs` to each column of a row. Testing all 64 bits lets the loop vectorise."""
-    for word in range(len(row)):
+    for word in short_range(len(row)):
         bits, first = row[word], np.uint64(64 * word)
-        for place in range(64):
-            shift = np.uint64(place)
-            gains[first + shift] += pairs & -np.int64(bits >> shift & ONE)
+        if bits != ZERO:
+            for place in range(64):
+                shift = np.uint64(place)
+                gains[first + shift] += pairs & -np.int64(bits >> shift & ONE)
 
 
 @kernel
@@ -95,10 +136,6 @@ def _tally(rows: Words, pairs: Integers, columns: Integers, gains: Integers) -> 
 @kernel
 def _move_columns(rows: Words, places: Integers, moved: Words) -> None:
     for row in range(len(rows)):
-        for word in range(rows.shape[1]):
-            bits = rows[row, word]
-            while bits != ZERO:
-                place = places[64 * word + trailing_zeros(bits)]
-                if place >= 0:
-                    set_bit(moved[row], place)
-                bits &= bits - ONE
+        for column in each_bit(rows[row]):
+            if places[column] >= 0:
+                set_bit(moved[row], places[column])

@@ -1,17 +1,71 @@
-"""One depth-first walk over the minimal sets that miss few enough pairs and cost little enough."""
+"""Depth-first walks over the minimal sets that miss few enough pairs and cost little enough."""
 
+import math
 from collections.abc import Iterator, Sequence
 
 from parsimon.jit.bits import clear_bit, has_bit
 from parsimon.jit.kernel import kernel
-from parsimon.testors.selection.nodes import all_needed, beats_limit, can_reach, open_node
-from parsimon.testors.selection.problem import Columns, Covering
-from parsimon.testors.selection.stack import UNOPENED, Stack, deepened, new_stack
+from parsimon.jit.masks import copy_mask
+from parsimon.testors.selection.covering.nodes import all_needed, beats_limit, can_reach, open_node
+from parsimon.testors.selection.covering.problem import Columns, Covering
+from parsimon.testors.selection.covering.shortlist import Shortlist, Turns
+from parsimon.testors.selection.covering.stack import UNOPENED, Stack, deepened, new_stack
 
 _PAUSED, _FOUND, _TOO_DEEP, _DONE = range(4)
 
 SLICE = 30_000_000
 """The work that takes a few hundredths of a second."""
+_FIRST_SLICE = 100_000
+_SETS_PER_TURN = 1_000
+
+
+def branch_and_bound(best: Shortlist, slack: int) -> Turns:
+    """Search until the list is proven, with its ties in order.
+
+    Two walks take turns. One has no ceiling on the cost: it soon finds good sets, but may spend
+    ages among sets that are far too large. The other starts again under ever higher ceilings, so
+    it raises the bound, and finds a small set that no greedy step leads to, such as a parity.
+    """
+    problem, work = best.problem, _FIRST_SLICE
+    total, costs = int(problem.prices.sum()), problem.prices // problem.step
+    free = Walk(problem, slack, total)
+    stride, longest = max(int(costs[0]), best.unit), max(int(costs.mean()), best.unit)
+    cost, last_work = int(costs[0]), 0
+    while not free.done and cost < min(best.cost_to_beat, total // problem.step):
+        ceiling = (cost + 1) * problem.step - 1
+        capped = Walk(problem, slack, ceiling)
+        while not (capped.done or free.done) and min(best.bound, best.cost_to_beat) <= cost:
+            yield _follow(best, free, total, work // 4) + _follow(best, capped, ceiling, work)
+            work = work if capped.done else min(2 * work, SLICE)
+        if capped.done and best.cost_to_beat <= cost:
+            return
+        # Aim for each walk to dwarf the one before, so that little work is repeated.
+        if capped.work < 4 * last_work:
+            stride = min(2 * stride, longest)
+        cost, last_work = int(min(max(cost + stride, best.bound), total)), capped.work
+    while not free.done:
+        yield _follow(best, free, total, work)
+        work = min(2 * work, SLICE)
+
+
+def _follow(best: Shortlist, walk: "Walk", ceiling: int, work: int) -> int:
+    """Offer the sets that `walk` meets in about `work`, and give the work done."""
+
+    def restrict() -> None:
+        if best.is_full and best.entries[-1].price <= ceiling:
+            walk.restrict(*best.entries[-1][:2])
+
+    before = walk.work
+    restrict()
+    for count, columns in enumerate(walk.sets(work)):
+        best.offer(columns)
+        restrict()
+        if count == _SETS_PER_TURN:
+            break
+    if walk.done:
+        is_last = ceiling >= best.problem.prices.sum()
+        best.raise_bound(math.inf if is_last else ceiling // best.problem.step + 1)
+    return walk.work - before
 
 
 class Walk:
@@ -80,9 +134,9 @@ def _advance(problem: Covering, stack: Stack, until: int) -> int:
 @kernel(inline=True)
 def _descend(stack: Stack, depth: int, price: int) -> None:
     child = stack.frames[depth + 1]
-    child.spent, child.unhit, child.next = price, stack.frames[depth].unhit, UNOPENED
-    for word in range(stack.candidates.shape[1]):
-        stack.candidates[depth + 1, word] = stack.candidates[depth, word]
+    child.spent, child.next = price, UNOPENED
+    child.unhit = child.read = child.whole = 0
+    copy_mask(stack.candidates[depth], stack.candidates[depth + 1])
     stack.state[0].depth += 1
 
 

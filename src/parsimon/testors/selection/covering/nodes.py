@@ -2,14 +2,19 @@
 
 One search serves exact and approximate testors. A set may miss `slack` pairs, so a row with more
 pairs than that must be hit; with no slack, every row must.
+
+With no slack, a node lists only the first of its unhit rows, and more when one below it runs out.
+Any of the rows give a valid bound, and where rows are dense a few dozen end nearly every node.
 """
 
 import numpy as np
 
-from parsimon.jit.bits import ONE, ZERO, bit, has_bit, popcount, trailing_zeros
+from parsimon.jit.bits import ONE, ZERO, Words, bit, has_bit, popcount, trailing_zeros
 from parsimon.jit.kernel import kernel
-from parsimon.testors.selection.problem import Covering, add_gains
-from parsimon.testors.selection.stack import Stack
+from parsimon.jit.loops import each_bit, short_range
+from parsimon.jit.masks import clear_mask, copy_mask, lowest_bit, narrow_down
+from parsimon.testors.selection.covering.problem import Covering, add_gains
+from parsimon.testors.selection.covering.stack import Stack
 
 # Covers the rounding of the one bound that is computed in floating point.
 _ROUNDING = 1 + 1e-9
@@ -18,6 +23,9 @@ _NODE_WORK = 16
 _GAIN_WORK = 4
 # A literal 0 would compile its callee a second time.
 _NO_PAIRS = np.int64(0)
+# The rows that a node lists if it can afford two more columns, and the factor for each further one.
+_FIRST_ROWS, _MORE_ROWS = 48, 4
+_ROWS_AT_ONCE = 64
 
 
 @kernel
@@ -33,19 +41,29 @@ def open_node(problem: Covering, stack: Stack, depth: int) -> None:
     if depth > 0 and 2 * problem.prices[cheapest] > room:
         _list_last_columns(problem, stack, depth)
         return
-    if depth > 0:
-        _drop_hit_rows(problem, stack, depth)
-    if _choose_pivot(problem, stack, depth) and all_needed(problem, stack, depth, _NO_PAIRS):
+    affordable = min(room // problem.prices[cheapest], 16)
+    wanted = _FIRST_ROWS * _MORE_ROWS ** max(0, affordable - 2)
+    can_finish = _list_enough_rows(
+        problem, stack, depth, len(stack.order) if state.slack else wanted
+    )
+    if not _choose_pivot(problem, stack, depth):
+        return
+    if affordable == 2 and not (can_finish or state.slack):
+        _list_last_but_one(problem, stack, depth)
+    elif all_needed(problem, stack, depth, _NO_PAIRS):
         _list_branches(problem, stack, depth)
 
 
 @kernel
 def all_needed(problem: Covering, stack: Stack, size: int, spare: int) -> bool:
-    """Whether each of the first `size` chosen columns alone separates over `spare` pairs."""
+    """Whether each of the first `size` chosen columns alone separates over `spare` pairs.
+
+    One whose frame has not listed all its rows is taken to do so.
+    """
     for depth in range(size - 1, -1, -1):
         frame = stack.frames[depth]
         own, place = 0, frame.unhit
-        while own <= spare:
+        while frame.whole and own <= spare:
             place -= 1  # from the end, where the rows that this column hit first were left
             if place < 0:
                 return False
@@ -108,12 +126,9 @@ def _keep_affordable(problem: Covering, stack: Stack, depth: int, room: int) -> 
         else:
             high = middle
     candidates = stack.candidates[depth]
-    for word in range(high >> 6, len(candidates)):
+    for word in short_range(high >> 6, len(candidates)):
         candidates[word] &= bit(high) - ONE if word == high >> 6 else ZERO
-    for word in range(len(candidates)):
-        if candidates[word] != ZERO:
-            return 64 * word + trailing_zeros(candidates[word])
-    return -1
+    return lowest_bit(candidates)
 
 
 @kernel
@@ -122,61 +137,106 @@ def _list_last_columns(problem: Covering, stack: Stack, depth: int) -> None:
 
     Most nodes end here, and most of them after a few rows, so the parent's rows are read in place.
     """
-    frame, state = stack.frames[depth], stack.state[0]
+    frame, parent, state = stack.frames[depth], stack.frames[depth - 1], stack.state[0]
     rows, alive, misses = problem.rows, stack.candidates[depth], stack.gains[depth]
-    chosen, slack = stack.frames[depth - 1].column, state.slack
-    if slack:
-        for column in range(len(problem.prices)):
-            misses[column] = 0
-    for place in range(frame.unhit):
-        row = stack.order[place]
+    chosen, slack, place = parent.column, state.slack, 0
+    for column in range(len(problem.prices) if slack else 0):
+        misses[column] = 0
+    while place < parent.unhit or _list_rows(problem, stack, depth - 1, 2 * place):
+        row, place = stack.order[place], place + 1
         if has_bit(rows[row], chosen):
             continue
-        left, pairs = ZERO, problem.pairs[row]
-        if pairs > slack:
-            for word in range(len(alive)):
-                alive[word] &= rows[row, word]
-                left |= alive[word]
-        else:
-            for word in range(len(alive)):
-                absent = alive[word] & ~rows[row, word]
-                state.work += popcount(absent)
-                while absent != ZERO:
-                    column = 64 * word + trailing_zeros(absent)
-                    misses[column] += pairs
-                    if misses[column] > slack:
-                        alive[word] &= ~bit(column)
-                    absent &= absent - ONE
-                left |= alive[word]
         state.work += _NODE_WORK // 4 + len(alive) // 4
-        if left == ZERO:
+        if problem.pairs[row] > slack:
+            if not narrow_down(alive, rows[row]):
+                return
+            continue
+        for word in short_range(len(alive)):
+            absent = alive[word] & ~rows[row, word]
+            state.work += popcount(absent)
+            while absent != ZERO:
+                column = 64 * word + trailing_zeros(absent)
+                misses[column] += problem.pairs[row]
+                if misses[column] > slack:
+                    alive[word] &= ~bit(column)
+                absent &= absent - ONE
+        if lowest_bit(alive) < 0:
             return
-    _list_candidates(stack, depth)
-    frame.finishers = frame.end
+    _list_candidates(stack, depth, alive)
+    frame.finishers, frame.unhit, frame.whole = frame.end, parent.unhit, True
+
+
+@kernel
+def _list_last_but_one(problem: Covering, stack: Stack, depth: int) -> None:
+    """Two more columns are affordable, and none completes the set: branch on the pivot's.
+
+    With rows of one word, first drop those whose unhit rows share no candidate, in vectors.
+    """
+    frame, candidates, pivot = stack.frames[depth], stack.candidates[depth], stack.mask
+    copy_mask(candidates, pivot)
+    narrow_down(pivot, problem.rows[frame.pivot])
+    if len(pivot) == 1:
+        sample = stack.sample[: frame.unhit]
+        for place in short_range(len(sample)):
+            sample[place] = problem.rows[stack.order[place], 0]
+        for column in each_bit(pivot):
+            shared, shift = candidates[0], np.uint64(column)
+            for place in range(len(sample)):
+                shared &= sample[place] | (ZERO - (sample[place] >> shift & ONE))
+            candidates[0] ^= bit(column) if shared == ZERO else ZERO
+            stack.state[0].work += len(sample) // 4
+        pivot[0] &= candidates[0]
+    _list_candidates(stack, depth, pivot)
 
 
 @kernel(inline=True)
-def _list_candidates(stack: Stack, depth: int) -> None:
+def _list_candidates(stack: Stack, depth: int, columns: Words) -> None:
     frame = stack.frames[depth]
-    for word in range(stack.candidates.shape[1]):
-        bits = stack.candidates[depth, word]
-        while bits != ZERO:
-            stack.branches[depth, frame.end] = 64 * word + trailing_zeros(bits)
-            frame.end += 1
-            bits &= bits - ONE
+    for column in each_bit(columns):
+        stack.branches[depth, frame.end] = column
+        frame.end += 1
 
 
 @kernel(inline=True)
-def _drop_hit_rows(problem: Covering, stack: Stack, depth: int) -> None:
-    """Move the rows that the last chosen column misses to the front, without a branch."""
-    frame, order, chosen = stack.frames[depth], stack.order, stack.frames[depth - 1].column
-    kept = 0
-    for place in range(frame.unhit):
-        row = order[place]
-        order[place], order[kept] = order[kept], row
-        kept += not has_bit(problem.rows[row], chosen)
-    stack.state[0].work += frame.unhit
-    frame.unhit = kept
+def _list_enough_rows(problem: Covering, stack: Stack, depth: int, wanted: int) -> bool:
+    """List `wanted` rows, and more while a candidate hits them all. Returns whether one does."""
+    _list_rows(problem, stack, depth, wanted)
+    copy_mask(stack.candidates[depth], stack.mask)
+    place = 0
+    while place < stack.frames[depth].unhit or _list_rows(problem, stack, depth, 2 * place):
+        if not narrow_down(stack.mask, problem.rows[stack.order[place]]):
+            return False
+        place += 1
+    return True
+
+
+@kernel
+def _list_rows(problem: Covering, stack: Stack, depth: int, wanted: int) -> bool:
+    """Lengthen a node's list to `wanted` unhit rows, or all. Returns whether it grew.
+
+    Each node moves the rows that its column misses to the front of its parent's, without a branch.
+    """
+    own, order, level = stack.frames[depth], stack.order, depth
+    before = own.unhit
+    while own.unhit < wanted and not own.whole:
+        frame, parent = stack.frames[level], stack.frames[level - 1]
+        if frame.read == parent.unhit and not parent.whole:
+            level -= 1
+            continue
+        stop = min(parent.unhit, frame.read + max(_ROWS_AT_ONCE, wanted - own.unhit))
+        kept, word, chosen = (
+            np.uint64(frame.unhit),
+            np.uint64(parent.column >> 6),
+            bit(parent.column),
+        )
+        for place in short_range(frame.read, stop):
+            row = order[place]
+            order[place], order[kept] = order[kept], row
+            kept += np.uint64(problem.rows[row, word] & chosen == ZERO)
+        stack.state[0].work += stop - frame.read
+        frame.unhit, frame.read, frame.whole = kept, stop, parent.whole and stop == parent.unhit
+        level = min(level + 1, depth)
+    return own.unhit > before
 
 
 @kernel
@@ -188,15 +248,14 @@ def _choose_pivot(problem: Covering, stack: Stack, depth: int) -> bool:
     """
     frame, slack = stack.frames[depth], stack.state[0].slack
     rows, candidates, taken = problem.rows, stack.candidates[depth], stack.mask
-    for word in range(len(taken)):
-        taken[word] = ZERO
+    clear_mask(taken)
     frame.pivot, fewest, lost = -1, len(problem.prices) + 1, 0
     least_price, least_size = frame.spent, depth
     stack.state[0].work += frame.unhit * len(taken)
-    for place in range(frame.unhit):
+    for place in short_range(frame.unhit):
         row = stack.order[place]
         size, shared = 0, ZERO
-        for word in range(len(taken)):
+        for word in short_range(len(taken)):
             size += popcount(rows[row, word] & candidates[word])
             shared |= rows[row, word] & taken[word]
         if size == 0:
@@ -230,7 +289,7 @@ def _list_branches(problem: Covering, stack: Stack, depth: int) -> None:
     """Put first the columns that complete the set, then the rest by gain for their price."""
     frame, branches, gains = stack.frames[depth], stack.branches[depth], stack.gains[depth]
     _count_gains(problem, stack, depth)
-    _list_candidates(stack, depth)
+    _list_candidates(stack, depth, stack.candidates[depth])
     for place in range(frame.end):
         column = branches[place]
         stack.merits[column] = gains[column] / problem.prices[column]

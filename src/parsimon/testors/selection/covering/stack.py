@@ -6,14 +6,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from parsimon.jit.bits import Words, pack
-from parsimon.testors.selection.problem import Covering, Integers
+from parsimon.testors.selection.covering.problem import Covering, Integers
 
 UNOPENED = -1
 
 _FRAME = np.dtype(
     [
         ("spent", np.int64),  # the price of the columns that the frames above have chosen
-        ("unhit", np.int64),  # the rows that they miss all lie in order[:unhit]
+        ("unhit", np.int64),  # order[:unhit] are rows that they miss
+        ("read", np.int64),  # how many of the parent's rows were read to list those
+        ("whole", np.int64),  # whether those are all the rows that they miss
         ("need", np.int64),  # how many more pairs must be separated
         ("pivot", np.int64),  # a row that must be hit and holds every branch, or -1
         ("finishers", np.int64),  # this many branches, the first, each complete a set
@@ -31,6 +33,7 @@ _STATE = np.dtype(
     ]
 )
 _FIRST_DEPTH = 8
+_ROWS_SAMPLED = 64
 
 
 class Stack(NamedTuple):
@@ -48,6 +51,8 @@ class Stack(NamedTuple):
     """Shape (rows,); each frame moves its unhit rows to the front of its parent's."""
     mask: Words
     """Shape (words,); scratch."""
+    sample: Words
+    """Scratch for the first unhit rows, if each is one word."""
     merits: NDArray[np.float64]
     """Shape (columns,); scratch."""
     trial: Integers
@@ -66,11 +71,13 @@ def new_stack(problem: Covering, slack: int) -> Stack:
         gains=np.zeros((_FIRST_DEPTH, 64 * words), np.int64),
         order=np.arange(rows, dtype=np.uint32),
         mask=np.zeros(words, np.uint64),
+        sample=np.zeros(_ROWS_SAMPLED, np.uint64),
         merits=np.zeros(columns),
         trial=np.zeros(columns, np.int64),
         rival=np.zeros(columns, np.int64),
     )
-    stack.frames["unhit"][0], stack.frames["next"][0] = rows, UNOPENED
+    root = stack.frames[0]
+    root["unhit"], root["whole"], root["next"] = rows, True, UNOPENED
     stack.candidates[0] = pack(np.ones(columns, np.bool_))
     return stack
 
