@@ -104,7 +104,7 @@ class ModelMixin(TableInputMixin):
 
     def explain(self, X: Any) -> list[tuple[Any, ...]]:
         """For each row, the rules or terms behind its prediction."""
-        return self._current().reasons(self._rows(X))
+        return self._current().explanations(self._rows(X))
 
     def to_frame(self) -> Any:
         """A data frame with a row for each rule or term."""

@@ -35,7 +35,7 @@ def predict_table(model: Model, rows: Table, explain: bool, progress: Progress) 
         part = rows.take(slice(start, start + _ROWS_A_STEP))
         predicted.append(model.predict(part))
         shares += [model.probabilities(part)] if isinstance(model, ClassModel) else []
-        reasons += model.reasons(part) if explain else []
+        reasons += model.explanations(part) if explain else []
     values = np.concatenate(predicted)
     score, notices = _score(model, rows, values)
     about = (reasons if explain else None, score, (*rows.notices, *notices))

@@ -131,7 +131,7 @@ class Model(ABC):
             histograms={**self.histograms, **found["histograms"]},
         )
 
-    def reasons(self, rows: Table) -> list[tuple[Any, ...]]:
+    def explanations(self, rows: Table) -> list[tuple[Any, ...]]:
         """For each row, the parts behind its prediction."""
         found: list[list[Any]] = [[] for _ in range(len(rows))]
         for part, acting in zip(self.parts, self.acting_on(rows), strict=True):

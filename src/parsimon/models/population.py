@@ -13,7 +13,7 @@ from parsimon.models.decisions import Probabilities
 from parsimon.models.json_data import JsonDict, stored_array
 from parsimon.models.rules import RuleModel, checked_rule
 
-_WEIGHT_OF_PRIORS = 1e-12  # they count only where no rule speaks
+WEIGHT_OF_PRIORS = 1e-12  # they count only where no rule speaks
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -106,5 +106,5 @@ def strengths(fitness: Any, predictions: Any, supervised: bool) -> NDArray[np.fl
 
 def vote_shares(votes: NDArray[np.float64], priors: NDArray[np.float64]) -> Probabilities:
     """From votes of shape (rows, classes). A row that no rule speaks for gets the `priors`."""
-    scores = votes + _WEIGHT_OF_PRIORS * priors
+    scores = votes + WEIGHT_OF_PRIORS * priors
     return scores / scores.sum(axis=1, keepdims=True)

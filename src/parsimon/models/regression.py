@@ -44,7 +44,7 @@ class RegressionRules(Model):
 
     def features_read(self) -> Iterable[str]:
         yield from (test.feature for rule in self.rules for test in rule.tests)
-        yield from map(feature_of, self._variables)
+        yield from map(feature_of, self.variables)
 
     def predict(self, rows: Table) -> Numbers:
         total, weight = np.zeros((2, len(rows)))
@@ -139,7 +139,7 @@ class RegressionRules(Model):
         return replace(self, rules=ordered, ranges=ranges, error_ratios=()).measured(rows)
 
     @cached_property
-    def _variables(self) -> tuple[Variable, ...]:
+    def variables(self) -> tuple[Variable, ...]:
         return tuple(dict.fromkeys(each for rule in self.rules for _, each in rule.formula.terms))
 
     @property
@@ -149,7 +149,7 @@ class RegressionRules(Model):
     def _opinions(self, rows: Table) -> Iterator[tuple[NDArray[np.intp], Numbers]]:
         """For each rule, the rows on which it has a say, and its formula's value on them."""
         columns = {column.name: column for column in rows.features}
-        values = {v: values_of(v, columns[feature_of(v)], self.ranges) for v in self._variables}
+        values = {v: values_of(v, columns[feature_of(v)], self.ranges) for v in self.variables}
         for rule, acting in zip(self.rules, self.acting_on(rows), strict=True):
             covered = np.flatnonzero(acting)
             yield covered, rule.formula(values, covered)
@@ -172,10 +172,10 @@ class RegressionRules(Model):
         if len(self.rules) > 2:
             mean = "weighted mean" if self._is_weighted else "mean"
             yield f"Where several match, the prediction is their {mean}."
-        if not all(isinstance(variable, str) for variable in self._variables):
+        if not all(isinstance(variable, str) for variable in self.variables):
             yield "A test in square brackets counts 1 if it passes, and otherwise 0."
         for column in self.reads:
-            if column.name in self._variables and column.spelling.step:
+            if column.name in self.variables and column.spelling.step:
                 step, zero = column.spelling.step, column.show(0.0)  # type: ignore[union-attr]
                 yield f"In a formula, {quoted(column.name)} counts {step}, from 0 at {zero}."
         low, high = map(number_text, self.limits)

@@ -101,7 +101,7 @@ class RuleList(RuleModel):
             ),
         }
 
-    def reasons(self, rows: Table) -> list[tuple[Rule, ...]]:
+    def explanations(self, rows: Table) -> list[tuple[Rule, ...]]:
         alone = [(rule,) for rule in self.parts]
         return [alone[place] for place in self.deciders(rows).tolist()]
 

@@ -160,7 +160,7 @@ class Scorecard(ClassModel):
     def acting_on(self, rows: Table) -> Iterator[Mask]:
         return (times > 0 for times in map(Counter(rows), self.terms))
 
-    def reasons(self, rows: Table) -> list[tuple[Term, ...]]:
+    def explanations(self, rows: Table) -> list[tuple[Term, ...]]:
         """Their points, each so many `times`, add up with the base to the row's totals."""
         found: list[list[Term]] = [[] for _ in range(len(rows))]
         for term, times in zip(self.parts, map(Counter(rows), self.terms), strict=True):

@@ -31,7 +31,7 @@ from parsimon.wording import number_text, quoted
 MOST_POINTS = 10**6
 _MOST_STEPS = 10**6
 _STORED_OF_STEPS = ("feature", "step", "low", "high", "missing")
-_NEARLY_HALF = 0.499999  # so that 0.3 holds three full steps of 0.1, as it does on paper
+NEARLY_HALF = 0.499999  # so that 0.3 holds three full steps of 0.1, as it does on paper
 _RULE = re.compile(r"IF\s+(.+)\s+ADD\s+(.+)", re.IGNORECASE | re.DOTALL)
 _NUMBER = re.compile(
     r"FOR EACH (\S+)(?: [a-z-]+)? OF (.+) FROM (.+) TO (.+?)(?: \(missing as (.+?)\))? ADD (.+)",
@@ -72,7 +72,7 @@ class Steps:
 
     def count(self, values: NDArray[np.float64]) -> NDArray[np.int64]:
         inside = np.clip(np.where(np.isnan(values), self.missing, values), self.low, self.high)
-        return ((inside - self.low) / self.step - _NEARLY_HALF + 0.5).astype(np.int64)
+        return ((inside - self.low) / self.step - NEARLY_HALF + 0.5).astype(np.int64)
 
 
 @dataclass(frozen=True)

@@ -8,12 +8,12 @@ from numpy.typing import NDArray
 from parsimon.models.export.dialect import Dialect
 from parsimon.models.formulas import Variable
 from parsimon.models.model import Model
-from parsimon.models.population import _WEIGHT_OF_PRIORS, VotingRules
+from parsimon.models.population import WEIGHT_OF_PRIORS, VotingRules
 from parsimon.models.regression import RegressionRules
 from parsimon.models.regression_rule import RegressionRule
 from parsimon.models.rule_list import RuleList
 from parsimon.models.scorecard import Scorecard
-from parsimon.models.terms import _NEARLY_HALF, Steps, Term
+from parsimon.models.terms import NEARLY_HALF, Steps, Term
 
 
 def program(model: Model, code: Dialect) -> str:
@@ -54,7 +54,7 @@ def _voting(model: VotingRules, code: Dialect) -> str:
             code.case([(f"{weight} > 0", f"{vote} / {weight}")], "0")
             for vote, weight in zip(votes, fitness, strict=True)
         ]
-    priors = map(code.literal, _WEIGHT_OF_PRIORS * model.priors)
+    priors = map(code.literal, WEIGHT_OF_PRIORS * model.priors)
     scores = named("score", map(" + ".join, zip(votes, priors, strict=True)))
     shares = named("share", (f"{score} / {code.total(scores)}" for score in scores))
     return code.decided(shares, model.decision, model.classes)
@@ -100,7 +100,7 @@ def _steps(model: Steps, code: Dialect) -> str:
     missing = min(max(model.missing, model.low), model.high)
     inside = code.number(model.feature, *map(float, (missing, model.low, model.high)))
     low, step = code.literal(float(model.low)), code.literal(float(model.step))
-    return code.rounded(f"({inside} - {low}) / {step} - {_NEARLY_HALF}")
+    return code.rounded(f"({inside} - {low}) / {step} - {NEARLY_HALF}")
 
 
 def _regression(model: RegressionRules, code: Dialect) -> str:
@@ -117,8 +117,8 @@ def _regression(model: RegressionRules, code: Dialect) -> str:
     def if_matched(rule: RegressionRule, result: str) -> str:
         return code.case([(code.passes(rule.tests), result)], "0")
 
-    inputs = {f"x{at}": value(variable) for at, variable in enumerate(model._variables, 1)}
-    named = dict(zip(model._variables, code.define(inputs), strict=True))
+    inputs = {f"x{at}": value(variable) for at, variable in enumerate(model.variables, 1)}
+    named = dict(zip(model.variables, code.define(inputs), strict=True))
     *rules, default = model.rules
     mean = formula(default)
     if rules:
