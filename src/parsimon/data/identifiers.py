@@ -13,6 +13,7 @@ from parsimon.data.table import Column, NominalColumn, NumericColumn, Table
 _FEWEST_ROWS = 20
 _DISTINCT_SHARE = 0.9
 _TELLING_WORDS = {"id", "code", "no", "number"}
+_CODE_WORDS = {"id", "code", "zip", "zipcode", "postcode", "category", "type", "version", "section"}
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 
 
@@ -75,6 +76,11 @@ def _is_running(column: NumericColumn, share: float) -> bool:
 
 def _has_telling_name(name: str) -> bool:
     return not _TELLING_WORDS.isdisjoint(name_words(name))
+
+
+def is_named_as_code(name: str) -> bool:
+    """Whether the name ends as that of a code does. A `number` may as well be a count."""
+    return not _CODE_WORDS.isdisjoint(name_words(name)[-1:])
 
 
 def name_words(name: str) -> list[str]:

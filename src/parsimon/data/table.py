@@ -102,6 +102,8 @@ class NominalColumn:
     """Shape (objects,); an index into `categories`, or `MISSING`."""
     categories: tuple[str, ...]
     spelling: Spelling = PLAIN
+    declared: bool = False
+    """Of a target: whether the user, the format or leading zeros say that its numbers are codes."""
 
     @property
     def known(self) -> NDArray[np.bool_]:

@@ -25,8 +25,8 @@ from parsimon.data.texts import cell_text
 from parsimon.errors import InputError
 from parsimon.io.frames import as_table
 from parsimon.io.learnt.new_rows import read_like
-from parsimon.io.targets import for_task, is_continuous
-from parsimon.wording import counted, listed, option, quoted
+from parsimon.io.targets import check_classes, for_task
+from parsimon.wording import counted, listed
 
 
 class TableInputMixin:
@@ -94,6 +94,21 @@ class TableInputMixin:
             table = replace(table, target=_number_column(name, values))
         self._remember_columns(table, named=has_names(X))
         return for_task(table, "regression")
+
+    def _table_for(self, task: str | None, X: Any, y: Any) -> tuple[Table, NDArray[Any] | None]:
+        """The table, and its classes or None. Without a `task`, the target decides."""
+        notices: tuple[str, ...] = ()
+        if task is None and (y is not None or isinstance(X, Table)):
+            alone = as_table(X, y) if y is None or isinstance(y, str) else _target_alone(y)
+            decided = for_task(replace(alone, notices=()))
+            notices = decided.notices
+            task = "regression" if isinstance(decided.target, NumericColumn) else None
+        table, classes = (
+            (self._numeric_table(X, y), None)
+            if task == "regression"
+            else self._training_table(X, y)
+        )
+        return replace(table, notices=tuple(dict.fromkeys([*table.notices, *notices]))), classes
 
     def _remember_columns(self, table: Table, *, named: bool) -> None:
         self._columns = table.take(slice(0)).features
@@ -213,6 +228,14 @@ def _as_vector(y: Any) -> NDArray[Any]:
     return labels
 
 
+def _target_alone(y: Any) -> Table:
+    values = _as_vector(y)
+    table = as_table(np.zeros((len(values), 1)), y)
+    if values.dtype.kind == "f" and (values != values.round()).any():  # no labels, to scikit-learn
+        return replace(table, target=_number_column(table.classes.name, values))
+    return table
+
+
 def _number_column(name: str, values: NDArray[Any]) -> Column:
     """Text is left to the reader, which knows units and names the cell that is no number."""
     if values.dtype.kind not in "biuf":
@@ -246,10 +269,5 @@ def _labels_of(table: Table) -> NDArray[Any]:
     assert table.target is not None
     if isinstance(table.target, NumericColumn):
         return _checked_labels(table.target.values)
-    if is_continuous(table):
-        raise InputError(
-            f"The class {quoted(table.target.name)} of {table.source} is continuous: it holds "
-            f"{len(table.classes.categories):,} different numbers. Name a column of classes with "
-            f"{option('target')}, or predict the number with XCSRegressor."
-        )
+    check_classes(table, "XCSRegressor")
     return np.array(table.classes.categories, object)[table.classes.codes]

@@ -21,13 +21,10 @@ from parsimon.evaluation.splitting import Fold, targets_of
 from parsimon.feature_selection.choosing import choose_features
 from parsimon.feature_selection.settings import SelectionSettings, encoding_of
 from parsimon.io.assembly import distinct_names
-from parsimon.io.frames import as_table
-from parsimon.io.targets import TASKS, is_continuous
+from parsimon.io.targets import TASKS
 from parsimon.testors.selection.separation import FeatureSet
 from parsimon.testors.selection.terms import Costs
 from parsimon.wording import check_names
-
-_MOST_CLASSES = 20
 
 
 class TypicalTestorSelector(TableInputMixin, SelectorMixin, BaseEstimator):
@@ -117,7 +114,7 @@ class TypicalTestorSelector(TableInputMixin, SelectorMixin, BaseEstimator):
 
     def fit(self, X: Any, y: Any = None, groups: Any = None) -> Self:
         """`groups` gives each row's subject; a subject's rows stay in one fold."""
-        table, labels = self._labelled(X, y)
+        table, labels = self._table_for(self._task(), X, y)
         settings = self._settings(labels, self._folds(table, labels, groups))
         table = settings.with_roles(table, groups)
         encoded = settings.encode(table)
@@ -164,13 +161,6 @@ class TypicalTestorSelector(TableInputMixin, SelectorMixin, BaseEstimator):
     def _get_support_mask(self) -> NDArray[np.bool_]:
         check_is_fitted(self, "features_")
         return np.array([column.name in self.features_ for column in self._columns])
-
-    def _labelled(self, X: Any, y: Any) -> tuple[Table, NDArray[Any] | None]:
-        """The table, and its classes as the user gave them; None if the target is a number."""
-        task = self._task()
-        if task == "regression" or (task is None and _is_number(X, y)):
-            return self._numeric_table(X, y), None
-        return self._training_table(X, y)
 
     def _task(self) -> str | None:
         if self.task is not None:
@@ -219,14 +209,3 @@ class TypicalTestorSelector(TableInputMixin, SelectorMixin, BaseEstimator):
             effort=self.effort,
             seed=seed_of(self.random_state),
         )
-
-
-def _is_number(X: Any, y: Any) -> bool:
-    """Whether the target has fractions, or is many whole numbers that hardly repeat."""
-    if isinstance(y, str) or (isinstance(X, Table) and y is None):
-        return is_continuous(as_table(X, y))
-    values = np.asarray(y).ravel()
-    if values.dtype.kind not in "iuf":
-        return False
-    distinct = np.unique(values[np.isfinite(values)])
-    return bool((distinct % 1).any()) or len(distinct) > max(_MOST_CLASSES, len(values) / 2)

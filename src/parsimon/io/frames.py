@@ -13,7 +13,7 @@ from parsimon.data.table import PLAIN, Table
 from parsimon.data.texts import SPACES, cell_text
 from parsimon.errors import InputError
 from parsimon.io.assembly import assemble
-from parsimon.io.cells import Cells, TextCells
+from parsimon.io.cells import Cells, TextCells, declared_categories
 from parsimon.io.kinds.ordered import FEWEST_RANKS, ranks
 from parsimon.io.limits import check_shape
 from parsimon.io.raw import RawTable, ReadSettings
@@ -122,7 +122,9 @@ def _append_labels(raw: RawTable, y: Any) -> None:
     while name in raw.names:
         name += "_"
     raw.names.append(name)
-    raw.columns.append(_array_cells(labels.ravel()))
+    cells = _array_cells(labels.ravel())
+    is_category = str(getattr(y, "dtype", "")).lower().startswith(("categor", "enum"))
+    raw.columns.append(declared_categories(cells) if is_category else cells)
 
 
 def _pandas_columns(frame: pd.DataFrame) -> list[Cells]:

@@ -1,10 +1,13 @@
 """A table's target is a class or a number."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from parsimon.data.binning import MANY_VALUES
+from parsimon.data.identifiers import is_named_as_code, name_words
 from parsimon.data.table import NominalColumn, NumericColumn, Table
 from parsimon.data.texts import MISSING_AMONG_NUMBERS
 from parsimon.errors import InputError, check_choice
@@ -15,43 +18,83 @@ from parsimon.wording import counted, listed, named, option, quoted
 
 TASKS = ("classification", "regression")
 
-_MANY_NUMBERS = 20
+_FEW_CODES, _MANY_CODES = 20, 50
+_AMOUNTS = {"age", "count", "total", "sum", "score", "price", "days", "months", "years"}
 _STRAY_SHARE = 0.1
+_SMOOTH = 0.5
+"""Counts and ages have histograms whose neighbouring bars correlate by more; codes by about 0."""
+
+
+class _Reading(NamedTuple):
+    is_number: bool
+    is_clear: bool = True
 
 
 def for_task(table: Table, task: str | None = None) -> Table:
     """`table` with its target as classes or as numbers. Without a `task`, its values decide."""
     if task is not None:
         check_choice(option("task"), task, TASKS)
-    if table.target is None:
+    if (target := table.target) is None:
         return table
     if task == "classification":
-        return replace(table, target=table.target.as_categories())
-    if task == "regression" or isinstance(table.target, NumericColumn):
+        return replace(table, target=target.as_categories())
+    if task == "regression" or isinstance(target, NumericColumn):
         return _with_numbers(table)
-    if not is_continuous(table):
+    number, clear = _reading(target)
+    if clear and not number:
         return table
+    taken, other = ("a number", "classification") if number else ("classes", "regression")
     notice = (
-        f"The target {quoted(table.target.name)} holds {len(table.target.categories):,} different "
-        f"numbers, so it is taken as a number. {option('task', 'classification')} takes classes."
+        f"The target {quoted(target.name)} holds {len(target.categories):,} different numbers, "
+        f"and is taken as {taken}. {option('task', other)} changes this."
     )
-    return _with_numbers(replace(table, notices=(*table.notices, notice)))
+    table = replace(table, notices=(*table.notices, notice))
+    return _with_numbers(table) if number else table
 
 
-def is_continuous(table: Table) -> bool:
-    """Whether the classes are many numbers, and have fractions or hardly repeat.
+def check_classes(table: Table, instead: str) -> None:
+    """Refuse as classes what is clearly a number. `instead` names what would predict it."""
+    target = table.classes
+    if _reading(target) == _Reading(is_number=True):
+        name = quoted(target.name)
+        raise InputError(
+            f"The class {name} of {table.source} is continuous: it holds "
+            f"{len(target.categories):,} different numbers. Predict the number with {instead}, or "
+            f"name a column of classes with {option('target')}. If these are classes, give "
+            f"{option('categorical', [target.name], flag=f'--categorical {name}')}."
+        )
 
-    A few words among them do not make them classes.
-    """
-    target = table.target
-    if not isinstance(target, NominalColumn) or len(target.categories) <= _MANY_NUMBERS:
-        return isinstance(target, NumericColumn)
-    numbers = _parsed(target, [])[0]
-    known = numbers[np.isfinite(numbers)]
-    words = np.append(np.isnan(numbers), False)[target.codes].sum()
-    if len(known) <= _MANY_NUMBERS or words > _STRAY_SHARE * len(table):
-        return False
-    return bool((known % 1).any()) or len(known) > len(table) / 2
+
+def _reading(target: NominalColumn) -> _Reading:
+    """A few words among many numbers do not make them classes."""
+    if target.declared or len(target.categories) <= 2:
+        return _Reading(False)
+    column = _parsed(target, [])[1]
+    values, counts = np.unique(column.values[np.isfinite(column.values)], return_counts=True)
+    words, few = np.count_nonzero(target.known) - counts.sum(), len(values) <= MANY_VALUES
+    fractions = bool((values % 1).any())
+    if words > _STRAY_SHARE * len(target.codes) or (few and (words or not fractions)):
+        return _Reading(False)
+    if is_named_as_code(target.name):
+        return _Reading(False, is_clear=False)
+    if fractions or column.spelling.unit or 2 * len(values) > counts.sum():
+        return _Reading(True, is_clear=len(values) > _FEW_CODES)
+    reading = _of_whole_numbers(values, counts)
+    named_so = not _AMOUNTS.isdisjoint(name_words(target.name)[-1:])
+    return _Reading(True, is_clear=False) if named_so and not reading.is_number else reading
+
+
+def _of_whole_numbers(values: NDArray[np.float64], counts: NDArray[np.intp]) -> _Reading:
+    """Classes are numbered from 0 or 1, and the size of one tells nothing of the next."""
+    span = values[-1] - values[0] + 1
+    numbered, bars = values[0] in (0, 1) and span <= 1.25 * len(values), np.log(counts)
+    if len(values) > _MANY_CODES:
+        designed = numbered and counts.max() - counts.min() <= 1
+        return _Reading(not designed, is_clear=not numbered)
+    bars -= bars.mean()
+    smooth = counts.max() > 2 * counts.min() and bars[1:] @ bars[:-1] > _SMOOTH * (bars @ bars)
+    spread = len(values) > _FEW_CODES or span == len(values)
+    return _Reading(bool(smooth or (spread and not numbered)), is_clear=False)
 
 
 def _with_numbers(table: Table) -> Table:

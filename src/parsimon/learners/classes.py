@@ -6,8 +6,7 @@ import numpy as np
 
 from parsimon.data.table import Table
 from parsimon.errors import InputError
-from parsimon.io.targets import is_continuous
-from parsimon.wording import option, quoted
+from parsimon.io.targets import check_classes
 
 
 def with_sorted_classes(table: Table, task: str | None = None) -> Table:
@@ -18,12 +17,8 @@ def with_sorted_classes(table: Table, task: str | None = None) -> Table:
     target = table.classes
     if not table.features:
         raise InputError(f"There is no feature in {table.source} beside the class.")
-    if task is None and is_continuous(table):
-        raise InputError(
-            f"The class {quoted(target.name)} of {table.source} is continuous: it holds "
-            f"{len(target.categories):,} different numbers. Name a column of classes with "
-            f"{option('target')}, or predict the number with rules."
-        )
+    if task is None:
+        check_classes(table, "rules")
     used = sorted(np.unique(target.codes).tolist(), key=target.categories.__getitem__)
     classes = tuple(target.categories[code] for code in used)
     if len(classes) < 2:

@@ -80,11 +80,13 @@ class ColumnTyper:
         """The class. Labels that are all numbers compare by value, and NA is none of them."""
         name, cells = self._raw.names[at], self._raw.columns[at]
         if isinstance(cells, np.ndarray):
-            return self._numbers(name, cells).as_categories()
+            labels = self._numbers(name, cells).as_categories()
+            return replace(labels, declared=name in self._forced_categorical)
         cells = replace(cells.as_text(), declared=self._spelling)
         text = self._text(name, cells, replace(self._spelling, literal=True))
         if name in self._forced_categorical or cells.nominal or np.isnan(text.numbers.values).all():
-            return self._nominal(text)
+            declared = name in self._forced_categorical or cells.nominal
+            return replace(self._nominal(text), declared=declared)
         if text.words.any() and name not in self._forced_numeric:
             if _are_few(text):
                 self._note_words(text)
@@ -92,7 +94,9 @@ class ColumnTyper:
         values = self._markers.blank_numbers(text.numbers.values)
         spelling = replace(text.numbers.spelling, literal=False)
         target = replace(self._nominal(text, np.isnan(values)), spelling=spelling)
-        if len(np.unique(values[~np.isnan(values)])) == len(target.categories) or _code_among(text):
+        if name not in self._forced_numeric and _code_among(text):
+            return replace(target, declared=True)
+        if len(np.unique(values[~np.isnan(values)])) == len(target.categories):
             return target
         self.doubts.add(
             "labels",
