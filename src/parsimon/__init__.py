@@ -9,13 +9,13 @@ if TYPE_CHECKING:
     from parsimon import takeover
     from parsimon.agents.agent import XCSAgent
     from parsimon.estimators.loading import load_model
+    from parsimon.estimators.reporting import make_report
     from parsimon.estimators.scorecard_classifier import ScorecardClassifier
     from parsimon.estimators.selector import TypicalTestorSelector
     from parsimon.estimators.voting import VotingTestorClassifier
     from parsimon.estimators.xcs_classifier import XCSClassifier
     from parsimon.estimators.xcs_regressor import XCSRegressor
     from parsimon.io.reading import read_table
-    from parsimon.report.api import make_report
     from parsimon.testors.api import minimal_hitting_sets, typical_testors
     from parsimon.testors.fuzzy import fuzzy_testors
     from parsimon.testors.keys import minimal_keys
@@ -59,7 +59,7 @@ _HOMES = {
     "TypicalTestorSelector": "parsimon.estimators.selector",
     "VotingTestorClassifier": "parsimon.estimators.voting",
     "minimal_keys": "parsimon.testors.keys",
-    "make_report": "parsimon.report.api",
+    "make_report": "parsimon.estimators.reporting",
     "ScorecardClassifier": "parsimon.estimators.scorecard_classifier",
     "XCSRegressor": "parsimon.estimators.xcs_regressor",
     "XCSAgent": "parsimon.agents.agent",

@@ -20,10 +20,13 @@ class Neighbours:
     complete: bool = True
     notices: tuple = ()
 
-    def probabilities(self, rows):
+    @property
+    def target(self):
+        return self.table.target
+
+    def strength(self, rows, code):
         distances = abs(rows.features[0].values[:, None] - self.table.features[0].values)
-        share = self.table.classes.codes[np.argpartition(distances, 15)[:, :15]].mean(axis=1)
-        return np.column_stack([1 - share, share])
+        return (self.table.classes.codes[np.argpartition(distances, 15)[:, :15]] == code).mean(1)
 
 
 def learn(table, deadline=None):
@@ -40,7 +43,7 @@ def test_the_recall_holds_on_new_rows():
     for _ in range(15):
         table, new = drawn(random), drawn(random, 1000)
         model = with_min_recall(learn(table), learn, table, 0)
-        called = model.probabilities(new)[:, 1] >= model.decision.threshold
+        called = model.strength(new, 1) >= model.decision.threshold
         recalls.append(called[new.classes.codes == 1].mean())
     assert 0.8 <= np.mean(recalls) <= 0.86
 

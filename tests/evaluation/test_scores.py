@@ -4,7 +4,6 @@ from scipy.stats import binomtest
 from sklearn import metrics
 
 from benchmarks.intervals import CASES, simulate
-from parsimon.evaluation.score_keys import score_keys
 from parsimon.evaluation.scores import score, score_numbers
 
 CLASSES = ("a", "b", "c")
@@ -57,8 +56,8 @@ def test_weighted_figures_are_those_of_scikit_learn():
     true, predicted = noisy_predictions(300, 0.6)
     rng = np.random.default_rng(1)
     weights, shares = rng.lognormal(size=300), rng.dirichlet([1, 1, 1], 300)
-    found = score_keys(score(true, predicted, CLASSES, None, shares, weights=weights))
-    found |= score_keys(score_numbers(true * 1.0, shares[:, 0], None, weights))
+    found = score(true, predicted, CLASSES, None, shares, weights=weights).to_dict()
+    found |= score_numbers(true * 1.0, shares[:, 0], None, weights).to_dict()
     given = {"sample_weight": weights}
     expected = {
         "accuracy": metrics.accuracy_score(true, predicted, **given),
@@ -88,6 +87,6 @@ def test_flawless_predictions_have_intervals_of_some_width(groups):
         score_numbers(true * 1.0, true * 1.0, groups),
         score_numbers(true * 1.0, true + 1.0, groups),
     ):
-        for each in score_keys(scores)["intervals"].values():
+        for each in scores.to_dict()["intervals"].values():
             ends = each.values() if isinstance(each, dict) else [each]
             assert all(low < high for low, high in ends)

@@ -11,18 +11,18 @@ from parsimon.cli.cluster_options import ClusterOptions
 from parsimon.cli.groups import takes
 from parsimon.cli.progress import progress_bar
 from parsimon.cli.role_options import RoleOptions
-from parsimon.cli.score_text import score_lines
 from parsimon.cli.selection_options import TermOptions
 from parsimon.cli.terminal import (
     INTERRUPTED,
-    aligned,
+    grid_lines,
     placed,
     print_json,
     print_lines,
     print_notices,
 )
-from parsimon.deadline import NEVER, Deadline, Progress, no_progress
+from parsimon.deadline import Deadline, Progress, no_progress
 from parsimon.errors import InputError, check_number
+from parsimon.evaluation.measures import score_grids
 from parsimon.models.display import amount
 from parsimon.storage.atomic import check_output
 from parsimon.wording import counted, percent
@@ -74,7 +74,7 @@ class FitOptions(RoleOptions):
 
 
 @dataclass
-class Fit:
+class Fitted:
     """What a command learnt."""
 
     model: "Model"
@@ -98,9 +98,7 @@ class _Procedure:
     selection: dict[str, Any] | None
     """Keywords of `SelectionSettings`, to learn from a few features."""
 
-    def __call__(
-        self, table: "Table", _deadline: Deadline = NEVER, progress: Progress = no_progress
-    ) -> "Model":
+    def __call__(self, table: "Table", progress: Progress = no_progress) -> "Model":
         from parsimon.models.interruption import Interrupted
 
         parameters = self.parameters | ({} if self.selection is None else self._columns(table))
@@ -129,7 +127,7 @@ def fit_model(
     options: FitOptions,
     terms: TermOptions,
     cluster: ClusterOptions,
-) -> Fit:
+) -> Fitted:
     """A parameter that is None keeps the learner's default."""
     from parsimon.evaluation.roles import with_roles
     from parsimon.evaluation.validation import checked_folds
@@ -145,7 +143,7 @@ def fit_model(
         if out := options.out and placed(options.out, model.complete):
             save_model(model, out)
         selected = model.parameters["keep"] if options.select else None
-        fit = Fit(model, table, selected, interrupted=interrupted, out=out)
+        fit = Fitted(model, table, selected, interrupted=interrupted, out=out)
         try:
             if not interrupted:
                 _examine(fit, procedure, folds, options)
@@ -154,23 +152,32 @@ def fit_model(
     return fit
 
 
-def _examine(fit: Fit, procedure: _Procedure, folds: list[Any], options: FitOptions) -> None:
+def _examine(fit: Fitted, procedure: _Procedure, folds: list[Any], options: FitOptions) -> None:
     """Cross-validate in any `folds`, and look for what would flatter the figures."""
     from parsimon.data.columns import choose_columns
+    from parsimon.evaluation.thresholds import flagged_share, flagging
     from parsimon.evaluation.validation import decline_notices, validate
     from parsimon.learners.leaks import find_leaks
 
     model, table, decision = fit.model, fit.table, getattr(fit.model, "decision", None)
     if folds:
+        if (share := flagged_share(model, table)) is not None and decision:
+            unset = {"positive": decision.positive, "min_recall": None}
+            procedure = replace(procedure, parameters=procedure.parameters | unset)
+
+        def learn(rows: "Table", _deadline: Deadline) -> "Model":
+            return flagging(share, procedure(rows), rows)
+
         with progress_bar("Cross-validating") as progress:
-            fit.validation = validate(procedure, table, folds, decision, progress=progress)
-            fit.doubts += decline_notices(procedure, table, fit.validation.scores, decision)
+            fit.validation = validate(learn, table, folds, decision, progress=progress)
+            fit.doubts += decline_notices(learn, table, fit.validation.scores, decision)
     usable = table.select(choose_columns(table, options.ignore or (), options.keep or ()).names)
     leaks = find_leaks(usable, [each.name for each in model.reads], Deadline(options.time_limit))
+    fit.keys["leaks"] = [leak.column for leak in leaks]
     fit.doubts += [leak.notice(model.target.name) for leak in leaks]
 
 
-def print_fit(fit: Fit, json: bool) -> None:
+def print_fit(fit: Fitted, json: bool) -> None:
     notices = _notices(fit)
     print_notices(notices)
     if json:
@@ -195,7 +202,7 @@ def _learnt(procedure: _Procedure, table: "Table") -> tuple["Model", bool]:
         raise typer.Exit(INTERRUPTED) from None
 
 
-def _notices(fit: Fit) -> list[str]:
+def _notices(fit: Fitted) -> list[str]:
     notices = [*fit.model.notices, *fit.doubts]
     if not fit.model.complete:
         cause = "Ctrl-C" if fit.interrupted else "The time limit"
@@ -207,7 +214,7 @@ def _notices(fit: Fit) -> list[str]:
     return notices
 
 
-def _training_figure(fit: Fit) -> tuple[str, float]:
+def _training_figure(fit: Fitted) -> tuple[str, float]:
     """The accuracy, or for a number the mean absolute error, under its JSON key."""
     from parsimon.evaluation.splitting import targets_of
 
@@ -218,7 +225,7 @@ def _training_figure(fit: Fit) -> tuple[str, float]:
     return "training_accuracy", float(weights[true == predicted].sum() / weights.sum())
 
 
-def _keys(fit: Fit) -> dict[str, Any]:
+def _keys(fit: Fitted) -> dict[str, Any]:
     model, validation = fit.model, fit.validation
     return {
         "target": model.target.name,
@@ -234,13 +241,13 @@ def _keys(fit: Fit) -> dict[str, Any]:
     }
 
 
-def _lines(fit: Fit) -> Iterator[str]:
+def _lines(fit: Fitted) -> Iterator[str]:
     if fit.selected is not None:
         total = counted(len(fit.table.names), "column")
         yield f"Selected {len(fit.selected):,} of {total}: {', '.join(fit.selected)}"
     for grid in fit.model.grids():
         shown = grid.rows if fit.keys.get("compact", True) else grid.rows[:_VOTERS_SHOWN]
-        yield from (grid.caption, "", *aligned([grid.header, *shown], grid.alignment))
+        yield from grid_lines([grid._replace(rows=shown)])
         if len(shown) < len(grid.rows):
             yield f"  and {len(grid.rows) - len(shown):,} weaker rules, which --json lists"
         yield ""
@@ -255,7 +262,7 @@ def _lines(fit: Fit) -> Iterator[str]:
         yield f"{trained} --cv 5 measures how it does on new rows."
         return
     yield from (trained, *_held_out_lines(fit.validation, fit.table), "")
-    yield from score_lines(fit.validation.scores)
+    yield from grid_lines(score_grids(fit.validation.scores))
 
 
 def _held_out_lines(validation: "Validation", table: "Table") -> Iterator[str]:

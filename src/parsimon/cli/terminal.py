@@ -7,6 +7,7 @@ from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
+from parsimon.models.display import Grid
 from parsimon.storage.partial import kept_beside, partial_name, result_path
 from parsimon.wording import printable
 
@@ -50,6 +51,15 @@ def aligned(rows: Sequence[Sequence[str]], alignment: str) -> list[str]:
         return cell + gap if side == "<" else gap + cell
 
     return ["  " + "  ".join(map(padded, row, widths, alignment)).rstrip() for row in cells]
+
+
+def grid_lines(grids: Iterable[Grid]) -> list[str]:
+    """Each table under its caption, if it has one, with an empty line between any two."""
+    lines: list[str] = []
+    for grid in grids:
+        lines += ["", grid.caption] if grid.caption else []
+        lines += ["", *aligned([grid.header, *grid.rows], grid.alignment)]
+    return lines[1:]
 
 
 announcing_compilation = nullcontext

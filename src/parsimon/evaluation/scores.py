@@ -76,6 +76,25 @@ class Scores:
     def rows(self) -> int:
         return int(self.confusion.sum())
 
+    def to_dict(self) -> dict[str, Any]:
+        estimates = {
+            "accuracy": self.accuracy,
+            "balanced_accuracy": self.balanced_accuracy,
+            "auc": self.auc,
+            "log_loss": self.log_loss,
+            "cost": self.cost,
+            "recall": self.recalls,
+            "specificity": self.specificities,
+            "precision": self.precisions,
+        }
+        return _keys(self.rows, estimates) | {
+            "classes": self.classes,
+            "positive": self.positive,
+            "confusion": self.confusion.tolist(),
+            "majority": self.majority,
+            "calibration_error": self.calibration and self.calibration.error,
+        }
+
 
 @dataclass(frozen=True, eq=False)
 class NumberScores:
@@ -93,6 +112,20 @@ class NumberScores:
     @property
     def better_than_chance(self) -> bool:
         return self.r2 is not None and self.r2.low > 0
+
+    def to_dict(self) -> dict[str, Any]:
+        return _keys(self.rows, {"r2": self.r2, "mae": self.mae, "rmse": self.rmse})
+
+
+def _keys(rows: int, estimates: dict[str, Any]) -> dict[str, Any]:
+    """Each figure, and under `intervals` the same keys with the two ends of its interval."""
+
+    def picked(each: Any, ends: bool) -> Any:
+        if isinstance(each, dict):
+            return {key: picked(value, ends) for key, value in each.items()}
+        return each and ([each.low, each.high] if ends else each.value)
+
+    return {"rows": rows, **picked(estimates, False), "intervals": picked(estimates, True)}
 
 
 def score_rows(

@@ -6,7 +6,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from parsimon.data.table import NumericColumn, Table
-from parsimon.errors import InputError
 
 Rows = NDArray[np.intp]
 Labels = NDArray[np.int32]
@@ -99,25 +98,6 @@ def sample_rows(targets: Targets, size: int, seed: Seed) -> Rows:
     fewest = min(_FEWEST_SAMPLED, max(2, size // len(counts)))
     wanted = np.maximum(fewest, np.round(size * counts / len(strata)))
     return np.sort(order[_ranks(strata[order]) < wanted[strata[order]]])
-
-
-def group_codes(groups: Any, rows: int) -> Groups:
-    """Number the subjects that `groups` names. A row with none is a subject of its own."""
-    if groups is None:
-        return None
-    import pandas as pd
-
-    subjects = np.asarray(groups, object)
-    if subjects.shape != (rows,):
-        raise InputError(f"groups must name a subject for each of the {rows:,} rows.")
-    codes, known = pd.factorize(subjects)
-    if len(known) == 1 and (codes == 0).all():
-        raise InputError("Every row is in the same group, so none can be held out.")
-    return np.where(codes < 0, len(known) + np.cumsum(codes < 0) - 1, codes)
-
-
-def groups_of(groups: Groups, rows: Any) -> Groups:
-    return None if groups is None else groups[rows]
 
 
 def _strata(targets: Targets) -> NDArray[np.intp]:

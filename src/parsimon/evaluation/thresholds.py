@@ -3,29 +3,24 @@
 import math
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from parsimon.data.table import Table
 from parsimon.deadline import NEVER, Deadline, Progress, no_progress
-from parsimon.evaluation.held_out import HeldOut
 from parsimon.evaluation.splitting import Fold, Seed, folds_of
+from parsimon.evaluation.validation import cross_validate
 from parsimon.models.interruption import Interrupted
-from parsimon.models.model import ClassModel
+from parsimon.models.model import ClassModel, Model
 from parsimon.wording import option, percent, quoted
 
 Floats = NDArray[np.float64]
 Learnt = TypeVar("Learnt", bound=ClassModel)
 
 _FOLDS = 5
-_STATE = "setting the threshold"
 _POSITIVES_TESTED = 1000  # so many give a recall of 90% to within a point
-
-
-def _probability(model: Any, rows: Table, positive: int) -> Floats:
-    return model.probabilities(rows)[:, positive]
 
 
 def with_min_recall(
@@ -35,53 +30,87 @@ def with_min_recall(
     seed: Seed,
     deadline: Deadline = NEVER,
     progress: Progress = no_progress,
-    strength: Callable[[Learnt, Table, int], Floats] = _probability,
 ) -> Learnt:
     """`model`, learnt from `table`, with the threshold that finds its `min_recall` on new rows.
 
     `learn` makes a like model in each fold. Their probabilities need not have the same scale: the
     folds show what share of its own rows a model must call positive, and `model` then calls as
-    many. `strength` gives what a threshold is compared with. Ctrl-C raises `Interrupted`.
+    many. Ctrl-C raises `Interrupted`.
     """
     recall, name = model.decision.min_recall, model.decision.positive
     if recall is None or name is None:
         return model
-    positive = table.classes.categories.index(name)
+    positive, weights = _positive_of(model), table.row_weights
     sought = table.classes.codes == positive
 
-    def tried(fold: Fold, deadline: Deadline) -> tuple[Floats, bool]:
+    def try_fold(fold: Fold, deadline: Deadline) -> tuple[Floats, bool]:
         other = learn(table.take(fold.train), deadline)
-        return _depths(strength(other, table, positive), fold, table.row_weights), other.complete
+        return _depths(other.strength(table, positive), fold, weights), other.complete
 
-    held_out = HeldOut[tuple[Floats, bool]](_folds_for(sought, table, seed))
-    interrupted = False
+    folds, tried, interrupted = _folds_for(sought, table, seed), [], False
     try:
-        held_out.run(
-            tried, deadline, at_least=0, n_jobs=1, progress=lambda share, _: progress(share, _STATE)
-        )
+        for result in cross_validate(try_fold, folds, deadline, at_least=0, n_jobs=1):
+            tried.append(result)
+            progress(len(tried) / len(folds), "setting the threshold")
     except KeyboardInterrupt:
         interrupted = True
-    own, weights = strength(model, table, positive), table.row_weights
-    if held_out.results:
-        rows, depths = held_out.rows, held_out.gathered(lambda each: each[0])
-    else:  # its own rows flatter the model, but are all that there is
-        rows = np.flatnonzero(sought)
-        depths = _depths(own, Fold(np.arange(len(table)), rows), weights)
-    threshold = _strength_at(_depth_for(recall, depths, weights[rows]), own, weights)
-    notice = (
-        f"To find {percent(recall)} of {quoted(name)}, the model must flag every row. "
-        f"Lower {option('min_recall')}, or allow a larger model."
-    )
-    model = replace(
-        model,
-        # A little lower, so that another machine's rounding cannot move a row across it.
-        decision=replace(model.decision, threshold=max(math.floor(threshold * 1e9 - 1) / 1e9, 0.0)),
-        complete=model.complete and held_out.complete and all(ok for _, ok in held_out.results),
-        notices=(*model.notices, notice) if threshold <= own.min() else model.notices,
-    )
+    complete = model.complete and sum(whole for _, whole in tried) == len(folds)
+    own = model.strength(table, positive)
+    if not tried:  # its own rows flatter the model, but are all that there is
+        folds = [Fold(np.arange(len(table)), np.flatnonzero(sought))]
+        tried = [(_depths(own, folds[0], weights), False)]
+    rows = np.concatenate([fold.test for fold in folds[: len(tried)]])
+    depth = _depth_for(recall, np.concatenate([depths for depths, _ in tried]), weights[rows])
+    thresholds, shares = _shares_flagged(own, weights)
+    place = min(int(np.searchsorted(shares, depth + 1e-12)), len(shares) - 1)
+    model = replace(_with_threshold(model, thresholds[place]), complete=complete)
+    if place == len(shares) - 1:
+        notice = (
+            f"To find {percent(recall)} of {quoted(name)}, the model must flag every row. "
+            f"Lower {option('min_recall')}, or allow a larger model."
+        )
+        model = replace(model, notices=(*model.notices, notice))
     if interrupted:
         raise Interrupted(model)
     return model
+
+
+def flagged_share(model: Model, table: Table) -> float | None:
+    """The share of the rows that its threshold calls positive; None if it has no threshold."""
+    if not isinstance(model, ClassModel) or model.decision.threshold is None:
+        return None
+    flagged = model.predict(model.conformed(table)) == _positive_of(model)
+    return float(np.average(flagged, weights=table.weights))
+
+
+def flagging(share: float | None, model: Model, table: Table) -> Model:
+    """`model`, with the threshold that calls the nearest to this `flagged_share` of `table`.
+
+    A small model has few thresholds to choose from, and the one that is handed over may flag far
+    more rows than the least recall needs. So a fold's model is tested flagging as many.
+    """
+    if share is None:
+        return model
+    assert isinstance(model, ClassModel)
+    strengths = model.strength(model.conformed(table), _positive_of(model))
+    thresholds, shares = _shares_flagged(strengths, table.row_weights)
+    return _with_threshold(model, thresholds[np.abs(shares - share).argmin()])
+
+
+def _positive_of(model: ClassModel) -> int:
+    return model.target.categories.index(str(model.decision.positive))
+
+
+def _shares_flagged(strengths: Floats, weights: Floats) -> tuple[Floats, Floats]:
+    """Each possible threshold from the highest, and the share of the rows that reach it."""
+    values, ranks = np.unique(-strengths, return_inverse=True)
+    return -values, np.cumsum(np.bincount(ranks, weights)) / weights.sum()
+
+
+def _with_threshold(model: Learnt, strength: float) -> Learnt:
+    """A little lower, so that another machine's rounding cannot move a row across it."""
+    threshold = max(math.floor(strength * 1e9 - 1) / 1e9, 0.0)
+    return replace(model, decision=replace(model.decision, threshold=threshold))
 
 
 def _folds_for(sought: NDArray[np.bool_], table: Table, seed: Seed) -> list[Fold]:
@@ -115,9 +144,3 @@ def _depth_for(recall: float, depths: Floats, weights: Floats) -> float:
     order = np.argsort(depths)
     found = np.cumsum(weights[order]) / (weights.sum() + weights.mean())
     return float(depths[order[min(int(np.searchsorted(found, recall)), len(order) - 1)]])
-
-
-def _strength_at(depth: float, strengths: Floats, weights: Floats) -> float:
-    order = np.argsort(-strengths)
-    place = np.searchsorted(np.cumsum(weights[order]) / weights.sum(), depth + 1e-12)
-    return float(strengths[order[min(int(place), len(order) - 1)]])

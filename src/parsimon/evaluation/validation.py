@@ -1,9 +1,10 @@
-"""How well a way of learning does on rows that it has not seen, and on the latest of them."""
+"""The one cross-validation: how well a way of learning does on rows that it has not seen."""
 
-from collections.abc import Callable, Sequence
+import sys
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,9 +13,7 @@ from parsimon.data.identifiers import name_words
 from parsimon.data.table import NumericColumn, Table
 from parsimon.deadline import NEVER, Deadline, Progress, no_progress
 from parsimon.errors import InputError
-from parsimon.evaluation.held_out import HeldOut
 from parsimon.evaluation.measures import ACCURACY, AUC, MAE
-from parsimon.evaluation.score_keys import score_keys
 from parsimon.evaluation.scores import NumberScores, Scores, score_rows
 from parsimon.evaluation.splitting import Fold, folds_of, split_of, split_off, targets_of
 from parsimon.models.decisions import Decision, Probabilities
@@ -22,13 +21,15 @@ from parsimon.models.model import ClassModel, Model
 from parsimon.wording import option, quoted
 
 Learn = Callable[[Table, Deadline], Model]
+AnyFold = TypeVar("AnyFold")
+Result = TypeVar("Result")
 
 _LATEST_SHARE = 0.2
 _FEWEST_DATES = 10
 
 
-class Predictions(NamedTuple):
-    """Of the rows that a fold holds out."""
+class TestedFold(NamedTuple):
+    """The predictions for the rows that a fold holds out."""
 
     fold: Fold
     predicted: NDArray[Any]
@@ -47,7 +48,7 @@ class Validation(NamedTuple):
 
     @classmethod
     def pooled(
-        cls, table: Table, folds: Sequence[Predictions], decision: Decision | None
+        cls, table: Table, folds: Sequence[TestedFold], decision: Decision | None
     ) -> "Validation":
         """Of all the held-out rows at once. `decision` prices the errors of a class model."""
         rows = table.select(()).take(np.concatenate([each.fold.test for each in folds]))
@@ -59,8 +60,39 @@ class Validation(NamedTuple):
     def to_dict(self) -> dict[str, Any]:
         about = {"folds": self.folds, "split": self.split}
         return (
-            about | {"better_than_chance": self.scores.better_than_chance} | score_keys(self.scores)
+            about | {"better_than_chance": self.scores.better_than_chance} | self.scores.to_dict()
         )
+
+
+def cross_validate(
+    task: Callable[[AnyFold, Deadline], Result],
+    folds: Sequence[AnyFold],
+    deadline: Deadline = NEVER,
+    *,
+    at_least: int = 1,
+    n_jobs: int | None = None,
+    progress: Progress = no_progress,
+) -> Iterator[Result]:
+    """What `task` gives on `at_least` folds, and on more while time lasts, in their order.
+
+    Each gets its share of the time left. Results arrive one by one, so Ctrl-C can keep those done.
+    """
+    count, workers = len(folds), 1
+    calls = (
+        (fold, deadline.share(1 / -((started - count) // workers)))
+        for started, fold in enumerate(deadline.while_time_lasts(folds, at_least))
+    )
+    results = (task(*call) for call in calls)
+    if n_jobs not in (None, 1) or "joblib" in sys.modules:  # only then can a cluster be in use
+        from joblib import Parallel, delayed, effective_n_jobs
+
+        workers = effective_n_jobs(n_jobs)
+        parallel = Parallel(n_jobs, return_as="generator", pre_dispatch="n_jobs", batch_size=1)
+        results = parallel(delayed(task)(*call) for call in calls)
+    progress(0.0, "")
+    for done, result in enumerate(results, 1):
+        yield result
+        progress(done / count, f"fold {done} of {count}")
 
 
 def validate(
@@ -73,8 +105,8 @@ def validate(
 ) -> Validation:
     """Repeat all of `learn` inside each fold."""
     task = partial(learn_and_predict, learn, table)
-    held_out = HeldOut[Predictions](folds).run(task, deadline, progress=progress)
-    return Validation.pooled(table, held_out.results, decision)
+    tested = list(cross_validate(task, folds, deadline, progress=progress))
+    return Validation.pooled(table, tested, decision)
 
 
 def checked_folds(table: Table, count: int, seed: int) -> list[Fold]:
@@ -88,14 +120,14 @@ def checked_folds(table: Table, count: int, seed: int) -> list[Fold]:
     )
 
 
-def learn_and_predict(learn: Learn, table: Table, fold: Fold, deadline: Deadline) -> Predictions:
+def learn_and_predict(learn: Learn, table: Table, fold: Fold, deadline: Deadline) -> TestedFold:
     return predictions_of(learn(table.take(fold.train), deadline), table, fold)
 
 
-def predictions_of(model: Model, table: Table, fold: Fold) -> Predictions:
+def predictions_of(model: Model, table: Table, fold: Fold) -> TestedFold:
     rows = model.conformed(table.select(column.name for column in model.reads).take(fold.test))
     shares = model.probabilities(rows) if isinstance(model, ClassModel) else None
-    return Predictions(fold, model.predict(rows), shares, model.complete)
+    return TestedFold(fold, model.predict(rows), shares, model.complete)
 
 
 def decline_notices(

@@ -9,8 +9,8 @@ import numpy as np
 
 from parsimon.data.table import NumericColumn, Table
 from parsimon.deadline import NEVER, Deadline
-from parsimon.evaluation.held_out import HeldOut
 from parsimon.evaluation.splitting import Fold, Rows, folds_of
+from parsimon.evaluation.validation import cross_validate
 from parsimon.feature_selection.design import Features
 from parsimon.feature_selection.evaluators import SetScore, score_set
 from parsimon.feature_selection.proposals import Proposals, Question
@@ -155,10 +155,10 @@ def try_sets(
     `binned` and `scans` say how the folds search. None unless two folds or more could be scored.
     """
     task = partial(_fold_scores, question, curve, fixed, binned, scans)
-    held_out = HeldOut[list[SetScore]](folds).run(task, deadline, at_least=0, n_jobs=n_jobs)
+    results = cross_validate(task, folds, deadline, at_least=0, n_jobs=n_jobs)
     usable = [
         (fold.test, result)
-        for fold, result in zip(held_out.folds, held_out.results, strict=True)
+        for result, fold in zip(results, folds, strict=False)
         if all(np.isfinite(each.score) for each in result)
     ]
     if len(usable) < 2:

@@ -214,6 +214,10 @@ class ClassModel(Model):
         given = self.given_classes
         return np.array(self.target.categories, object) if given is None else given
 
+    def strength(self, rows: Table, code: int) -> NDArray[np.float64]:
+        """What the decision's threshold is compared with, if this class is the positive one."""
+        return self.probabilities(rows)[:, code]
+
     def predict(self, rows: Table) -> NDArray[np.intp]:
         return self.decision.decide(self.probabilities(rows), self.target.categories)
 

@@ -1,5 +1,6 @@
 """The report as one page that needs no other file, no script and no network."""
 
+from collections import Counter
 from math import isnan
 from pathlib import Path
 from typing import Any
@@ -9,14 +10,15 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from parsimon import __version__
+from parsimon.evaluation.measures import change_text
+from parsimon.evaluation.roles import split_words
 from parsimon.evaluation.scores import NumberScores, Scores
 from parsimon.feature_selection.choosing import Step
-from parsimon.report.curve_plots import curve_plot
 from parsimon.report.figures import figure_svg
-from parsimon.report.measures import change_text, compared_sets, failure, leading_measures
-from parsimon.report.score_plots import score_figure
-from parsimon.report.study.answer import TIE, Answer
+from parsimon.report.score_plots import curve_figure, score_figure
+from parsimon.report.study.fitting import TIE, Answer
 from parsimon.report.study.steps import Study
+from parsimon.report.text import cautions, compared_sets, failure, leading_measures
 from parsimon.storage.atomic import PathLike, atomic_write
 from parsimon.storage.partial import PARTIAL_MARK
 from parsimon.wording import cost_text, counted, percent, printable, whole_percent
@@ -49,7 +51,11 @@ def render_page(study: Study, evaluator: str | None = None) -> str:
         measures=leading_measures(request),
         compared=compared_sets(study),
         tie=TIE,
-        fold_sizes=[len(answer.features_of(trial)) for trial in answer.trials],
+        fold_sizes=[len(fit.features) for fit in answer.fits],
+        fold_kinds=Counter(fit.model.kind for fit in answer.fits),
+        split=split_words(request.table),
+        cautions=cautions(study),
+        leaks={leak.column for leak in study.leaks},
         evaluator=evaluator or answer.found.evaluator,
         scoring=request.measure,
         score_plots=Markup(figure_svg(score_figure(scores, target, confusion=False))),
@@ -90,7 +96,8 @@ def _curve(answer: Answer) -> dict[str, Any]:
             steps.append(step)
     chosen = [step.features for step in steps].index(answer.features)
     is_drawn = len(steps) > 1 and not isnan(steps[chosen].score)
-    plot = is_drawn and Markup(curve_plot(steps, chosen, request.measure, request.settings.priced))
+    figure = is_drawn and curve_figure(steps, chosen, request.measure, request.settings.priced)
+    plot = figure and Markup(figure_svg(figure))
     return {"steps": steps, "chosen_step": steps[chosen], "curve_plot": plot}
 
 

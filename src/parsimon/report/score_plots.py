@@ -1,17 +1,26 @@
-"""Plots of how well predictions did: ROC, calibration, confusion, and predicted against actual."""
+"""Plots of how well predictions did: ROC, calibration, confusion, errors, and gains by size."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
-from matplotlib.ticker import PercentFormatter
+from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from parsimon.evaluation.scores import NumberScores, Scores
 from parsimon.report.figures import COLORS, GREY, new_figure
 from parsimon.wording import printable, quoted
 
+if TYPE_CHECKING:
+    from parsimon.feature_selection.choosing import Step
+
 _PANEL = 3.5
+_CURVE_SIZE = (4.6, 2.4)  # narrow enough for its labels to be read on a phone
 _CLASSES_NAMED = 12
-_POINTS_DRAWN = 2000
+_CELLS = 28
+_SHADES = LinearSegmentedColormap.from_list("rows", ["#a9d1ea", COLORS[0], "#002a42"])
 
 
 def score_figure(scores: Scores | NumberScores, target: str, *, confusion: bool = True) -> Figure:
@@ -29,6 +38,25 @@ def score_figure(scores: Scores | NumberScores, target: str, *, confusion: bool 
     with new_figure(1, len(drawers), size=(len(drawers) * _PANEL, _PANEL)) as (figure, panels):
         for draw, axes in zip(drawers, panels, strict=True):
             draw(axes, scores)
+    return figure
+
+
+def curve_figure(steps: Sequence["Step"], chosen: int, measure: str, priced: bool) -> Figure:
+    """Each step's score, as a difference from the chosen step's, with one standard error."""
+    in_points = measure.endswith("accuracy")
+    places = [step.cost if priced else len(step.features) for step in steps]
+    scores, errors = np.array([step[2:] for step in steps]).T * (100 if in_points else 1)
+    changes = scores - scores[chosen]
+    with new_figure(size=_CURVE_SIZE) as (figure, [axes]):
+        axes.axhline(0, color=GREY, linestyle=":")
+        axes.fill_between(places, changes - errors, changes + errors, alpha=0.15, linewidth=0)
+        axes.plot(places, changes, marker="o", markersize=3.5)
+        axes.plot(places[chosen], 0, "o", color=COLORS[1], markersize=8)
+        axes.set_xlabel("Total cost" if priced else "Number of features")
+        axes.set_ylabel(f"Points of {measure}" if in_points else f"Gain in {measure}")
+        axes.xaxis.set_major_locator(
+            MaxNLocator(8, steps=[1, 2, 5, 10], integer=not priced, min_n_ticks=1)
+        )
     return figure
 
 
@@ -81,14 +109,14 @@ def _draw_unit_square(axes: Axes) -> None:
 
 
 def _draw_numbers(left: Axes, right: Axes, scores: NumberScores, target: str) -> None:
-    drawn = np.random.default_rng(0).permutation(scores.rows)[:_POINTS_DRAWN]
-    true, predicted = scores.true[drawn], scores.predicted[drawn]
-    dots = {"s": 10, "alpha": 0.5, "linewidths": 0}
-    left.scatter(true, predicted, **dots)  # type: ignore[arg-type]
-    left.axline((true[0], true[0]), slope=1, color=GREY, linestyle=":")
+    """As counts in cells: a dot for each row would put the rows' own values into the picture."""
+    true, predicted = scores.true, scores.predicted
+    cells: dict[str, Any] = {"gridsize": _CELLS, "mincnt": 1, "cmap": _SHADES, "linewidths": 0.1}
+    left.hexbin(true, predicted, **cells)
+    left.axline((true.mean(), true.mean()), slope=1, color=GREY, linestyle=":")
     fit = "" if scores.r2 is None else f": R² {scores.r2.value:.3f}"
     left.set(title=f"Predicted against actual{fit}", xlabel=f"Actual {target}", ylabel="Predicted")
-    right.scatter(predicted, true - predicted, **dots)  # type: ignore[arg-type]
+    right.hexbin(predicted, true - predicted, **cells)
     right.axhline(0, color=GREY, linestyle=":")
     right.set(
         title=f"Errors: {scores.mae.value:,.4g} on average",

@@ -3,18 +3,16 @@
 from math import isnan
 from typing import Any
 
-from parsimon.evaluation.score_keys import score_keys
+from parsimon.evaluation.measures import ACCURACY, MAE, R2
 from parsimon.evaluation.scores import Scores
 from parsimon.models.json_data import JsonDict, json_data
-from parsimon.report.measures import ACCURACY, MAE, R2
-from parsimon.report.study.answer import Answer
+from parsimon.report.study.fitting import Answer
 from parsimon.report.study.steps import Study
 
 
 def summary(study: Study) -> JsonDict:
     answer, stability = study.answer, study.stability
     encoded, model = answer.request.encoded, answer.model
-    folds = len(answer.trials)
     return json_data(
         {
             "target": encoded.target,
@@ -27,9 +25,12 @@ def summary(study: Study) -> JsonDict:
             },
             **_figures(study),
             "better_than_chance": answer.scores.better_than_chance,
-            "held_out": {"folds": folds} | score_keys(answer.scores),
-            "held_out_features": [answer.features_of(trial) for trial in answer.trials],
-            "test": study.test and score_keys(study.test.scores),
+            "better_than_random": study.better_than_random,
+            "leaks": [leak.column for leak in study.leaks],
+            "held_out": answer.validation.to_dict(),
+            "held_out_features": [fit.features for fit in answer.fits],
+            "held_out_models": [fit.model.kind for fit in answer.fits],
+            "test": study.test and study.test.scores.to_dict(),
             "judge": answer.found.evaluator,
             "curve": _curve(answer),
             "alternatives": [each._asdict() for each in study.alternatives],
@@ -49,15 +50,15 @@ def _figures(study: Study) -> dict[str, Any]:
         return {
             "r2": scores.r2 and scores.r2.value,
             "mae": scores.mae.value,
-            **{f"r2_{name}": R2.mean(each) for name, each in others.items()},
-            **{f"mae_{name}": MAE.mean(each) for name, each in others.items()},
+            **{f"r2_{name}": each and each.mean(R2) for name, each in others.items()},
+            **{f"mae_{name}": each and each.mean(MAE) for name, each in others.items()},
         }
     return {
         "accuracy": scores.accuracy.value,
         "accuracy_interval": [scores.accuracy.low, scores.accuracy.high],
         "balanced_accuracy": scores.balanced_accuracy.value,
         "recalls": {label: recall.value for label, recall in scores.recalls.items()},
-        **{f"accuracy_{name}": ACCURACY.mean(each) for name, each in others.items()},
+        **{f"accuracy_{name}": each and each.mean(ACCURACY) for name, each in others.items()},
         "accuracy_majority": scores.majority,
     }
 

@@ -80,7 +80,8 @@ def test_in_a_browser_the_page_is_whole_fits_a_phone_and_keeps_text_as_text(run,
     assert (requests, dialogs) == ([page.as_uri()], [])
     assert tab.locator("script, img").count() == 0
     assert tab.inner_text("h1") == "1 of 3 features predicts <b>state</b>"
-    assert tab.locator(".features li").all_inner_texts() == [SCRIPT]
+    assert tab.locator(".features li").all_inner_texts() == [f"{SCRIPT} a likely leak"]
+    assert f"The column '{SCRIPT}' alone all but gives" in tab.inner_text("#cautions")
     assert tab.inner_text(".result strong") == "100%"
     assert "Most common class\t\n66.7%" in tab.inner_text(".result")
     sections = tab.eval_on_selector_all("section", "all => all.map(each => each.id)")

@@ -11,11 +11,10 @@ from parsimon.deadline import NEVER
 from parsimon.feature_selection.choosing import choose_features
 from parsimon.feature_selection.settings import SelectionSettings
 from parsimon.io.frames import as_table
-from parsimon.report.study import stability, steps
-from parsimon.report.study.answer import best_answer
+from parsimon.report.study import fitting, stability, steps
+from parsimon.report.study.fitting import RULE_LIST, SCORECARD, Answer, better_kind, fit_fold
 from parsimon.report.study.request import Request
 from parsimon.report.study.steps import study_table
-from parsimon.report.study.trials import RULE_LIST, SCORECARD, learn, run_trial
 
 
 @pytest.fixture(autouse=True)
@@ -75,34 +74,50 @@ def test_a_shuffled_copy_has_the_price_of_its_feature():
     assert (measured.chosen["x0"], measured.chosen["x3"], measured.complete) == (1, 0, True)
 
 
-def test_on_a_tie_the_model_with_fewer_tests_is_taken():
-    X = a_sum()[0].round()
-    request = request_for(X, X[:, 1] > 0)
-    trial = run_trial(request, request.folds[0], NEVER)
-    card, rules = trial.models[SCORECARD], trial.models[RULE_LIST]
-    padded = replace(card, terms=(*card.terms, *[replace(card.terms[0], points=0)] * 5))
-    for model, expected in ((replace(card, terms=card.terms[:1]), SCORECARD), (padded, RULE_LIST)):
-        trial = replace(trial, models={RULE_LIST: rules, SCORECARD: model})
-        answer = best_answer(request, trial, [trial])
-        assert (answer.model.kind, answer.rival.behind) == (expected, 0)
+@pytest.mark.parametrize(("padded", "expected"), [(SCORECARD, RULE_LIST), (RULE_LIST, SCORECARD)])
+def test_on_a_tie_the_model_with_fewer_conditions_is_taken(monkeypatch, padded, expected):
+    def learn(request, kind, *rest):
+        card = real(request, SCORECARD, *rest)
+        idle = [replace(card.terms[0], points=0)] * (kind == padded)
+        return replace(card, terms=(*card.terms, *idle))
+
+    real, request = fitting._learn, request_for(*a_sum())
+    monkeypatch.setattr(fitting, "_learn", learn)
+    assert better_kind(request, request.table, NEVER) == (expected, (padded, 0))
 
 
-def test_a_feature_that_the_model_does_not_read_is_not_recommended():
+def test_the_held_out_rows_have_no_say_in_the_features_or_the_kind_of_model():
+    request = request_for(*a_sum(100))
+    fold, target = request.folds[0], request.table.classes
+    codes = target.codes.copy()
+    codes[fold.test] ^= 1
+    flipped = replace(request, table=replace(request.table, target=replace(target, codes=codes)))
+    one, other = (fit_fold(each, fold, NEVER, final=True) for each in (request, flipped))
+    assert one.rival is not None
+    assert (one.rival, one.model.records()) == (other.rival, other.model.records())
+
+
+def test_a_feature_that_the_model_does_not_read_is_not_recommended(monkeypatch):
+    real = fitting._learn
+    monkeypatch.setattr(
+        fitting,
+        "_learn",
+        lambda request, _kind, _, *rest: real(request, SCORECARD, ["x0", "x1"], *rest),
+    )
     request = request_for(*a_sum(), require="x5", default_cost=2)
-    fold = request.folds[0]
-    trial = run_trial(request, fold, NEVER)
-    assert "x2" in trial.found.features
-    trial = replace(trial, models={SCORECARD: learn(request, SCORECARD, ["x0", "x1"], fold, NEVER)})
-    answer = best_answer(request, trial, [trial])
+    fit = fit_fold(request, request.folds[0], NEVER, final=True)
+    assert "x2" in fit.found.features
+    answer = Answer(request, fit, [fit])
     assert (answer.features, answer.cost) == (("x0", "x1", "x5"), 6)
     assert [step.features for step in answer.curve if step.cost == 6] == [answer.features]
 
 
 def test_if_a_fold_is_cut_short_the_figure_is_the_shown_models_own(monkeypatch):
-    def hurried(request, fold, deadline):
-        return replace(run_trial(request, fold, deadline), complete=fold is request.folds[0])
+    def hurried(request, fold, deadline, final):
+        fit = fit_fold(request, fold, deadline, final=final)
+        return replace(fit, complete=fold is request.folds[0])
 
-    monkeypatch.setattr(steps, "run_trial", hurried)
+    monkeypatch.setattr(steps, "fit_fold", hurried)
     study = study_table(request := request_for(*a_sum()))
     held_out = request.table.take(request.folds[0].test)
     right = study.answer.model.predict(held_out) == held_out.classes.codes

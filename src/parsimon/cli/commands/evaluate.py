@@ -8,11 +8,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 from parsimon.cli.applying import ModelArgument, model_notices, read_for
 from parsimon.cli.decision_options import CostOptions
 from parsimon.cli.groups import JsonFlag, takes
-from parsimon.cli.score_text import score_lines
 from parsimon.cli.table_options import ReadOptions, TableArgument
-from parsimon.cli.terminal import aligned, print_json, print_lines, print_notices
+from parsimon.cli.terminal import aligned, grid_lines, print_json, print_lines, print_notices
 from parsimon.errors import InputError
-from parsimon.evaluation.measures import interval_text
+from parsimon.evaluation.measures import interval_text, score_grids
 from parsimon.models.display import amount
 from parsimon.storage.atomic import check_output
 from parsimon.wording import counted, percent, quoted
@@ -38,7 +37,6 @@ def evaluate(
 ) -> None:
     """Score a saved model, and each of its rules or terms, on rows whose target is known."""
     from parsimon.evaluation.model_scores import evaluate_model
-    from parsimon.evaluation.score_keys import score_keys
     from parsimon.models.files import read_model
 
     check_output(plot, [model, table])
@@ -62,7 +60,7 @@ def evaluate(
     if json:
         parts = [_part_keys(each, "precision" if decision else "mae") for each in found.parts]
         about = {"target": loaded.target.name, f"{loaded.noun}s": parts, "notices": notices}
-        print_json(score_keys(found.scores) | about)
+        print_json(found.scores.to_dict() | about)
     else:
         print_lines(
             [*_lines(loaded, rows.source, found, decision), *[f"Wrote {plot}"] * bool(plot)]
@@ -100,7 +98,7 @@ def _lines(
 ) -> Iterator[str]:
     heading = f"{counted(found.scores.rows, 'row')} of {source}, for {quoted(model.target.name)}."
     yield " ".join([heading, *(decision.sentences() if decision else ())])
-    yield from ("", *score_lines(found.scores), "")
+    yield from ("", *grid_lines(score_grids(found.scores)), "")
     show, figure = (percent, "precision") if decision else (amount, "mean error")
     rows = [("rows", figure, "95% interval", model.noun)]
     for part, count, result in found.parts[:_PARTS_SHOWN]:

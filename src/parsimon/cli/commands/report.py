@@ -10,6 +10,7 @@ from parsimon.cli.cluster_options import ClusterOptions
 from parsimon.cli.decision_options import DecisionOptions
 from parsimon.cli.groups import JsonFlag, takes
 from parsimon.cli.progress import progress_bar
+from parsimon.cli.role_options import RoleOptions
 from parsimon.cli.selection_options import TermOptions
 from parsimon.cli.table_options import EncodeOptions, ReadOptions, TableArgument
 from parsimon.cli.terminal import INTERRUPTED, placed, print_json, print_lines, print_notices
@@ -73,13 +74,11 @@ def report(
     task: Annotated[
         str | None, takes("classification|regression", "Whether the target is a class or a number.")
     ] = None,
-    group: Annotated[
-        str | None, takes("NAME", "Hold out together the rows that share this column.")
-    ] = None,
     time_limit: Annotated[float, takes("SECONDS", "A longer one also takes larger samples.")] = 60,
     jobs: Annotated[int | None, takes("N", "How many folds run at once. By default 1.")] = None,
     *,
     files: _FileOptions,
+    splitting: RoleOptions,
     scoring: _ScoringOptions,
     deciding: DecisionOptions,
     terms: TermOptions,
@@ -102,7 +101,7 @@ def report(
     rows = _labelled(reading.read(table), task)
     settings = SelectionSettings(encoding.keywords(), **terms.keywords(), **scoring.keywords(rows))
     request = Request.checked(
-        rows, settings, group=group, seconds=time_limit, **deciding.keywords()
+        rows, settings, roles=splitting.roles(), seconds=time_limit, **deciding.keywords()
     )
     test_reading = replace(reading, skip_row=None).keywords()
     test = None if files.test is None else request.read_test_rows(files.test, **test_reading)

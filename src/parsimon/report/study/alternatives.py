@@ -10,7 +10,7 @@ from parsimon.evaluation.splitting import folds_of
 from parsimon.feature_selection.choosing import try_sets
 from parsimon.feature_selection.design import Features
 from parsimon.feature_selection.proposals import Question
-from parsimon.report.study.answer import Answer
+from parsimon.report.study.fitting import Answer
 
 _REPLACEMENTS_TRIED = 3
 _FOLDS = 5

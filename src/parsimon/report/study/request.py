@@ -1,42 +1,43 @@
 """What a report is asked, checked before any work."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 
-from parsimon.data.columns import feature_names
 from parsimon.data.encoded import EncodedTable
 from parsimon.data.table import NumericColumn, Table
 from parsimon.deadline import Deadline
 from parsimon.errors import InputError, check_number
-from parsimon.evaluation.scores import NumberScores, Scores, score, score_numbers
-from parsimon.evaluation.splitting import (
-    Fold,
-    Groups,
-    Rows,
-    group_codes,
-    groups_of,
-    make_folds,
-    targets_of,
+from parsimon.evaluation.measures import (
+    ACCURACY,
+    AUC,
+    BALANCED_ACCURACY,
+    COST,
+    LOG_LOSS,
+    R2,
+    Measure,
 )
+from parsimon.evaluation.splitting import Fold
+from parsimon.evaluation.validation import TestedFold, Validation, checked_folds
 from parsimon.feature_selection.settings import SelectionSettings
 from parsimon.io.learnt.new_rows import read_like
 from parsimon.models.decisions import Decision
 from parsimon.testors.selection.terms import Terms
-from parsimon.wording import as_names, listed, option, quoted
+from parsimon.wording import listed, option, quoted
 
 USUAL_SECONDS = 60.0
 """The time limit at which searches and samples have the selector's default size."""
 
 _FOLDS, _MOST_ROWS = 5, 300_000
 _SCORINGS = {
-    "accuracy": "accuracy",
-    "balanced_accuracy": "balanced accuracy",
-    "roc_auc": "AUC",
-    "neg_log_loss": "log loss",
-    "r2": "R²",
+    "accuracy": ACCURACY,
+    "balanced_accuracy": BALANCED_ACCURACY,
+    "roc_auc": AUC,
+    "neg_log_loss": LOG_LOSS,
+    "r2": R2,
 }
 
 
@@ -50,8 +51,6 @@ class Request:
     """For counting the pairs of rows that a set separates."""
     decision: Decision | None
     """None for a number."""
-    group: str | None
-    groups: Groups
     folds: list[Fold]
     seconds: float
     """What these checks have left of the time limit."""
@@ -62,39 +61,22 @@ class Request:
         table: Table,
         settings: SelectionSettings,
         *,
-        group: str | None = None,
+        roles: Mapping[str, Any] | None = None,
         seconds: float = USUAL_SECONDS,
         **deciding: Any,
     ) -> Self:
-        """`group` names the column of subjects. `deciding` holds keywords of `Decision.checked`."""
+        """`roles` holds keywords of `with_roles`, and `deciding` those of `Decision.checked`."""
         check_number(option("time_limit"), seconds, 0, above=True)
-        deadline = Deadline(seconds)
-        decision, groups = _decision(table, deciding), _groups(table, group)
-        ignore = (*as_names(settings.encoding.get("ignore", ())), *[group] * (group is not None))
-        encoding = {**settings.encoding, "ignore": ignore}
-        settings = replace(settings, encoding=encoding, effort=_effort(seconds))
-        folds = make_folds(targets_of(table), groups, _FOLDS, settings.seed)
-        encoded = settings.encode(table)
+        deadline, table = Deadline(seconds), settings.with_roles(table, **(roles or {}))
+        decision, settings = _decision(table, deciding), replace(settings, effort=_effort(seconds))
+        encoded, folds = settings.encode(table), checked_folds(table, _FOLDS, settings.seed)
         table = replace(table, notices=(*table.notices, *settings.columns(table).notices))
         if settings.scoring is None and _is_lopsided(table, decision):
             settings = replace(settings, scoring="balanced_accuracy")
-        settings = settings.settled(table)
-        request = cls(
-            table,
-            settings,
-            encoded,
-            decision,
-            group,
-            groups,
-            folds,
-            max(deadline.left, seconds / 2),
-        )
+        seconds = max(deadline.left, seconds / 2)
+        request = cls(table, settings.settled(table), encoded, decision, folds, seconds)
         if not request.allowed:
             raise InputError(f"{option('forbid')} leaves no feature to choose from. Allow more.")
-        if not folds:
-            units = "rows" if groups is None else "groups"
-            needed = f"two classes with two or more {units} each" if decision else f"more {units}"
-            raise InputError(f"No rows of {table.source} can be held out: that takes {needed}.")
         return request
 
     @cached_property
@@ -118,14 +100,25 @@ class Request:
     @property
     def measure(self) -> str:
         """In words, what sets of features are compared by."""
-        return _SCORINGS.get(self.settings.scoring, "score")
+        measure = _SCORINGS.get(self.settings.scoring)
+        return measure.name if measure else "score"
 
-    def scores(self, rows: Rows, predicted: Any, probabilities: Any) -> Scores | NumberScores:
-        true, groups = targets_of(self.table)[rows], groups_of(self.groups, rows)
-        if self.named_decision is None:
-            return score_numbers(true, predicted, groups)
-        classes = self.table.classes.categories
-        return score(true, predicted, classes, groups, probabilities, self.named_decision)
+    @property
+    def deciding_measure(self) -> Measure:
+        """What models are compared by. Where a class is rare, how they rank says most."""
+        if self.decision is None:
+            return R2
+        if self.decision.min_recall is not None:
+            return AUC
+        if self.decision.error_costs:
+            return COST
+        asked = _SCORINGS.get(self.settings.scoring)
+        if asked in (None, BALANCED_ACCURACY) and self.is_lopsided:
+            return AUC
+        return asked or ACCURACY
+
+    def pooled(self, folds: Sequence[TestedFold]) -> Validation:
+        return Validation.pooled(self.table, folds, self.named_decision)
 
     def read_test_rows(self, source: Any, **reading: Any) -> Table:
         """The user's own hold-out rows, read as the table was. They need every allowed feature."""
@@ -151,7 +144,7 @@ class Request:
         """With the default positive class named, so that it is the same on any of the rows."""
         if self.decision is None:
             return None
-        code = self.decision.positive_code(self._classes, np.bincount(self.table.classes.codes))
+        code = self.decision.positive_code(self._classes, _sizes(self.table))
         return replace(self.decision, positive=None if code is None else self._classes[code])
 
 
@@ -169,26 +162,23 @@ def _decision(table: Table, deciding: dict[str, Any]) -> Decision | None:
                 f"number. {option('task', 'classification')} takes classes."
             )
         return None
-    classes, sizes = table.classes.categories, np.bincount(table.classes.codes)
+    classes = table.classes.categories
     if 2 * len(classes) > len(table) > 20:
         raise InputError(
             f"The target {quoted(table.classes.name)} of {table.source} has {len(classes):,} "
             f"values in {len(table):,} rows, so few rows share a class. Name a column of classes "
             f"with {option('target')}."
         )
-    return Decision.checked(classes, sizes, **deciding)
+    return Decision.checked(classes, _sizes(table), **deciding)
 
 
 def _is_lopsided(table: Table, decision: Decision | None) -> bool:
     """Whether accuracy says little: one class matters more, or most rows are of one class."""
     if decision is None:
         return False
-    most = np.bincount(table.classes.codes).max()
-    return decision != Decision() or bool(3 * most > 2 * len(table))
+    sizes = _sizes(table)
+    return decision != Decision() or bool(3 * sizes.max() > 2 * sizes.sum())
 
 
-def _groups(table: Table, group: str | None) -> Groups:
-    if group is None:
-        return None
-    [column] = table.select(feature_names(group, table, option("group"))).features
-    return group_codes([text or None for text in column.texts()], len(table))
+def _sizes(table: Table) -> Any:
+    return np.bincount(table.classes.codes, table.weights, len(table.classes.categories))

@@ -8,8 +8,8 @@ import numpy as np
 
 from parsimon.data.table import Table
 from parsimon.deadline import Deadline
-from parsimon.evaluation.held_out import HeldOut
-from parsimon.evaluation.splitting import Fold, Groups, groups_of, make_folds, targets_of
+from parsimon.evaluation.splitting import Fold, folds_of
+from parsimon.evaluation.validation import cross_validate
 from parsimon.feature_selection.choosing import choose_features
 from parsimon.feature_selection.settings import SelectionSettings
 from parsimon.report.study.request import Request
@@ -37,16 +37,15 @@ def measure_stability(
     """Each resample chooses `size` features; with costs, the cheapest good set of no more."""
     if deadline.passed:
         return Stability()
-    rows = request.settings.sample(request.table)
-    table, groups = request.table.take(rows), groups_of(request.groups, rows)
+    table = request.table.take(request.settings.sample(request.table))
     mark = "~" * max(map(len, table.names))  # too long for a copy's name to be a column's
     copies = {name: mark + name for name in request.allowed}
     seeds = np.random.SeedSequence(request.settings.seed).generate_state(RESAMPLES // 2).tolist()
-    halves = [half for seed in seeds for half in make_folds(targets_of(table), groups, 2, seed)]
-    task = partial(_choose, table, groups, _with_copies(request.settings, copies, size), copies)
-    run = HeldOut[tuple[str, ...] | None](halves)
-    run.run(partial(task, deadline), deadline, at_least=0, n_jobs=n_jobs)
-    choices = [each for each in run.results if each is not None]
+    # Halves are drawn from all times. The folds inside each follow its order.
+    halves = [half for seed in seeds for half in folds_of(replace(table, order=None), 2, seed)]
+    task = partial(_choose, table, _with_copies(request.settings, copies, size), copies, deadline)
+    results = cross_validate(task, halves, deadline, at_least=0, n_jobs=n_jobs)
+    choices = [each for each in results if each is not None]
     times, names = Counter(name for each in choices for name in each), request.terms.names
     return Stability(
         chosen={name: times[name] / len(choices) for name in names if choices},
@@ -78,7 +77,6 @@ def _with_copies(
 
 def _choose(
     table: Table,
-    groups: Groups,
     settings: SelectionSettings,
     copies: dict[str, str],
     deadline: Deadline,
@@ -86,7 +84,7 @@ def _choose(
     _share: Deadline,
 ) -> tuple[str, ...] | None:
     """None if time ran out. A few whole resamples say more than many hurried ones."""
-    table, groups = table.take(half.train), groups_of(groups, half.train)
+    table = table.take(half.train)
     random = np.random.default_rng([settings.seed, *half.train[:20]])
     columns = [*table.features]
     for column in table.select(copies).features:
@@ -94,5 +92,5 @@ def _choose(
         columns.append(replace(shuffled, name=copies[column.name]))
     # Ties go by column order, so the order is drawn anew: it must favour no column or copy.
     mixed = replace(table, features=tuple(columns[at] for at in random.permutation(len(columns))))
-    found = choose_features(replace(mixed, groups=groups), settings, deadline=deadline, n_jobs=1)
+    found = choose_features(mixed, settings, deadline=deadline, n_jobs=1)
     return found.features if found.complete else None

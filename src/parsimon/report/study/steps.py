@@ -2,34 +2,33 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from parsimon.data.table import Table
 from parsimon.deadline import Deadline, Progress, no_progress
-from parsimon.evaluation.held_out import HeldOut
 from parsimon.evaluation.model_scores import Evaluation, evaluate_model
 from parsimon.evaluation.splitting import Fold
+from parsimon.evaluation.validation import cross_validate, decline_notices
+from parsimon.learners.leaks import Leak, find_leaks
 from parsimon.models.model import Model
 from parsimon.models.sharing import without_cells
 from parsimon.report.study.alternatives import Alternative, try_alternatives
-from parsimon.report.study.answer import Answer, best_answer
 from parsimon.report.study.baselines import (
     Baseline,
     with_all_features,
     with_no_feature,
     with_random_features,
 )
+from parsimon.report.study.fitting import Answer, FoldFit, fit_fold
 from parsimon.report.study.request import Request
 from parsimon.report.study.stability import Stability, measure_stability
-from parsimon.report.study.trials import Trial, run_trial
 from parsimon.testors.running.workers import thread_count
 from parsimon.wording import counted
 
 
-class _Step(NamedTuple):
+class _Stage(NamedTuple):
     name: str
     share: float
     """The most that it may take of the time left."""
@@ -41,14 +40,15 @@ class _Step(NamedTuple):
         return deadline.share(self.share)
 
 
-_FIRST_TRIAL = _Step("choosing features and a model", 0.65, 0.0)
-_OTHER_TRIALS = _Step("testing on held-out rows", 0.85, 0.1)
-_ALL_FEATURES = _Step("trying all features", 0.6, 0.5)
-_RANDOM_FEATURES = _Step("trying random features", 0.4, 0.6)
-_ALTERNATIVES = _Step("trying replacements", 0.3, 0.75)
-_STABILITY = _Step("choosing again on halves of the rows", 0.9, 0.8)
+_FIRST_FOLD = _Stage("choosing features and a model", 0.65, 0.0)
+_OTHER_FOLDS = _Stage("testing on held-out rows", 0.85, 0.1)
+_DOUBTS = _Stage("looking for leaks and for change over time", 0.5, 0.45)
+_ALL_FEATURES = _Stage("trying all features", 0.6, 0.5)
+_RANDOM_FEATURES = _Stage("trying random features", 0.4, 0.6)
+_ALTERNATIVES = _Stage("trying replacements", 0.3, 0.75)
+_STABILITY = _Stage("choosing again on halves of the rows", 0.9, 0.8)
 _MARGIN = 1.2
-"""A later trial may take so many times as long as the first."""
+"""A later fold may take so many times as long as the first."""
 
 
 @dataclass
@@ -56,6 +56,9 @@ class Study:
     """All that the report shows. What Ctrl-C kept from being measured keeps its default."""
 
     answer: Answer
+    leaks: list[Leak] = field(default_factory=list)
+    decline: list[str] = field(default_factory=list)
+    """A notice, if the latest rows score clearly worse."""
     all_features: Baseline | None = None
     random_features: Baseline | None = None
     alternatives: list[Alternative] = field(default_factory=list)
@@ -77,9 +80,24 @@ class Study:
         return model if self.answer.is_cross_validated else replace(model, complete=False)
 
     @property
+    def better_than_random(self) -> bool | None:
+        """Whether random sets fall short of the whole interval. None if there was no choice."""
+        answer, measure = self.answer, self.answer.request.deciding_measure
+        own = measure.merit(answer.scores)
+        random = self.random_features and self.random_features.mean(measure)
+        if not own or random is None or len(answer.features) == len(answer.request.allowed):
+            return None
+        return measure.sign * random < own.low
+
+    @property
+    def leak_notices(self) -> list[str]:
+        return [leak.notice(self.answer.model.target.name) for leak in self.leaks]
+
+    @property
     def notices(self) -> list[str]:
         answer = self.answer
         notices = [*answer.request.table.notices, *answer.model.notices, *answer.found.remarks]
+        notices += [*self.leak_notices, *self.decline]
         return list(dict.fromkeys([*notices, *(self.test.notices if self.test else ())]))
 
     @property
@@ -120,15 +138,16 @@ def study_table(
     """The first fold gives a whole answer. From then on, Ctrl-C keeps what is done."""
     workers = 1 if n_jobs is None else thread_count(n_jobs)
     deadline = Deadline(request.seconds)
-    first = run_trial(request, request.folds[0], _FIRST_TRIAL.start(deadline, progress))
-    study = Study(best_answer(request, first, [first]))
-    if not all(model.complete for model in first.models.values()):
+    first = fit_fold(request, request.folds[0], _FIRST_FOLD.start(deadline, progress), final=True)
+    study = Study(Answer(request, first, [first]))
+    if first.found.complete and not first.complete:
         study.out_of_time.append("learning the models")
     try:
         needed = _MARGIN * (request.seconds - deadline.left) * -(-len(request.folds) // workers)
-        if first.complete and needed < _OTHER_TRIALS.share * deadline.left:
-            share = _OTHER_TRIALS.start(deadline, progress)
+        if first.complete and needed < _OTHER_FOLDS.share * deadline.left:
+            share = _OTHER_FOLDS.start(deadline, progress)
             study.answer = _cross_validated(request, first, n_jobs, share) or study.answer
+        _doubt(study, _DOUBTS.start(deadline, progress))
         _compare(study, n_jobs, deadline, progress)
         _vary(study, n_jobs, deadline, progress)
     except KeyboardInterrupt:
@@ -139,20 +158,29 @@ def study_table(
 
 
 def _cross_validated(
-    request: Request, first: Trial, n_jobs: int | None, deadline: Deadline
+    request: Request, first: FoldFit, n_jobs: int | None, deadline: Deadline
 ) -> Answer | None:
-    """From all the rows. None if any trial was cut short, and so would stand for another method."""
+    """From all the rows. None if any fold was cut short, and so would stand for another method."""
     everything = Fold(np.arange(len(request.table)), np.arange(0))
-    run = HeldOut[Trial]([everything, *request.folds[1:]])
-    run.run(partial(_unhurried_trial, request, deadline), deadline, n_jobs=n_jobs)
-    if not run.complete or not all(trial.complete for trial in run.results):
+
+    def fit(fold: Fold, _share: Deadline) -> FoldFit:
+        return fit_fold(request, fold, deadline, final=not len(fold.test))
+
+    fits = list(cross_validate(fit, [everything, *request.folds[1:]], deadline, n_jobs=n_jobs))
+    if sum(each.complete for each in fits) < len(request.folds):
         return None
-    source, *others = run.results
-    return best_answer(request, source, [first, *others])
+    return Answer(request, fits[0], [first, *fits[1:]])
 
 
-def _unhurried_trial(request: Request, deadline: Deadline, fold: Fold, _share: Deadline) -> Trial:
-    return run_trial(request, fold, deadline)
+def _doubt(study: Study, deadline: Deadline) -> None:
+    answer, request = study.answer, study.answer.request
+    study.leaks = find_leaks(request.table.select(request.allowed), answer.features, deadline)
+    again = answer.learner(answer.model.kind, answer.features)
+    study.decline = decline_notices(
+        again, request.table, answer.scores, request.named_decision, deadline
+    )
+    if deadline.passed:
+        study.out_of_time.append(_DOUBTS.name)
 
 
 def _compare(study: Study, n_jobs: int | None, deadline: Deadline, progress: Progress) -> None:

@@ -109,6 +109,9 @@ def make_report(
     scoring: Any = None,
     classifier: Any = "logistic",
     group: str | None = None,
+    groups: Any = None,
+    order_by: Any = None,
+    weights: Any = None,
     ignore: Iterable[str] = (),
     keep: Iterable[str] = (),
     time_limit: float = USUAL_SECONDS,
@@ -125,6 +128,10 @@ def make_report(
         test: Hold-out rows of your own: a pair `(X, y)`, or one table that holds the target.
         scoring: A name, as for `--scoring`, or any scorer of scikit-learn.
         classifier: What scores a set of features: a name, or any estimator.
+        groups: Each row's subject, if no column holds it for `group` to name. With False, neither
+            subjects nor copies are looked for.
+        order_by: A column's name, or each row's time.
+        weights: A column's name, or each row's weight.
     """
     table, labels = _labelled_table(X, y, task)
     seed, is_named = seed_of(random_state), isinstance(classifier, str)
@@ -143,7 +150,8 @@ def make_report(
         seed=seed,
     )
     deciding = {"positive": positive, "error_cost": error_cost, "min_recall": min_recall}
-    request = Request.checked(table, settings, group=group, seconds=time_limit, **deciding)
+    roles = {"group": group if groups is None else groups, "order_by": order_by, "weights": weights}
+    request = Request.checked(table, settings, roles=roles, seconds=time_limit, **deciding)
     rows = None if test is None else _test_rows(request, test)
     study = study_table(request, test=rows, n_jobs=n_jobs)
     return Report(
