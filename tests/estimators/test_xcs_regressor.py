@@ -5,7 +5,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.estimator_checks import check_estimator
 
 from parsimon import InputError, XCSRegressor, load_model
-from parsimon.learners.regression.training import Plan
+from parsimon.learners.regression.training import RegressionSettings
 from tests.learners.regression.examples import houses
 
 
@@ -28,7 +28,7 @@ def test_it_passes_the_checks_of_scikit_learn():
 
 
 def test_its_defaults_are_the_learners():
-    assert vars(Plan()).items() <= XCSRegressor().get_params().items()
+    assert vars(RegressionSettings()).items() <= XCSRegressor().get_params().items()
 
 
 def test_a_raw_frame_gives_rules_in_its_own_words(frame, model):

@@ -169,3 +169,35 @@ def test_rows_without_a_target_are_left_out_with_a_notice():
 def test_bad_input_is_named(table, options, message):
     with pytest.raises(InputError, match=message):
         learn(table, **options)
+
+
+def test_no_formula_has_more_than_ten_terms_unless_asked():
+    columns = uniform(400, 14)
+    table = table_of(columns.sum(axis=0), **{f"x{at}": x for at, x in enumerate(columns)})
+    sizes = [
+        len(learn(table, max_rules=1, max_terms=most).rules[0].formula.terms) for most in (None, 20)
+    ]
+    assert sizes == [10, 14]
+
+
+def test_a_category_of_one_row_earns_no_term():
+    area, noise = uniform(1000, 2)
+    roof = np.where(noise > 5, "shingle", "metal").astype(object)
+    price = 10 * area + np.random.default_rng(1).normal(0, 5, 1000)
+    area[0], roof[0], price[0] = 10, "clay", 0
+    model = learn(table_of(price, area=area, roof=roof.astype(str)))
+    new = table_of([0, 0], area=[5, 5], roof=["clay", "metal"])
+    assert model.predict(new) == pytest.approx([50, 50], abs=2)
+
+
+def test_intervals_cover_and_follow_the_rule():
+    def sample(rows, seed):
+        a, b = uniform(rows, 2, seed)
+        noise = np.random.default_rng(seed + 9).normal(size=rows)
+        return table_of(np.where(a > 5, 60 + b + 5 * noise, 20 - b + noise), a=a, b=b), a > 5
+
+    (train, _), (test, noisy) = sample(3000, 0), sample(4000, 1)
+    low, high = learn(train, max_rules=2).interval(test, 0.9).T
+    inside = (low <= test.target.values) & (test.target.values <= high)
+    assert (inside[noisy].mean(), inside[~noisy].mean()) == pytest.approx((0.9, 0.9), abs=0.04)
+    assert (high - low)[noisy].mean() > 3 * (high - low)[~noisy].mean()

@@ -7,16 +7,16 @@ from hypothesis import strategies as st
 
 from parsimon.deadline import NEVER, no_progress
 from parsimon.learners.regression import evolution, mixture
-from parsimon.learners.regression.encoding import Standard
 from parsimon.learners.regression.formulas import pruned
-from parsimon.learners.regression.prices import DETERMINANT_PRICE, condition_prices
+from parsimon.learners.regression.penalties import DETERMINANT_PENALTY, condition_penalties
 from parsimon.learners.regression.ranges import ranges_of
 from parsimon.learners.regression.refining import Refiner
-from parsimon.learners.regression.screening import encoding_of
+from parsimon.learners.regression.sample import Standard
+from parsimon.learners.regression.variables import coder_of
 from tests.learners.regression.examples import houses
 
 TABLE = houses(150)
-SAMPLE = encoding_of(TABLE, ranges_of(TABLE), Standard.of(TABLE.target.values)).sample(TABLE)
+SAMPLE = coder_of(TABLE, ranges_of(TABLE), Standard.of(TABLE.target.values)).sample(TABLE)
 RIDGE = np.linspace(0.5, 5, SAMPLE.design.shape[1])
 seeded = settings(max_examples=10, deadline=None, derandomize=True)
 
@@ -33,7 +33,7 @@ def random_conditions(seed, count):
 
 def naive_loss(conditions, coefficients):
     loss = 0.0
-    for levels, row, target in zip(SAMPLE.levels, SAMPLE.design, SAMPLE.targets, strict=True):
+    for levels, row, target in zip(SAMPLE.codes, SAMPLE.design, SAMPLE.targets, strict=True):
         rules = [rule for rule in range(1, len(conditions)) if conditions[rule][levels].all()]
         errors = target - coefficients[rules or [0]] @ row
         loss += (1 - mixture._ALONE) * errors.mean() ** 2 + mixture._ALONE * (errors**2).mean()
@@ -76,12 +76,14 @@ def test_the_gain_of_a_changed_test_is_the_loss_that_it_removes(seed, count):
     proposals = Refiner(start, 2, count).neighbours(conditions[-1])
     assert proposals[0].gain > -np.inf
     for gain, condition in (each for each in proposals if each.gain > -np.inf):
-        rows = condition[SAMPLE.levels].all(axis=1)
+        rows = condition[SAMPLE.codes].all(axis=1)
         own, determinant = ridge_fit(rows, targets, weights, start.ridge)
         changed = np.vstack([start.coefficients[:-1], start.shared + own])
         after = naive_loss(np.vstack([conditions[:-1], condition]), changed) + start.ridge @ own**2
-        price = DETERMINANT_PRICE * determinant + condition_prices(SAMPLE, condition[None])[0]
-        assert gain == pytest.approx((before - after) / start.noise - price)
+        penalty = (
+            DETERMINANT_PENALTY * determinant + condition_penalties(SAMPLE, condition[None])[0]
+        )
+        assert gain == pytest.approx((before - after) / start.noise - penalty)
         assert 1 <= SAMPLE.tested(condition).sum() <= 2
 
 
@@ -90,17 +92,17 @@ def test_an_evolved_rule_has_the_error_of_the_best_line_through_its_rows():
     evolved = evolution.evolve(linear, 100, 1000, 0, NEVER, no_progress)
     assert len(evolved.errors) > 10
     for condition, error in zip(evolved.conditions, evolved.errors, strict=True):
-        rows = condition[SAMPLE.levels].all(axis=1)
+        rows = condition[SAMPLE.codes].all(axis=1)
         own, determinant = ridge_fit(rows, linear.residuals, np.ones(len(SAMPLE)), linear.ridge)
         loss = ((linear.residuals - SAMPLE.design @ own)[rows] ** 2).sum() + linear.ridge @ own**2
-        price = evolution._DETERMINANT_PRICE * determinant + evolution._RULE_PRICE
-        price += evolution._TEST_PRICE * SAMPLE.tested(condition).sum()
-        assert error**2 == pytest.approx((loss + price * linear.noise) / rows.sum())
+        penalty = evolution._DETERMINANT_PENALTY * determinant + evolution._RULE_PENALTY
+        penalty += evolution._TEST_PENALTY * SAMPLE.tested(condition).sum()
+        assert error**2 == pytest.approx((loss + penalty * linear.noise) / rows.sum())
 
 
 @seeded
 @given(st.integers(0, 999), st.integers(0, 4))
-def test_pruning_is_backward_elimination(seed, most):
+def test_pruning_is_no_worse_than_backward_elimination(seed, most):
     random = np.random.default_rng(seed)
     design, full = random.normal(size=(30, 6)), random.normal(size=6)
 
@@ -112,6 +114,8 @@ def test_pruning_is_backward_elimination(seed, most):
         kept = min(
             ([k for k in kept if k != gone] for gone in kept[1:]), key=lambda k: fit(k)[1][0]
         )
-    [coefficients] = pruned(full, design.T @ design, 6, 0.0, most)
-    assert np.flatnonzero(coefficients).tolist() == kept
-    assert coefficients[kept] == pytest.approx(fit(kept)[0])
+    [coefficients] = pruned(full[None], design.T @ design, 0.0, most)
+    own = np.flatnonzero(coefficients).tolist()
+    assert (own[0], len(own)) == (0, len(kept))
+    assert fit(own)[1][0] <= fit(kept)[1][0] + 1e-9
+    assert coefficients[own] == pytest.approx(fit(own)[0])

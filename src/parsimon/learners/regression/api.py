@@ -1,20 +1,31 @@
 """Learn regression rules from a table."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
+from parsimon.data.bin_mapper import without_rare_categories
 from parsimon.data.columns import choose_columns
 from parsimon.data.screening import screened
 from parsimon.data.table import NumericColumn, Table
 from parsimon.deadline import Deadline, Progress, no_progress
 from parsimon.errors import InputError, check_number
+from parsimon.evaluation.held_out import cross_validate
+from parsimon.evaluation.splitting import folds_of, sample_rows, targets_of
 from parsimon.io.targets import for_task
+from parsimon.learners.regression.conformal import with_intervals
 from parsimon.learners.regression.ranges import range_notices
-from parsimon.learners.regression.training import Plan, Training
+from parsimon.learners.regression.training import RegressionSettings, RegressionTraining
+from parsimon.models.formulas import Numbers, Range
 from parsimon.models.interruption import Interrupted
 from parsimon.models.model import shape_of
 from parsimon.models.regression import RegressionRules
 from parsimon.wording import option
+
+_FOLDS = 4
+_ROWS_FOR_INTERVALS = 4000
+_LEARNING_SHARE = 0.7
+"""Of the time limit. The rest is for the intervals."""
 
 
 def learn_regression_rules(
@@ -24,32 +35,52 @@ def learn_regression_rules(
     keep: Iterable[str] = (),
     random_state: int | None = None,
     progress: Progress = no_progress,
+    intervals: bool = True,
     **options: Any,
 ) -> RegressionRules:
-    """`options` are the fields of `Plan`. Ctrl-C raises `Interrupted`, with the model so far."""
-    plan = Plan(**options)
+    """`options` are the fields of `RegressionSettings`. `intervals` are worth a few more fits.
+
+    Ctrl-C raises `Interrupted`, with the model so far.
+    """
+    settings = RegressionSettings(**options)
     if random_state is not None:
         check_number(option("random_state"), random_state, 0, whole=True)
     table = for_task(table, "regression")
     if not isinstance(table.target, NumericColumn):
         raise InputError(f"{table.source} has no target. Name one with {option('target')}.")
-    limits = float(table.target.values.min()), float(table.target.values.max())
-    chosen = choose_columns(table, ignore, keep)
-    deadline, rows = Deadline(plan.time_limit), screened(table.select(chosen.names))
-    training = Training(rows, plan, random_state, deadline)
+    low, high, _ = Range.of(table.target.values)
+    chosen, deadline = choose_columns(table, ignore, keep), Deadline(settings.time_limit)
+    rows = screened(without_rare_categories(table.select(chosen.names)))
+    rows = replace(
+        rows, weights=None if rows.weights is None else rows.weights / rows.weights.mean()
+    )
+    training = RegressionTraining(rows, settings, random_state, deadline.share(_LEARNING_SHARE))
+    shape = shape_of(rows, rows.names) | {"names": table.names, "limits": (low, high)}
 
     def model() -> RegressionRules:
         return RegressionRules(
-            **shape_of(table, rows.names),
+            **shape,
             complete=training.complete,
             notices=(*rows.notices, *chosen.notices, *range_notices(rows, training.ranges)),
             rules=training.rules(),
             ranges=training.ranges,
-            limits=limits,
         ).measured(rows)
+
+    def errors(train: Table, test: Table, share: Deadline) -> Numbers:
+        own = RegressionTraining(train, settings, random_state, share)
+        own.run(no_progress, distil=False)
+        predicted = RegressionRules(**shape, rules=own.rules(), ranges=own.ranges).predict(test)
+        return abs(predicted - targets_of(test))
 
     try:
         training.run(progress)
+        if not intervals:
+            return model()
+        some = rows.take(sample_rows(table.target.values, _ROWS_FOR_INTERVALS, random_state or 0))
+        folds = folds_of(some, _FOLDS, random_state or 0)
+        held_out = cross_validate(errors, some, folds, deadline, at_least=0)
     except KeyboardInterrupt:
         raise Interrupted(model()) from None
-    return model()
+    if not (held_out.results and held_out.complete):
+        return model()
+    return with_intervals(model(), some.take(held_out.rows), held_out.gathered())

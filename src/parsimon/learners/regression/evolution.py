@@ -1,7 +1,7 @@
 """XCSF on rows that are all known, so that a rule's line and error are fitted when it is born.
 
 The rest is XCS: a trial takes one row, shares fitness among its matching rules by their
-accuracy, and lets them breed. The error includes the price of the rule, since a line through a
+accuracy, and lets them breed. The error includes the penalty of the rule, since a line through a
 few rows always fits them well.
 """
 
@@ -14,7 +14,6 @@ from parsimon.deadline import Deadline, Progress
 from parsimon.jit.bits import ONE, Words, trailing_zeros, unpack
 from parsimon.jit.kernel import kernel
 from parsimon.jit.random import below, new_generator, uniform
-from parsimon.learners.regression.encoding import Accepted
 from parsimon.learners.regression.mixture import Mixture
 from parsimon.learners.regression.moments import (
     COUNT,
@@ -24,8 +23,9 @@ from parsimon.learners.regression.moments import (
     eliminate,
     row_moments,
 )
+from parsimon.learners.regression.sample import Accepted
 from parsimon.learners.row_index import RowIndex, find_rows, new_row_index
-from parsimon.xcs.conditions import Levels, is_tested, level_count
+from parsimon.xcs.conditions import Levels, is_tested, level_count, new_features
 from parsimon.xcs.learner import Learner, new_learner, no_rules, snapshot, start_rule, trim
 from parsimon.xcs.operators.genetic import breed, insert
 from parsimon.xcs.operators.variation import cover
@@ -34,8 +34,8 @@ from parsimon.xcs.settings import Settings
 from parsimon.xcs.trials import decide, update
 
 _COVERING_RATE = 0.2
-# A population can afford rules that a short list cannot, so these prices are lower.
-_DETERMINANT_PRICE, _TEST_PRICE, _RULE_PRICE = 0.3, 1.0, 2.0
+# A population can afford rules that a short list cannot, so these penalties are lower.
+_DETERMINANT_PENALTY, _TEST_PENALTY, _RULE_PENALTY = 0.3, 1.0, 2.0
 
 
 class Evolved(NamedTuple):
@@ -86,15 +86,17 @@ def evolve(
 ) -> Evolved:
     """Each rule's line is drawn towards that of `linear`, which has one rule."""
     sample = linear.sample
-    features = sample.encoding.schema.features
+    features = new_features(
+        *zip(*((e.size, e.ordered, e.has_missing) for e in sample.bins), strict=True)
+    )
     settings = settings_for(len(features), population_size)
     learner = new_learner(features, 1, settings, new_generator(seed), no_rules(features))
-    index = new_row_index(features, sample.levels, np.zeros(len(sample), np.int32), np.ones(1))
+    index = new_row_index(features, sample.codes, np.zeros(len(sample), np.int32), np.ones(1))
     ones = np.ones((len(sample), 1))
     moments = row_moments(sample.design, linear.residuals, sample.weights, ones)
     totals = np.zeros(moments.shape[1])
     room = np.zeros_like(index.everyone), totals, totals.reshape(-1, 1)
-    rows = _Rows(index, sample.levels, moments, linear.ridge, linear.noise, *room)
+    rows = _Rows(index, sample.codes, moments, linear.ridge, linear.noise, *room)
     for part in deadline.while_time_lasts(Pacer().slices(trials)):
         _run_trials(learner, rows, part.stop - part.start)
         progress(part.stop / trials, f"{part.stop:,} trials")
@@ -134,10 +136,10 @@ def _fit_and_insert(learner: Learner, rows: _Rows, child: int, count: int) -> in
         while members:
             add_to(totals, rows.moments[64 * word + trailing_zeros(members)])
             members &= members - ONE
-    eliminate(rows.column, rows.ridge, _DETERMINANT_PRICE * rows.noise)
-    price = _RULE_PRICE
+    eliminate(rows.column, rows.ridge, _DETERMINANT_PENALTY * rows.noise)
+    penalty = _RULE_PENALTY
     for feature in rows.by_level.features:
-        price += _TEST_PRICE * is_tested(condition, feature)
-    error = math.sqrt((max(totals[SQUARES], 0.0) + price * rows.noise) / totals[COUNT])
+        penalty += _TEST_PENALTY * is_tested(condition, feature)
+    error = math.sqrt((max(totals[SQUARES], 0.0) + penalty * rows.noise) / totals[COUNT])
     learner.newborn[child].error = error
     return insert(learner, child, learner.members[0], count, error)

@@ -2,12 +2,11 @@
 
 import math
 from collections.abc import Iterable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.linalg import cho_factor, cho_solve
 
-from parsimon.learners.regression.encoding import Encoding, Sample
 from parsimon.learners.regression.mixture import (
     Mixture,
     having_a_say,
@@ -16,8 +15,10 @@ from parsimon.learners.regression.mixture import (
 )
 from parsimon.learners.regression.moments import Floats
 from parsimon.learners.regression.outliers import outlier_weights
-from parsimon.learners.regression.population import Population
-from parsimon.learners.regression.prices import TERM_PRICE
+from parsimon.learners.regression.penalties import TERM_PENALTY
+from parsimon.learners.regression.population import WeightedRules
+from parsimon.learners.regression.sample import RegressionCoder, RegressionRows
+from parsimon.learners.stepwise import BARRED, Mask, Quadratic, best_subset
 from parsimon.models.formulas import Formula
 from parsimon.models.regression_rule import RegressionRule
 
@@ -29,52 +30,56 @@ _ROUNDING = 0.03
 """The step in which a term is rounded, at most, as a share of the noise's standard deviation."""
 
 
-def few_terms(mixture: Mixture, samples: Iterable[Sample], max_terms: int | None) -> Floats:
-    """The mixture's coefficients, fitted again to all the unpooled `samples` and then pruned."""
-    pooling = mixture.sample.encoding.pooling
-    size, spread = len(pooling), np.kron(np.eye(len(mixture)), pooling)
-    gram, pull, rows = np.zeros((len(spread), len(spread))), np.zeros(len(spread)), 0
-    so_far = Population(mixture.conditions, np.ones(len(mixture)), mixture.coefficients @ pooling.T)
+def few_terms(mixture: Mixture, samples: Iterable[RegressionRows], max_terms: int) -> Floats:
+    """The mixture's coefficients, fitted again to all the `samples` and then pruned."""
+    size = mixture.coefficients.size
+    gram, pull, rows = np.zeros((size, size)), np.zeros(size), 0
+    so_far = WeightedRules(mixture.conditions, np.ones(len(mixture)), mixture.coefficients)
     for sample in samples:
-        weights = outlier_weights(sample.targets - so_far.predict(sample), mixture.outlier_limit)
-        own = normal_equations(
-            replace(sample, weights=weights), having_a_say(sample, mixture.conditions)
-        )
+        trust = outlier_weights(sample.targets - so_far.predict(sample), mixture.outlier_limit)
+        matched = having_a_say(sample, mixture.conditions)
+        own = normal_equations(replace(sample, trust=trust), matched)
         gram, pull, rows = gram + own[0], pull + own[1], rows + sample.real
-    pooled = spread.T @ gram @ spread + prior_precision(len(mixture), mixture.ridge)
-    full = spread @ cho_solve(cho_factor(pooled), spread.T @ pull)
-    prior = _PRIOR_IN_PRUNING * prior_precision(len(mixture), (pooling != 0) @ mixture.ridge)
-    price = mixture.noise * max(TERM_PRICE, _LEAST_GAIN * rows)
-    return pruned(full, gram + prior, size, price, size if max_terms is None else max_terms)
+    prior = prior_precision(len(mixture), mixture.ridge)
+    full = cho_solve(cho_factor(gram + prior), pull).reshape(len(mixture), -1)
+    penalty = mixture.noise * max(TERM_PENALTY, _LEAST_GAIN * rows) / 2
+    return pruned(full, gram + _PRIOR_IN_PRUNING * prior, penalty, max_terms)
 
 
-def pruned(full: Floats, precision: Floats, size: int, price: float, max_terms: int) -> Floats:
-    """Shape (rules, size); the nearest coefficients to `full` that have few terms.
-
-    `precision` measures the distance. Terms go while they save less than `price`, and then while
-    a rule has more than `max_terms`.
-    """
-    covariance = np.linalg.inv(precision)
-    pull = precision @ full
-    coefficients, is_slope = full.copy(), np.arange(len(pull)) % size > 0
-    kept = np.ones(len(pull), np.bool_)
-    while (removable := kept & is_slope).any():
-        savings = coefficients**2 / np.maximum(covariance.diagonal(), 1e-300)
-        if savings[removable].min() > price:
-            removable &= np.repeat(removable.reshape(-1, size).sum(axis=1) > max_terms, size)
-        if not removable.any():
-            break
-        term = np.where(removable, savings, np.inf).argmin()
-        direction = covariance[term] / covariance[term, term]
-        coefficients -= coefficients[term] * direction
-        covariance -= np.outer(direction, covariance[term])
-        kept[term] = False
-    coefficients[:] = 0
-    coefficients[kept] = np.linalg.solve(precision[np.ix_(kept, kept)], pull[kept])
-    return coefficients.reshape(-1, size)
+def pruned(full: Floats, precision: Floats, penalty: float, max_terms: int) -> Floats:
+    """Near `full` as `precision` measures it, but with only the terms that pay their `penalty`."""
+    pull = precision @ full.ravel()
+    unit = 1e-7 * (float(pull @ full.ravel()) + 1)  # so that no loss comes near BARRED
+    everything = Quadratic.of(precision / unit, pull / unit, np.ones(full.size, np.bool_))
+    best = best_subset(everything, _TermPenalty(full.shape[1], penalty / unit, max_terms))
+    return best.coefficients.reshape(full.shape)
 
 
-def rules_of(sample: Sample, population: Population, noise: float) -> tuple[RegressionRule, ...]:
+@dataclass(frozen=True)
+class _TermPenalty:
+    """For the coefficients of one rule after another, the first of which is its constant."""
+
+    size: int
+    each: float
+    limit: int
+
+    def total(self, held: Mask, coefficients: Floats) -> float:
+        by_rule = held.reshape(-1, self.size)
+        terms = by_rule[:, 1:].sum(axis=1)
+        broken = np.maximum(terms - self.limit, 0).sum() + (~by_rule[:, 0]).sum()
+        return float(self.each * terms.sum() + BARRED * broken)
+
+    def of_adding(self, held: Mask, coefficients: Floats) -> Floats:
+        by_rule = held.reshape(len(held), -1, self.size)
+        is_full = by_rule[:, :, 1:].sum(axis=2, keepdims=True) >= self.limit
+        penalties = np.repeat(self.each + BARRED * is_full, self.size, axis=2)
+        penalties[:, :, 0] = -BARRED
+        return penalties.reshape(held.shape)
+
+
+def rules_of(
+    sample: RegressionRows, population: WeightedRules, noise: float
+) -> tuple[RegressionRule, ...]:
     """The weightiest come first, then the widest, and the ELSE rule last."""
     assert sample.table.target is not None
     conditions, weights, coefficients = population
@@ -82,20 +87,22 @@ def rules_of(sample: Sample, population: Population, noise: float) -> tuple[Regr
     order = 1 + np.lexsort((-matched[1:, : sample.real].sum(axis=1), -weights[1:]))
     for at in (*order, 0):
         centre = sample.design[matched[at] if matched[at].any() else slice(None)].mean(axis=0)
-        formula = _formula_of(coefficients[at], sample.encoding, centre, noise)
+        formula = _formula_of(coefficients[at], sample.coder, centre, noise)
         tests, weight = sample.describe(conditions[at]), float(f"{weights[at]:.3g}")
         rules.append(RegressionRule(tests, sample.table.target.name, formula, weight))
     return tuple(rules)
 
 
-def _formula_of(coefficients: Floats, encoding: Encoding, centre: Floats, noise: float) -> Formula:
+def _formula_of(
+    coefficients: Floats, coder: RegressionCoder, centre: Floats, noise: float
+) -> Formula:
     """Rounded so that its value at the point `centre` of the design changes least.
 
     The terms that matter most come first.
     """
-    target, step = encoding.target, _ROUNDING * math.sqrt(noise) * encoding.target.spread
+    target, step = coder.target, _ROUNDING * math.sqrt(noise) * coder.target.spread
     intercept = target.centre + target.spread * float(coefficients @ centre)
-    variables, terms = list(encoding.variables.items()), []
+    variables, terms = list(coder.variables.items()), []
     for at in np.argsort(-abs(coefficients[1:]), kind="stable").tolist():
         variable, standard = variables[at]
         exact = float(coefficients[1 + at]) * (target.spread / standard.spread)

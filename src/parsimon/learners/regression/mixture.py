@@ -13,10 +13,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.linalg import cho_factor, cho_solve
 
-from parsimon.learners.regression.encoding import Accepted, Sample
 from parsimon.learners.regression.moments import Floats, row_moments
 from parsimon.learners.regression.outliers import OUTLYING, outlier_limit, outlier_weights
-from parsimon.learners.regression.prices import DETERMINANT_PRICE, condition_prices
+from parsimon.learners.regression.penalties import DETERMINANT_PENALTY, condition_penalties
+from parsimon.learners.regression.sample import Accepted, RegressionRows
 
 LEAST_NOISE = 1e-9
 """Variances are shares of the target's."""
@@ -40,14 +40,14 @@ def prior_variances(size: int) -> Floats:
 class Mixture:
     """The first rule is the ELSE rule, whose condition accepts everything."""
 
-    sample: Sample
+    sample: RegressionRows
     conditions: Accepted
     matched: NDArray[np.bool_]
     """Shape (rules, rows); the rows on which each rule has a say."""
     coefficients: Floats
     """Shape (rules, 1 + variables)."""
     noise: float
-    """The variance in units of which evidence is weighed against prices."""
+    """The variance in units of which evidence is weighed against penalties."""
     score: float
     """About -2 log of the posterior probability of the conditions. The lower the better."""
 
@@ -114,7 +114,7 @@ def _loss(count: NDArray[np.integer], total: Floats | float, squares: Floats | f
     return (1 - _ALONE) * (total / count) ** 2 + _ALONE * squares / count
 
 
-def fitted(sample: Sample, conditions: Accepted, ridge: Floats) -> Mixture:
+def fitted(sample: RegressionRows, conditions: Accepted, ridge: Floats) -> Mixture:
     """The best formulas for these conditions. `ridge` is a guess, which the fit improves."""
     matched = having_a_say(sample, conditions)
     gram, pull = normal_equations(sample, matched)
@@ -122,19 +122,19 @@ def fitted(sample: Sample, conditions: Accepted, ridge: Floats) -> Mixture:
     factor = cho_factor(gram + prior, check_finite=False)
     coefficients = cho_solve(factor, pull, check_finite=False)
     loss = max(float(sample.weights @ sample.targets**2 - pull @ coefficients), 0.0)
-    noise = loss / sample.real + LEAST_NOISE  # made-up rows bring no noise of their own
+    noise = loss / sample.real + LEAST_NOISE  # synthetic rows bring no noise of their own
     determinant = 2 * np.log(factor[0].diagonal()).sum() - np.linalg.slogdet(prior)[1]
     score = (
         sample.real * (math.log(noise) + _LEAST_GAIN * len(conditions))
-        - OUTLYING * np.log(sample.weights).sum()
-        + DETERMINANT_PRICE * determinant
-        + condition_prices(sample, conditions).sum()
+        - OUTLYING * np.log(sample.trust).sum()
+        + DETERMINANT_PENALTY * determinant
+        + condition_penalties(sample, conditions).sum()
     )
     coefficients = coefficients.reshape(len(conditions), -1)
     return Mixture(sample, conditions, matched, coefficients, noise, float(score))
 
 
-def one_rule(sample: Sample) -> Mixture:
+def one_rule(sample: RegressionRows) -> Mixture:
     """The linear regression."""
     return settled(fitted(sample, sample.everything()[None], np.ones(sample.design.shape[1])))
 
@@ -148,19 +148,19 @@ def settled(mixture: Mixture) -> Mixture:
     return mixture
 
 
-def _reweighted(mixture: Mixture) -> Sample:
-    weights = outlier_weights(mixture.residuals, mixture.outlier_limit)
-    weights[mixture.sample.real :] = 1
-    return replace(mixture.sample, weights=weights)
+def _reweighted(mixture: Mixture) -> RegressionRows:
+    trust = outlier_weights(mixture.residuals, mixture.outlier_limit)
+    trust[mixture.sample.real :] = 1
+    return replace(mixture.sample, trust=trust)
 
 
-def having_a_say(sample: Sample, conditions: Accepted) -> NDArray[np.bool_]:
+def having_a_say(sample: RegressionRows, conditions: Accepted) -> NDArray[np.bool_]:
     matched = sample.matches(conditions)
     matched[0] = ~matched[1:].any(axis=0)
     return matched
 
 
-def normal_equations(sample: Sample, matched: NDArray[np.bool_]) -> tuple[Floats, Floats]:
+def normal_equations(sample: RegressionRows, matched: NDArray[np.bool_]) -> tuple[Floats, Floats]:
     """The matrix and the right side, for the coefficients of one rule after those of another."""
     rules, size = len(matched), sample.design.shape[1]
     shares, roots = 1 / matched.sum(axis=0), np.sqrt(sample.weights)

@@ -67,10 +67,10 @@ def add_by_level(
 
 
 @kernel
-def eliminate(moments: Floats, ridge: Floats, charge: float) -> None:
+def eliminate(moments: Floats, ridge: Floats, penalty: float) -> None:
     """Fit a ridge regression to each column of `moments`, in place, by Gaussian elimination.
 
-    `moments[SQUARES]` becomes the penalised sum of squared errors, plus `charge` times the log
+    `moments[SQUARES]` becomes the penalised sum of squared errors, plus `penalty` times the log
     determinant of the posterior's precision over the prior's: what the coefficients cost to learn.
     The diagonal becomes the pivots.
     """
@@ -79,7 +79,7 @@ def eliminate(moments: Floats, ridge: Floats, charge: float) -> None:
         pivots = moments[start_of(column) + column]
         for case in range(len(pivots)):
             pivots[case] = max(pivots[case], 0.0) + ridge[column]
-            squares[case] += charge * math.log(pivots[case] / ridge[column])
+            squares[case] += penalty * math.log(pivots[case] / ridge[column])
         for first in range(size, column, -1):
             factors = moments[start_of(first) + column]
             for case in range(len(pivots)):

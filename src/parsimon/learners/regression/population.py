@@ -6,31 +6,31 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse.linalg import LinearOperator, lsqr
 
-from parsimon.learners.regression.encoding import Accepted, Sample
 from parsimon.learners.regression.evolution import Evolved
 from parsimon.learners.regression.mixture import Mixture, having_a_say, prior_variances
 from parsimon.learners.regression.moments import Floats
+from parsimon.learners.regression.sample import Accepted, RegressionRows
 
 _ITERATIONS = 60
-_MADE_UP_PER_ROW = 4
+_SYNTHETIC_PER_ROW = 4
 _ROWS_ENOUGH = 3000
 _NEIGHBOURS_DRAWN = 8
 _SWAPPED = 0.25
 
 
-class Population(NamedTuple):
+class WeightedRules(NamedTuple):
     """As in a `Mixture`, the first rule is the ELSE rule. The mean is weighted."""
 
     conditions: Accepted
     weights: Floats
     coefficients: Floats
 
-    def predict(self, sample: Sample) -> Floats:
+    def predict(self, sample: RegressionRows) -> Floats:
         shares = _shares(sample, self.conditions, self.weights)
         return np.einsum("ij,ij->i", shares @ self.coefficients, sample.design)
 
 
-def tuned(linear: Mixture, evolved: Evolved) -> Population:
+def tuned(linear: Mixture, evolved: Evolved) -> WeightedRules:
     """Fit all the lines again, for the error of their mean and not of each alone.
 
     This is a ridge regression. Its unknowns are each rule's departure from the linear formula,
@@ -59,34 +59,36 @@ def tuned(linear: Mixture, evolved: Evolved) -> Population:
 
     operator = LinearOperator((len(sample), (rules + 1) * size), forward, backward, dtype=float)
     best = lsqr(operator, roots * linear.residuals, noise**0.5, iter_lim=_ITERATIONS)[0]
-    return Population(conditions, weights, linear.coefficients + departures(best))
+    return WeightedRules(conditions, weights, linear.coefficients + departures(best))
 
 
-def with_made_up_rows(sample: Sample, teacher: Population, random: np.random.Generator) -> Sample:
+def with_synthetic_rows(
+    sample: RegressionRows, teacher: WeightedRules, random: np.random.Generator
+) -> RegressionRows:
     """A small sample and more rows like its own, whose targets are the teacher's predictions.
 
     Each copies a real row, but for some values that it takes from a similar one.
     """
     real, table = len(sample), sample.table
-    count = min(_MADE_UP_PER_ROW * real, _ROWS_ENOUGH - real)
+    count = min(_SYNTHETIC_PER_ROW * real, _ROWS_ENOUGH - real)
     copied, drawn = np.arange(count) % real, random.integers(real, size=(count, _NEIGHBOURS_DRAWN))
-    steps = np.array([1 / each.size if each.pools is None else 1 for each in sample.scales])
-    distances = np.minimum(abs(sample.levels[copied, None] - sample.levels[drawn]) * steps, 0.5)
+    steps = np.array([1 / each.size if each.ordered else 1 for each in sample.bins])
+    distances = np.minimum(abs(sample.codes[copied, None] - sample.codes[drawn]) * steps, 0.5)
     similar = drawn[np.arange(count), distances.sum(axis=2).argmin(axis=1)]
     features = tuple(
         column.take(np.r_[:real, np.where(random.random(count) < _SWAPPED, similar, copied)])
         for column in table.features
     )
     table = replace(table.take(np.r_[:real, copied]), features=features)
-    larger = sample.encoding.sample(table, real)
+    larger = sample.coder.sample(table, real)
     return replace(larger, targets=np.append(sample.targets, teacher.predict(larger)[real:]))
 
 
-def is_small(sample: Sample) -> bool:
+def is_small(sample: RegressionRows) -> bool:
     return len(sample) < _ROWS_ENOUGH
 
 
-def _shares(sample: Sample, conditions: Accepted, weights: Floats) -> Floats:
+def _shares(sample: RegressionRows, conditions: Accepted, weights: Floats) -> Floats:
     """Shape (rows, rules); each rule's share in each prediction."""
     shares = having_a_say(sample, conditions).T * weights
     return shares / shares.sum(axis=1, keepdims=True)

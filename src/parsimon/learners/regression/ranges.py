@@ -4,8 +4,9 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
+from parsimon.data.bin_mapper import special_values
 from parsimon.data.table import NumericColumn, Table
-from parsimon.learners.regression.encoding import Standard
+from parsimon.learners.regression.sample import Standard
 from parsimon.models.formulas import Numbers, Range
 from parsimon.wording import counted, quoted
 
@@ -17,7 +18,7 @@ _FAR = 3.0
 def ranges_of(table: Table) -> dict[str, Range]:
     assert isinstance(table.target, NumericColumn)
     return {
-        column.name: _range_of(column.values[column.known], table.target.values[column.known])
+        column.name: _range_of(column, table.target.values)
         for column in table.features
         if isinstance(column, NumericColumn)
     }
@@ -34,19 +35,21 @@ def range_notices(table: Table, ranges: Mapping[str, Range]) -> Iterator[str]:
                 )
 
 
-def _range_of(values: Numbers, targets: Numbers) -> Range:
-    """That of all the values, but for strays that the target does not follow, such as 9999.
+def _range_of(column: NumericColumn, targets: Numbers) -> Range:
+    """That of all the values, but for codes, and for strays that the target does not follow.
 
     One of those would flatten every line through it.
     """
+    real = column.known & ~np.isin(column.values, special_values(column))
+    values, targets = column.values[real], targets[real]
+    whole = Range.of(values)
     if not len(values):
-        return Range(0.0, 0.0, 0.0)
-    whole = Range(*np.quantile(values, [0, 1, 0.5], method="lower").tolist())
+        return whole
     low, high = np.quantile(values, [_TAIL, 1 - _TAIL], method="nearest").tolist()
     near = values[(low - _FAR * (high - low) <= values) & (values <= high + _FAR * (high - low))]
     if low == high or len(near) == len(values):
         return whole
-    narrow = Range(float(near.min()), float(near.max()), whole.fill)
+    narrow = Range.of(near)
     return max(whole, narrow, key=lambda each: _correlation(each.read(values), targets))
 
 

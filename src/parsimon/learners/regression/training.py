@@ -1,7 +1,7 @@
 """The stages from a table to a model, each of which leaves a model that can be handed over."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -9,18 +9,20 @@ from parsimon.data.table import NumericColumn, Table
 from parsimon.deadline import Deadline, Progress
 from parsimon.errors import check_flag, check_number
 from parsimon.evaluation.splitting import sample_rows
-from parsimon.learners.regression.compaction import compact
-from parsimon.learners.regression.encoding import Sample, Standard
-from parsimon.learners.regression.evolution import Evolved, evolve
+from parsimon.learners.regression.evolution import evolve
 from parsimon.learners.regression.formulas import few_terms, rules_of
-from parsimon.learners.regression.mixture import (
-    Mixture,
-    one_rule,
-)
+from parsimon.learners.regression.growing import few_rules
+from parsimon.learners.regression.mixture import Mixture, one_rule
 from parsimon.learners.regression.outliers import winsorised
-from parsimon.learners.regression.population import Population, is_small, tuned, with_made_up_rows
+from parsimon.learners.regression.population import (
+    WeightedRules,
+    is_small,
+    tuned,
+    with_synthetic_rows,
+)
 from parsimon.learners.regression.ranges import ranges_of
-from parsimon.learners.regression.screening import encoding_of
+from parsimon.learners.regression.sample import RegressionRows, Standard
+from parsimon.learners.regression.variables import coder_of, without_lone_categories
 from parsimon.models.regression_rule import RegressionRule
 from parsimon.wording import counted, option
 from parsimon.xcs.settings import MAX_TRIALS
@@ -29,13 +31,14 @@ _ROWS_SEARCHED = 10_000
 _ROWS_EVOLVED = 4000
 _CELLS_SCREENED = 10_000_000
 _ROWS_AT_ONCE = 50_000
+_MOST_TERMS = 10
 _CLEARLY_LESS = 0.4
 _EVOLUTION_SHARE = 0.3
-"""Of the time, where compaction follows."""
+"""Of the time, where distillation follows."""
 
 
 @dataclass(frozen=True)
-class Plan:
+class RegressionSettings:
     """`XCSRegressor` describes these."""
 
     compact: bool = True
@@ -61,72 +64,70 @@ class Plan:
             check_number(option("time_limit"), self.time_limit, 0, above=True)
 
 
-class Training:
+class RegressionTraining:
     """Conditions are sought on a sample of a long table. A short list's formulas use every row."""
 
-    def __init__(self, table: Table, plan: Plan, seed: int | None, deadline: Deadline) -> None:
+    def __init__(
+        self, table: Table, settings: RegressionSettings, seed: int | None, deadline: Deadline
+    ) -> None:
         assert isinstance(table.target, NumericColumn)
         self._deadline, self._random = deadline, np.random.default_rng(seed)
-        self._table, self._plan, self._targets = table, plan, table.target.values
+        self._settings, self._targets = settings, table.target.values
+        self._table = without_lone_categories(table)
         self.ranges = ranges_of(table)
         screened = self._some_rows(min(_ROWS_SEARCHED, _CELLS_SCREENED // len(table.features)))
-        encoding = encoding_of(screened, self.ranges, Standard.of(winsorised(self._targets)))
-        self._linear = self._best = one_rule(encoding.sample(self._some_rows(_ROWS_SEARCHED)))
-        self._population: Population | None = None
-        self.complete = False
+        coder = coder_of(screened, self.ranges, Standard.of(winsorised(self._targets)))
+        self._linear = self._best = one_rule(coder.sample(self._some_rows(_ROWS_SEARCHED)))
+        self._population: WeightedRules | None = None
+        self.complete = self._hurried = False
 
-    def run(self, progress: Progress) -> None:
-        plan = self._plan
-        if plan.compact and plan.max_rules == 1:
-            self.complete = True
-        elif plan.compact:
-            evolved = self._evolve(_EVOLUTION_SHARE, progress)
-            for best in self._deadline.while_time_lasts(self._compact(evolved)):
-                self._best, done = best, (1 - _EVOLUTION_SHARE) * len(best) / plan.max_rules
+    def run(self, progress: Progress, distil: bool = True) -> None:
+        """Without distillation, a small table takes a quarter of the time."""
+        settings = self._settings
+        if not settings.compact:
+            self._population = self._evolve(0.9, progress)
+        elif settings.max_rules > 1:
+            for best in self._deadline.while_time_lasts(self._few_rules(progress, distil)):
+                self._best, done = best, (1 - _EVOLUTION_SHARE) * len(best) / settings.max_rules
                 progress(_EVOLUTION_SHARE + done, counted(len(best), "rule"))
-            self.complete = evolved.trials == plan.trials and not self._deadline.passed
-        else:
-            evolved = self._evolve(0.9, progress)
-            self._population = tuned(self._linear, evolved)
-            self.complete = evolved.trials == plan.trials
+        is_cut = settings.compact and settings.max_rules > 1 and self._deadline.passed
+        self.complete = not (self._hurried or is_cut)
 
     def rules(self) -> tuple[RegressionRule, ...]:
         """The best so far."""
         best, population = self._best, self._population
-        searched, encoding = best.sample, best.sample.encoding
-        sample = encoding.unpooled().sample(searched.table, searched.real)
-        sample = replace(sample, targets=searched.targets)
         if population is None:
-            coefficients = few_terms(best, self._all_rows(sample), self._plan.max_terms)
-            population = Population(best.conditions, np.ones(len(best)), coefficients)
-        else:
-            coefficients = population.coefficients @ encoding.pooling.T
-            population = population._replace(coefficients=coefficients)
-        return rules_of(sample, population, best.noise)
+            most = _MOST_TERMS if self._settings.max_terms is None else self._settings.max_terms
+            coefficients = few_terms(best, self._all_rows(best.sample), most)
+            population = WeightedRules(best.conditions, np.ones(len(best)), coefficients)
+        return rules_of(best.sample, population, best.noise)
 
-    def _evolve(self, share: float, progress: Progress) -> Evolved:
+    def _evolve(self, share: float, progress: Progress) -> WeightedRules:
         def show(done: float, state: str) -> None:
             progress(share * done, state)
 
-        linear, plan, seed = self._linear, self._plan, int(self._random.integers(2**63))
+        linear, settings, seed = self._linear, self._settings, int(self._random.integers(2**63))
         if len(linear.sample) > _ROWS_EVOLVED:
-            linear = one_rule(linear.sample.encoding.sample(self._some_rows(_ROWS_EVOLVED)))
+            linear = one_rule(linear.sample.coder.sample(self._some_rows(_ROWS_EVOLVED)))
         deadline = self._deadline.share(share)
-        return evolve(linear, plan.population_size, plan.trials, seed, deadline, show)
+        evolved = evolve(linear, settings.population_size, settings.trials, seed, deadline, show)
+        self._hurried = evolved.trials < settings.trials
+        return tuned(self._linear, evolved)
 
-    def _compact(self, evolved: Evolved) -> Iterator[Mixture]:
+    def _few_rules(self, progress: Progress, distil: bool) -> Iterator[Mixture]:
         """The best mixture so far, again and again.
 
-        On a small table the population teaches the rules. Where there is hardly any noise, its
-        own errors would only mislead them: then rules from the real rows alone fit far better.
+        On a small table they are distilled from XCSF. Where there is hardly any noise, its own
+        errors would only mislead them: then rules from the real rows alone fit far better.
         """
-        linear, limits = self._linear, (self._plan.max_rules, self._plan.max_tests)
-        alone = compact(linear, evolved.conditions, *limits)
-        if not is_small(linear.sample):
+        linear, limits = self._linear, (self._settings.max_rules, self._settings.max_tests)
+        alone = few_rules(linear, *limits)
+        if not (distil and is_small(linear.sample)):
             yield from alone
             return
-        larger = with_made_up_rows(linear.sample, tuned(linear, evolved), self._random)
-        for taught in compact(one_rule(larger), evolved.conditions, *limits):
+        teacher = self._evolve(_EVOLUTION_SHARE, progress)
+        larger = with_synthetic_rows(linear.sample, teacher, self._random)
+        for taught in few_rules(one_rule(larger), *limits):
             yield taught
         to_beat = _CLEARLY_LESS * np.mean(
             (taught.sample.weights * taught.residuals**2)[: larger.real]
@@ -137,9 +138,9 @@ class Training:
     def _some_rows(self, most: int) -> Table:
         return self._table.take(sample_rows(self._targets, most, self._random))
 
-    def _all_rows(self, searched: Sample) -> Iterator[Sample]:
+    def _all_rows(self, searched: RegressionRows) -> Iterator[RegressionRows]:
         if searched.real == len(self._table):
             yield searched
             return
         for start in range(0, len(self._table), _ROWS_AT_ONCE):
-            yield searched.encoding.sample(self._table.take(slice(start, start + _ROWS_AT_ONCE)))
+            yield searched.coder.sample(self._table.take(slice(start, start + _ROWS_AT_ONCE)))

@@ -1,46 +1,29 @@
-"""From a population's conditions to a few rules: add the best, improve the others, and repeat."""
+"""Grow a few rules: add the best one, improve the others, and repeat while that pays."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import count
 
 import numpy as np
 
-from parsimon.learners.regression.encoding import Accepted
 from parsimon.learners.regression.mixture import Mixture, fitted, settled
-from parsimon.learners.regression.prices import condition_prices
 from parsimon.learners.regression.refining import Refiner
-from parsimon.learners.regression.sharpening import sharpened
+from parsimon.learners.regression.sample import Accepted
+from parsimon.learners.stepwise import stepwise
 
-_CANDIDATES = 200
-_FROM_POPULATION, _FROM_NOTHING = 2, 2
-"""How many conditions of each origin are refined for each new rule."""
+_REFINED = 3
+"""How many single conditions are refined for each new rule."""
 _FITTED = 2
 """How many of those are tried with all the formulas fitted again."""
 _REVISITED = 2
 _PATIENCE = 2
-"""A rule may pay only once another joins it, so this many steps in a row may fail."""
+"""A rule may pay only once another joins it, so a move may add this many."""
 
 
-def compact(start: Mixture, evolved: Accepted, max_rules: int, max_tests: int) -> Iterator[Mixture]:
+def few_rules(start: Mixture, max_rules: int, max_tests: int) -> Iterator[Mixture]:
     """Yields the best mixture so far after each step, so that the caller may stop at any."""
-    sample = start.sample
-    pool = evolved[sample.tested(evolved).sum(axis=1) <= max_tests][:_CANDIDATES]
-    matched, prices = sample.matches(pool).astype(np.float64), condition_prices(sample, pool)
-    best = mixture = start
-    yield best
-    failures = turn = 0
-    while len(mixture) < max_rules and failures < _PATIENCE:
-        refiner = Refiner(mixture, max_tests)
-        promising = np.argsort(prices - refiner.gains(matched), kind="stable")[:_FROM_POPULATION]
-        grown = _grown(mixture, refiner, pool[promising])
-        if grown is None:
-            break
-        mixture = _revised(grown, len(grown) - 1, max_tests, may_drop=False)
-        for _ in range(min(_REVISITED, len(mixture) - 2)):
-            turn += 1
-            mixture = _revised(mixture, 1 + turn % max(len(mixture) - 2, 1), max_tests)
-        mixture = settled(mixture)
-        failures = 0 if mixture.score < best.score - 1 else failures + 1
-        yield (best := best if failures else mixture)
+    for best in stepwise(_Growth(max_rules, max_tests), start, least_gain=1):
+        yield best
     for rule in range(len(best) - 1, 0, -1):
         yield (best := _revised(best, rule, max_tests))
     if not best.matched[0].any():  # the ELSE rule is idle, and may do another's work
@@ -48,10 +31,32 @@ def compact(start: Mixture, evolved: Accepted, max_rules: int, max_tests: int) -
         yield min(best, *fewer, key=lambda each: each.score)
 
 
-def _grown(mixture: Mixture, refiner: Refiner, starts: Accepted) -> Mixture | None:
+@dataclass(frozen=True)
+class _Growth:
+    """The `Problem` of which rules to have."""
+
+    max_rules: int
+    max_tests: int
+    turns: Iterator[int] = field(default_factory=count)
+
+    def objective(self, mixture: Mixture) -> float:
+        return mixture.score
+
+    def moves(self, mixture: Mixture) -> Iterator[Mixture]:
+        for _ in range(min(_PATIENCE, self.max_rules - len(mixture))):
+            if (grown := _grown(mixture, Refiner(mixture, self.max_tests))) is None:
+                return
+            mixture = _revised(grown, len(grown) - 1, self.max_tests, may_drop=False)
+            for _ in range(min(_REVISITED, len(mixture) - 2)):
+                rule = 1 + next(self.turns) % max(len(mixture) - 2, 1)
+                mixture = _revised(mixture, rule, self.max_tests)
+            yield (mixture := settled(mixture))
+
+
+def _grown(mixture: Mixture, refiner: Refiner) -> Mixture | None:
     """With the best new rule, if any is possible."""
-    single = refiner.neighbours(mixture.sample.everything())[:_FROM_NOTHING]
-    proposals = map(refiner.refined, [*starts, *(each.condition for each in single)])
+    single = refiner.neighbours(mixture.sample.everything())[:_REFINED]
+    proposals = (refiner.refined(each.condition) for each in single)
     distinct = {
         each.condition.tobytes(): each
         for each in proposals
@@ -78,7 +83,7 @@ def _revised(mixture: Mixture, rule: int, max_tests: int, may_drop: bool = True)
         conditions = mixture.conditions.copy()
         conditions[rule] = condition
         mixture = fitted(mixture.sample, conditions, mixture.ridge)
-    return sharpened(mixture, rule)
+    return mixture
 
 
 def _without(mixture: Mixture, rule: int) -> Mixture:

@@ -1,22 +1,21 @@
-"""A table as the search sees it: levels for tests, and standardised numbers for formulas."""
+"""A table as the search sees it: bin codes for conditions, and standard scores for formulas."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from parsimon.data.bin_mapper import BinMapper, Bins, Codes
 from parsimon.data.table import NumericColumn, Table
-from parsimon.jit.bits import pack
-from parsimon.learners.rule_list.schema import Scale, Schema
-from parsimon.models.conditions import Condition
+from parsimon.models.conditions import Condition, condition_on
 from parsimon.models.formulas import Numbers, Range, Variable, feature_of, values_of
-from parsimon.xcs.conditions import Levels
 
 Accepted = NDArray[np.bool_]
-"""Shape (levels,) for one condition, or (conditions, levels)."""
+"""The codes that a condition accepts, of all features in a row. Several conditions are stacked."""
 
 
 class Standard(NamedTuple):
@@ -35,18 +34,14 @@ class Standard(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Encoding:
-    tested: tuple[str, ...]
-    """The features that rules may test."""
-    schema: Schema
-    """Their levels."""
+class RegressionCoder:
+    mapper: BinMapper
+    """Of the features that conditions may use."""
     variables: Mapping[Variable, Standard]
     ranges: Mapping[str, Range]
     target: Standard
-    pooling: Numbers
-    """Shape (1 + variables, columns of the design). Of many variables, the lesser share one."""
 
-    def sample(self, table: Table, real: int | None = None) -> "Sample":
+    def sample(self, table: Table, real: int | None = None) -> "RegressionRows":
         """All the rows are real, or the first `real` of them."""
         assert isinstance(table.target, NumericColumn)
         columns = {column.name: column for column in table.features}
@@ -55,26 +50,23 @@ class Encoding:
             design[:, at] = standard(
                 values_of(variable, columns[feature_of(variable)], self.ranges)
             )
-        design = design @ self.pooling
-        levels = self.schema.levels(table.select(self.tested))
-        targets = self.target(table.target.values)
-        return Sample(self, table, levels, design, targets, np.ones(len(table)), real or len(table))
-
-    def unpooled(self) -> "Encoding":
-        return replace(self, pooling=np.eye(len(self.pooling)))
+        codes = self.mapper.codes(table) + self.mapper.starts[:-1].astype(np.int32)
+        targets, trust = self.target(table.target.values), np.ones(len(table))
+        return RegressionRows(self, table, codes, design, targets, trust, real or len(table))
 
 
 @dataclass(frozen=True, eq=False)
-class Sample:
-    """Encoded rows. After the real ones may come some that are made up."""
+class RegressionRows:
+    """Encoded rows. After the real ones may come some that are synthetic."""
 
-    encoding: Encoding
+    coder: RegressionCoder
     table: Table
-    levels: Levels
+    codes: Codes
+    """Shape (rows, features), numbered in a row."""
     design: Numbers
     """Shape (rows, 1 + variables); the first column is 1."""
     targets: Numbers
-    weights: Numbers
+    trust: Numbers
     """1, but less for an outlier."""
     real: int
 
@@ -82,30 +74,32 @@ class Sample:
         return len(self.targets)
 
     @cached_property
+    def weights(self) -> Numbers:
+        return self.trust * self.table.row_weights
+
+    @cached_property
     def spans(self) -> list[slice]:
-        """The levels of each feature, the last of which is for a missing value."""
-        features = self.encoding.schema.features
-        return [slice(first, last + 1) for first, last in features[["first", "missing"]].tolist()]
+        """The codes of each feature, the last of which is for a missing value."""
+        return [slice(*each) for each in pairwise(self.coder.mapper.starts.tolist())]
 
     @property
-    def scales(self) -> tuple[Scale, ...]:
-        return self.encoding.schema.scales
+    def bins(self) -> tuple[Bins, ...]:
+        return self.coder.mapper.bins
 
     def everything(self) -> Accepted:
         return np.ones(self.spans[-1].stop, np.bool_)
 
     def tested(self, conditions: Accepted) -> NDArray[np.bool_]:
         """The last axis becomes the features: whether each is tested."""
-        return ~np.logical_and.reduceat(conditions, [span.start for span in self.spans], axis=-1)
+        return ~np.logical_and.reduceat(conditions, self.coder.mapper.starts[:-1], axis=-1)
 
     def matches(self, conditions: Accepted) -> NDArray[np.bool_]:
         """Shape (conditions, rows)."""
         matched = np.ones((len(conditions), len(self)), np.bool_)
         for rule, feature in np.argwhere(self.tested(conditions)).tolist():
-            matched[rule] &= conditions[rule][self.levels[:, feature]]
+            matched[rule] &= conditions[rule][self.codes[:, feature]]
         return matched
 
     def describe(self, condition: Accepted) -> Condition:
-        return self.encoding.schema.describe(
-            pack(condition), self.table.select(self.encoding.tested)
-        )
+        tested = np.flatnonzero(self.tested(condition))
+        return tuple(condition_on(self.bins[at], condition[self.spans[at]]) for at in tested)
