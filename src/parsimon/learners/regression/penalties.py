@@ -16,7 +16,7 @@ _MISSING_PENALTY = 1.0
 
 
 def penalties_on(bins: Bins, options: Accepted) -> Floats:
-    """The penalty of each of some tests of one feature. A set pays for how many like it there are."""
+    """For each of some tests of one feature. A set pays for how many like it there are."""
     known, missing = options[:, :-1], options[:, -1]
     inside = known.sum(axis=1)
     if bins.ordered:
