@@ -38,7 +38,7 @@ class Study(NamedTuple):
 
 def number_tables() -> Named:
     for path in sorted((data_folder() / "regression").glob("*.arff")):
-        yield path.stem, regression.load(path)
+        yield path.stem, regression.plain(path)
     yield from r_tables(NUMBERS)
 
 
