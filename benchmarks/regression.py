@@ -110,9 +110,7 @@ def compare(tables: Named) -> None:
     table = pd.DataFrame(results).T
     table.loc["all"] = [table[column].agg(SUMMARIES.get(column[1], "mean")) for column in table]
     print(table.to_string(float_format="%.3f"))
-    print(
-        "The last row has the median of the rules, the most terms and seconds, and means of the rest."
-    )
+    print("The last row has the median rules, the most terms and seconds, and means of the rest.")
 
 
 def scaling() -> None:

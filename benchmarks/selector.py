@@ -184,7 +184,7 @@ def main() -> None:
     if options.part == "numbers":
         paths = sorted((options.folder or data_folder() / "regression").glob("*.arff"))
         compare(
-            ((each.stem, regression.load(each)) for each in paths), Ridge(), at_own_size, at_sizes
+            ((each.stem, regression.plain(each)) for each in paths), Ridge(), at_own_size, at_sizes
         )
     elif options.part == "wide":
         compare(wide_tables(), LOGISTIC, beside_the_f_test)
