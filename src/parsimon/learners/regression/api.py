@@ -10,8 +10,8 @@ from parsimon.data.screening import screened
 from parsimon.data.table import NumericColumn, Table
 from parsimon.deadline import Deadline, Progress, no_progress
 from parsimon.errors import InputError, check_number
-from parsimon.evaluation.held_out import cross_validate
 from parsimon.evaluation.splitting import folds_of, sample_rows, targets_of
+from parsimon.evaluation.validation import cross_validate
 from parsimon.io.targets import for_task
 from parsimon.learners.regression.conformal import with_intervals
 from parsimon.learners.regression.ranges import range_notices
