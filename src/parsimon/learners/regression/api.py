@@ -4,13 +4,15 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from parsimon.data.bin_mapper import without_rare_categories
 from parsimon.data.columns import choose_columns
 from parsimon.data.screening import screened
 from parsimon.data.table import NumericColumn, Table
 from parsimon.deadline import Deadline, Progress, no_progress
 from parsimon.errors import InputError, check_number
-from parsimon.evaluation.splitting import folds_of, sample_rows, targets_of
+from parsimon.evaluation.splitting import Fold, folds_of, sample_rows, targets_of
 from parsimon.evaluation.validation import cross_validate
 from parsimon.io.targets import for_task
 from parsimon.learners.regression.conformal import with_intervals
@@ -66,11 +68,14 @@ def learn_regression_rules(
             ranges=training.ranges,
         ).measured(rows)
 
-    def errors(train: Table, test: Table, share: Deadline) -> Numbers:
-        own = RegressionTraining(train, settings, random_state, share)
+    def errors(fold: Fold, share: Deadline) -> Numbers:
+        own = RegressionTraining(some.take(fold.train), settings, random_state, share)
         own.run(no_progress, distil=False)
-        predicted = RegressionRules(**shape, rules=own.rules(), ranges=own.ranges).predict(test)
-        return abs(predicted - targets_of(test))
+        model, test = (
+            RegressionRules(**shape, rules=own.rules(), ranges=own.ranges),
+            some.take(fold.test),
+        )
+        return abs(model.predict(test) - targets_of(test))
 
     try:
         training.run(progress)
@@ -78,9 +83,10 @@ def learn_regression_rules(
             return model()
         some = rows.take(sample_rows(table.target.values, _ROWS_FOR_INTERVALS, random_state or 0))
         folds = folds_of(some, _FOLDS, random_state or 0)
-        held_out = cross_validate(errors, some, folds, deadline, at_least=0)
+        held_out = list(cross_validate(errors, folds, deadline, at_least=0))
     except KeyboardInterrupt:
         raise Interrupted(model()) from None
-    if not (held_out.results and held_out.complete):
+    if not held_out or len(held_out) < len(folds):
         return model()
-    return with_intervals(model(), some.take(held_out.rows), held_out.gathered())
+    tested = some.take(np.concatenate([fold.test for fold in folds]))
+    return with_intervals(model(), tested, np.concatenate(held_out))
