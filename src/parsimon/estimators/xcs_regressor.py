@@ -14,15 +14,15 @@ from parsimon.estimators.modelling import PARTS, ModelMixin
 class XCSRegressor(ModelMixin, RegressorMixin, BaseEstimator):
     """Learn rules such as `IF rooms > 6.9 THEN price = -21.4 + 8.9 × rooms` from a raw table.
 
-    XCSF evolves a population of such rules. Compaction then picks a few conditions, from the
-    population or grown test by test, refines them and fits their formulas together. A prediction
+    XCSF evolves a population of such rules. A few rules are then grown test by test, from the
+    rows and from what the population predicts, and their formulas are fitted together. A prediction
     is the mean of the rules that match, or the ELSE rule's if none does.
 
     Args:
         compact: If False, the whole population predicts. It is more accurate, but unreadable.
         max_rules: The most rules after compaction, the ELSE rule included.
         max_tests: The most columns that one of those rules tests.
-        max_terms: The most terms in its formula, beside the constant. By default, all that pay.
+        max_terms: The most terms in its formula, beside the constant. By default, 10.
         population_size: N, the most micro-classifiers.
         trials: The trials of XCSF, each on one row.
         ignore: Columns to set aside.

@@ -26,7 +26,7 @@ from parsimon.wording import option
 
 _FOLDS = 4
 _ROWS_FOR_INTERVALS = 4000
-_LEARNING_SHARE = 0.7
+_LEARNING_SHARE = 0.6
 """Of the time limit. The rest is for the intervals."""
 
 
@@ -40,7 +40,7 @@ def learn_regression_rules(
     intervals: bool = True,
     **options: Any,
 ) -> RegressionRules:
-    """`options` are the fields of `RegressionSettings`. `intervals` are worth a few more fits.
+    """`options` are the fields of `RegressionSettings`. `intervals` take four more fits.
 
     Ctrl-C raises `Interrupted`, with the model so far.
     """
@@ -70,7 +70,7 @@ def learn_regression_rules(
 
     def errors(fold: Fold, share: Deadline) -> Numbers:
         own = RegressionTraining(some.take(fold.train), settings, random_state, share)
-        own.run(no_progress, distil=False)
+        own.run(no_progress)
         model, test = (
             RegressionRules(**shape, rules=own.rules(), ranges=own.ranges),
             some.take(fold.test),

@@ -137,7 +137,7 @@ def _first_options(bins: Bins) -> tuple[Accepted, Floats]:
 def _with_missing(bins: Bins, sets: Accepted) -> Accepted:
     """Each proper set of known codes as a test; where values are missing, with those too."""
     sets = sets[sets.any(axis=1) & ~sets.all(axis=1)]
-    options = np.pad(sets, ((0, 0), (0, 1)))
+    options = np.hstack([sets, np.zeros((len(sets), 1), np.bool_)])
     if not bins.has_missing:
         return options
     missing = np.arange(bins.size + 1) == bins.size

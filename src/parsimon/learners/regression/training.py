@@ -33,6 +33,7 @@ _CELLS_SCREENED = 10_000_000
 _ROWS_AT_ONCE = 50_000
 _MOST_TERMS = 10
 _CLEARLY_LESS = 0.4
+"""Of the distilled rules' error: what rules from the real rows alone must come under."""
 _EVOLUTION_SHARE = 0.3
 """Of the time, where distillation follows."""
 
@@ -81,13 +82,12 @@ class RegressionTraining:
         self._population: WeightedRules | None = None
         self.complete = self._hurried = False
 
-    def run(self, progress: Progress, distil: bool = True) -> None:
-        """Without distillation, a small table takes a quarter of the time."""
+    def run(self, progress: Progress) -> None:
         settings = self._settings
         if not settings.compact:
             self._population = self._evolve(0.9, progress)
         elif settings.max_rules > 1:
-            for best in self._deadline.while_time_lasts(self._few_rules(progress, distil)):
+            for best in self._deadline.while_time_lasts(self._few_rules(progress)):
                 self._best, done = best, (1 - _EVOLUTION_SHARE) * len(best) / settings.max_rules
                 progress(_EVOLUTION_SHARE + done, counted(len(best), "rule"))
         is_cut = settings.compact and settings.max_rules > 1 and self._deadline.passed
@@ -114,15 +114,15 @@ class RegressionTraining:
         self._hurried = evolved.trials < settings.trials
         return tuned(self._linear, evolved)
 
-    def _few_rules(self, progress: Progress, distil: bool) -> Iterator[Mixture]:
+    def _few_rules(self, progress: Progress) -> Iterator[Mixture]:
         """The best mixture so far, again and again.
 
-        On a small table they are distilled from XCSF. Where there is hardly any noise, its own
-        errors would only mislead them: then rules from the real rows alone fit far better.
+        On a small table they are distilled from XCSF, which is worth 0.007 of R². Where there is
+        hardly any noise, its own errors only mislead: rules from the real rows fit far better.
         """
         linear, limits = self._linear, (self._settings.max_rules, self._settings.max_tests)
         alone = few_rules(linear, *limits)
-        if not (distil and is_small(linear.sample)):
+        if not is_small(linear.sample):
             yield from alone
             return
         teacher = self._evolve(_EVOLUTION_SHARE, progress)
