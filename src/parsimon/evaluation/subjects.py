@@ -15,7 +15,7 @@ _SUBJECTS = {
     *("animal", "mouse", "rat", "chick", "pig", "cow", "dog", "bird", "litter", "plant"),
     *("paciente", "sujeto", "cliente", "sujet", "proband", "kunde", "kunden", "patienten"),
 }
-_KEYS = {"id", "uid", "uuid", "guid", "pid", "mrn", "identifier"}
+_KEYS = {"id", "uid", "uuid", "guid", "pid", "hid", "mrn", "identifier"}
 _LABELS = {"no", "nr", "num", "number", "code", "key", "name", "unique", "hash"}
 _KINDS = {
     *("type", "category", "class", "status", "group", "level", "grade", "segment", "source"),
@@ -42,7 +42,7 @@ def find_subjects(table: Table, keep: Collection[str] = ()) -> Column | None:
 
 
 def _sureness(name: str) -> int:
-    """4 for `patient_id`, 3 for `id`, 2 for `patient`, 1 for `store_id`, and 0 for other names."""
+    """5 for `patient_id`, 4 for `id`, 3 for `patient_no`, 2 for `patient`, 1 for `store_id`."""
     words: set[str] = set()
     for word in name_words(name):
         ends = (end for end in _KEYS | _LABELS if word.removesuffix(end) in _SUBJECTS)
@@ -50,10 +50,10 @@ def _sureness(name: str) -> int:
         words |= {word.removesuffix(end), end} - {""}
     subject, key = bool(words & _SUBJECTS), bool(words & _KEYS)
     if others := words - _SUBJECTS - _KEYS - _LABELS:
-        return int(key and others.isdisjoint(_KINDS)) * (3 if subject else 1)
+        return int(key and others.isdisjoint(_KINDS)) * (4 if subject else 1)
     if subject:
-        return 4 if words - _SUBJECTS else 2
-    return 3 if key else int(words == {"name"})
+        return 5 if key else 3 if words & _LABELS else 2
+    return 4 if key else int(words in ({"name"}, {"nr"}))
 
 
 def _could_be_labels(column: Column) -> bool:
@@ -67,10 +67,10 @@ def _repeats_like_subjects(sizes: np.ndarray, sureness: int) -> bool:
     """Many values, some with several rows. A doubtful name needs more, and none that dominates."""
     if len(sizes) < _FEWEST or sizes.max() == 1:
         return False
-    if sureness > 2:
+    if sureness > 3 or (sureness == 3 and len(sizes) >= _MANY):  # a `child_no` can be a birth order
         return bool(3 * sizes.max() <= sizes.sum())
     if sizes.mean() < _ROWS_EACH:
         return False
     if len(sizes) < _MANY:
-        return sureness == 2 and bool(sizes.max() <= 1.25 * sizes.mean())
+        return sureness > 1 and bool(sizes.max() <= 1.25 * sizes.mean())
     return bool(sizes.max() <= 0.15 * sizes.sum())
