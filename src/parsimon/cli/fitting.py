@@ -83,6 +83,7 @@ class Fitted:
     validation: "Validation | None" = None
     interrupted: bool = False
     out: Path | None = None
+    leaks: list[str] = field(default_factory=list)
     doubts: list[str] = field(default_factory=list)
     """Why the figures may not hold."""
     keys: dict[str, Any] = field(default_factory=dict)
@@ -107,6 +108,13 @@ class _Procedure:
         except Interrupted as interruption:
             raise Interrupted(replace(interruption.model, parameters=parameters)) from None
         return replace(model, parameters=parameters)
+
+    def for_folds(self, model: "Model") -> "_Procedure":
+        """Without the inner folds that give the saved `model` its intervals or its threshold."""
+        spared: dict[str, Any] = {"intervals": False}
+        if decision := getattr(model, "decision", None):
+            spared = {"positive": decision.positive, "min_recall": None}
+        return replace(self, parameters=self.parameters | spared)
 
     def _columns(self, table: "Table") -> dict[str, Any]:
         from parsimon.feature_selection.choosing import choose_features
@@ -161,9 +169,7 @@ def _examine(fit: Fitted, procedure: _Procedure, folds: list[Any], options: FitO
 
     model, table, decision = fit.model, fit.table, getattr(fit.model, "decision", None)
     if folds:
-        if (share := flagged_share(model, table)) is not None and decision:
-            unset = {"positive": decision.positive, "min_recall": None}
-            procedure = replace(procedure, parameters=procedure.parameters | unset)
+        share, procedure = flagged_share(model, table), procedure.for_folds(model)
 
         def learn(rows: "Table", _deadline: Deadline) -> "Model":
             return flagging(share, procedure(rows), rows)
@@ -173,7 +179,7 @@ def _examine(fit: Fitted, procedure: _Procedure, folds: list[Any], options: FitO
             fit.doubts += decline_notices(learn, table, fit.validation.scores, decision)
     usable = table.select(choose_columns(table, options.ignore or (), options.keep or ()).names)
     leaks = find_leaks(usable, [each.name for each in model.reads], Deadline(options.time_limit))
-    fit.keys["leaks"] = [leak.column for leak in leaks]
+    fit.leaks = [leak.column for leak in leaks]
     fit.doubts += [leak.notice(model.target.name) for leak in leaks]
 
 
@@ -235,6 +241,7 @@ def _keys(fit: Fitted) -> dict[str, Any]:
         "out": fit.out and str(fit.out),
         **dict([_training_figure(fit)]),
         "held_out": validation and validation.to_dict(),
+        "leaks": fit.leaks,
         "selected": fit.selected,
         "reads": [column.name for column in model.reads],
         "ignored": model.ignored,

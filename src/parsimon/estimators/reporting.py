@@ -83,7 +83,7 @@ class Report:
 
     @cached_property
     def _text(self) -> str:
-        lines = [*report_lines(self._study), *self._study.partial]
+        lines = [*report_lines(self._study), *self._study.doubts, *self._study.partial]
         return "\n".join(map(printable, lines))
 
     def _repr_html_(self) -> str:

@@ -113,10 +113,14 @@ class TypicalTestorSelector(TableInputMixin, SelectorMixin, BaseEstimator):
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any = None, groups: Any = None) -> Self:
-        """`groups` gives each row's subject; a subject's rows stay in one fold."""
+        """`groups` gives each row's subject; a subject's rows stay in one fold.
+
+        It may name a column of `X`. With False, neither subjects nor copies are looked for.
+        """
         table, labels = self._table_for(self._task(), X, y)
-        settings = self._settings(labels, self._folds(table, labels, groups))
-        table = settings.with_roles(table, groups)
+        table = self._settings(labels, 2).with_roles(table, groups)
+        subjects = None if groups is None else table.groups
+        settings = self._settings(labels, self._folds(table, labels, subjects))
         encoded = settings.encode(table)
         separation = settings.separation(encoded, settings.terms(table, encoded))
         self.notices_ = [*encoded.notices, *separation.notices]

@@ -76,7 +76,7 @@ def _learn(table: Table, deadline: Deadline) -> Model:
     if isinstance(table.target, NumericColumn):
         from parsimon.learners.regression.api import learn_regression_rules  # it loads Numba
 
-        return learn_regression_rules(table, **options)
+        return learn_regression_rules(table, intervals=False, **options)
     from parsimon.learners.scorecard.training import learn_scorecard
 
     return learn_scorecard(table, **options)

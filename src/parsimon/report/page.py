@@ -18,7 +18,7 @@ from parsimon.report.figures import figure_svg
 from parsimon.report.score_plots import curve_figure, score_figure
 from parsimon.report.study.fitting import TIE, Answer
 from parsimon.report.study.steps import Study
-from parsimon.report.text import cautions, compared_sets, failure, leading_measures
+from parsimon.report.text import compared_sets, failure, leading_measures, random_remarks
 from parsimon.storage.atomic import PathLike, atomic_write
 from parsimon.storage.partial import PARTIAL_MARK
 from parsimon.wording import cost_text, counted, percent, printable, whole_percent
@@ -54,7 +54,7 @@ def render_page(study: Study, evaluator: str | None = None) -> str:
         fold_sizes=[len(fit.features) for fit in answer.fits],
         fold_kinds=Counter(fit.model.kind for fit in answer.fits),
         split=split_words(request.table),
-        cautions=cautions(study),
+        cautions=[*study.doubts, *random_remarks(study)],
         leaks={leak.column for leak in study.leaks},
         evaluator=evaluator or answer.found.evaluator,
         scoring=request.measure,

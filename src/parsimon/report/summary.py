@@ -38,7 +38,7 @@ def summary(study: Study) -> JsonDict:
             "ignored": encoded.ignored,
             "bins": encoded.bins,
             "complete": not study.partial,
-            "notices": [*study.shared_notices, *study.partial],
+            "notices": [*study.shared_notices, *study.doubts, *study.partial],
         }
     )
 

@@ -54,15 +54,13 @@ def failure(study: Study) -> str | None:
     return "No small set of features" if everything.runs[0].better_than_chance else "Nothing"
 
 
-def cautions(study: Study) -> list[str]:
-    """What a reader must know before trusting the recommendation."""
-    said = [*study.leak_notices, *study.decline]
-    if study.better_than_random is False and study.answer.scores.better_than_chance:
-        said.append(
-            "These features do no better than as many picked at random, as far as the held-out "
-            "rows can tell."
-        )
-    return said
+def random_remarks(study: Study) -> list[str]:
+    """A sentence, if the choice of features made no difference."""
+    said = (
+        "These features do no better than as many picked at random, as far as the held-out rows "
+        "can tell."
+    )
+    return [said] * (study.better_than_random is False and study.answer.scores.better_than_chance)
 
 
 def report_lines(study: Study) -> Iterator[str]:
@@ -83,7 +81,7 @@ def report_lines(study: Study) -> Iterator[str]:
     if study.test is not None:
         yield f"On your {counted(study.test.scores.rows, 'test row')}:"
         yield from _table(measures, {"chosen features": Baseline([study.test.scores])})
-    yield from cautions(study)
+    yield from random_remarks(study)
 
 
 def _table(measures: list[Measure], sets: dict[str, Baseline]) -> Iterator[str]:

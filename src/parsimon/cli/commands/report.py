@@ -112,7 +112,7 @@ def report(
     files = replace(files, out=placed(files.out, not study.partial), model=model)
     evaluator = None if settings.estimator is None else EVALUATORS[scoring.classifier]
     write_page(files.out, render_page(study, evaluator))
-    print_notices([*study.notices, *study.partial])
+    print_notices([*study.notices, *study.doubts, *study.partial])
     if json:
         print_json(summary(study) | {"classifier": scoring.classifier, "out": str(files.out)})
     else:

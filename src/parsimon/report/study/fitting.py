@@ -115,7 +115,7 @@ class Answer:
 
 
 def fit_fold(request: Request, fold: Fold, deadline: Deadline, *, final: bool) -> FoldFit:
-    """Only a `final` model, which may be handed over, takes the time to set its own threshold."""
+    """Only a `final` model, which may be handed over, gets a threshold or intervals of its own."""
     rows = request.table.take(fold.train)
     found = choose_features(
         rows, request.settings, deadline=deadline.share(_FEATURES_SHARE), n_jobs=1
@@ -175,7 +175,8 @@ def _learn(
             "min_recall": decision.min_recall if final else None,
         }
     rows = rows.select(features).take(sample_rows(targets_of(rows), request.most_rows, seed))
-    model = _learner(kind)(rows, time_limit=deadline.as_limit(_LEAST_SECONDS), **parameters)
+    more = {"intervals": final} if decision is None else {}
+    model = _learner(kind)(rows, time_limit=deadline.as_limit(_LEAST_SECONDS), **parameters, **more)
     model = replace(model, names=table.names, named=table.named)
     return replace(model, parameters=parameters | {"ignore": model.ignored})
 

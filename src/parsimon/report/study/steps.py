@@ -90,14 +90,14 @@ class Study:
         return measure.sign * random < own.low
 
     @property
-    def leak_notices(self) -> list[str]:
-        return [leak.notice(self.answer.model.target.name) for leak in self.leaks]
+    def doubts(self) -> list[str]:
+        """Why the figures may not hold."""
+        return [*(leak.notice(self.model.target.name) for leak in self.leaks), *self.decline]
 
     @property
     def notices(self) -> list[str]:
         answer = self.answer
         notices = [*answer.request.table.notices, *answer.model.notices, *answer.found.remarks]
-        notices += [*self.leak_notices, *self.decline]
         return list(dict.fromkeys([*notices, *(self.test.notices if self.test else ())]))
 
     @property
