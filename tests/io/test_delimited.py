@@ -61,8 +61,9 @@ def test_reads_as_the_clean_file_without_a_notice(read, form):
 @pytest.mark.parametrize("form", ["clean", "quotes", "blank rows", "spaces round quotes"])
 def test_blocks_join_up(read, monkeypatch, form):
     whole = read(SAME[form])
-    monkeypatch.setattr(delimited, "_BLOCK_CHARACTERS", 5)
-    monkeypatch.setattr(grid, "_BLOCK_CELLS", 1)
+    monkeypatch.setattr(delimited, "_BLOCK_BYTES", 64)
+    monkeypatch.setattr(delimited, "_BLOCK_BYTES_A_COLUMN", 1)
+    monkeypatch.setattr(grid, "_GROUP_CELLS", 1)
     parts = read(SAME[form])
     assert contents(parts) == EXPECTED
     assert parts.row_numbers.tolist() == whole.row_numbers.tolist()
@@ -148,7 +149,7 @@ def test_refusals_name_the_cause(read, content, options, message):
 
 def test_two_stray_quotes_that_swallow_a_row_are_pointed_out(read):
     table = read('a,b,class\n1,2,x\n3,4,"y\n5,6,y"\n')
-    assert notice(table, "line 3", "stray quotes")
+    assert notice(table, "row 3", "stray quotes")
 
 
 def test_a_missing_file_gets_the_nearest_name(save, tmp_path):

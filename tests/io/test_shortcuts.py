@@ -18,20 +18,17 @@ from parsimon.data.table import ranked
 from parsimon.data.texts import SPACES
 from parsimon.io.cells import PlainNumbers, TextCells
 from parsimon.io.exact import encode_exactly
-from parsimon.io.formats import delimited
-from parsimon.io.formats.tidy_lines import UntidyError, split_lines
+from parsimon.io.formats.delimited import split_cells
 from parsimon.io.kinds.deciding import ColumnTyper
-from parsimon.io.layout import finding, spans
+from parsimon.io.layout import grid
 from parsimon.io.raw import ReadSettings
 from parsimon.io.reading import read_raw
-from parsimon.io.spelling import arrays as text_arrays
-from parsimon.io.spelling import arrow_arrays
 from tests.io.contents import contents
 
 KINDS = [
     ["0", "1", "2", "17", "123456789012345", "", "?"],
     ["1", "-2", "+3", "1.5", ".5", "5.", "1e3", "-0", "0.25", "NA", "-"],
-    ["1.234", "2.500", "7", "-1.000"],
+    ["1.234", "2.500", "7", "-1.000", "1.1", "1.10", "1.9"],
     ["a", "b", "c d", "é", "", "?"],
     ["1,5", "1.234.567", "1,234", "２．５", "3 kg", "(5)"],
     ["007", "1234567890123456789", "inf", "nan", "1e999", "1_0", "٣", "2024-01-02", "A", "None"],
@@ -71,30 +68,23 @@ def outcome(path, options):
     return contents(table), [astuple(each.spelling) for each in table.columns], table.notices
 
 
-def refuse(*_):
-    raise UntidyError
-
-
-def as_text(cells, _gaps):
-    return [TextCells.of(cells[at].texts()) for at in range(len(cells))]
+def as_text(group, count, _missing):
+    height = len(group) // count
+    return [TextCells.of(group[at * height : (at + 1) * height]) for at in range(count)]
 
 
 @given(tables(), OPTIONS)
 @example('a,b,c\n1.234,"1,5",x\n2.500,"2,25",y\n', {})
 @example("a,b,c\n1.234,1.234.567,x\n2.500,7,y\n", {})
 @example("a,b,c\n?,1,x\n?,2,y\n3,3,\n", {})
-def test_shortcuts_and_arrow_change_nothing(save, text, options):
+def test_shortcuts_change_nothing(save, text, options):
     path = save(text)
     fast = outcome(path, options)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(spans, "_MANY_BYTES", 0)
-        patch.setattr(spans, "_MANY_CELLS", 1)
-        patch.setattr(text_arrays, "MANY_TEXTS", 1)
-        patch.setattr(arrow_arrays, "MANY_TEXTS", 0)
+        patch.setattr(grid, "_GROUP_CELLS", 1)
         assert outcome(path, options) == fast
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(delimited, "split_lines", refuse)
-        patch.setattr(finding, "sort_columns", as_text)
+        patch.setattr(grid, "split_columns", as_text)
         patch.setattr(ColumnTyper, "_plain", lambda *_: None)
         assert outcome(path, options) == fast
 
@@ -107,15 +97,19 @@ def test_clean_columns_do_take_the_shortcut(save):
 @given(st.text('ab,,"" \t\n\xa0é', max_size=14))
 @example('"a,""b""",," c "\n')
 @example("a," + " " * 60 + "b")
-def test_tidy_lines_split_as_csv_does(text):
+@example('a\n\n"b\n\n",a\n\nb,a,a')
+def test_cells_are_parted_as_csv_parts_them(text):
     try:
-        cells, lengths = split_lines(text, ",")
-    except UntidyError:
-        assert '"' in text
+        rows = list(csv.reader(io.StringIO(text or "\n"), strict=True, skipinitialspace=True))
+    except csv.Error:
+        if '" ' not in text:  # spaces after a closing quote are let pass
+            with pytest.raises(InputError, match="quote"):
+                split_cells(text.encode(), "text", ",", [])
         return
-    rows = [row or [""] for row in csv.reader(io.StringIO(text or "\n"), strict=True)]
-    assert lengths.tolist() == list(map(len, rows))
-    assert cells.tolist() == [cell.strip(SPACES) for row in rows for cell in row]
+    found = split_cells(text.encode(), "text", ",", [])
+    assert found.lengths.tolist() == list(map(len, rows)) or not text
+    for at, row in enumerate(rows):
+        assert found.row(at, len(row)) == [cell.strip(SPACES) for cell in row]
 
 
 @given(
@@ -160,7 +154,17 @@ def test_exact_encoding_keeps_every_column_and_every_difference(save):
 )
 def test_a_small_text_file_loads_no_heavy_library(save, reading):
     path = save("age,dose,seen,class\n10-19,1.5 kg,2024-01-02,x\n20-29,NA,2024-01-03,y\n")
-    heavy = {"pandas", "pyarrow", "numba", "parsimon.jit", "python_calamine", "sklearn", "scipy"}
+    heavy = {
+        "pandas",
+        "pyarrow",
+        "chardet",
+        "numba",
+        "parsimon.jit",
+        "python_calamine",
+        "sklearn",
+        "scipy",
+    }
+    heavy -= {"pyarrow"} if "read_table" in reading else set()
     script = f"import sys; path = sys.argv[1]; {reading}; print(*{heavy} & set(sys.modules))"
     done = subprocess.run([sys.executable, "-c", script, path], capture_output=True, check=True)
     assert done.stdout.split() == []

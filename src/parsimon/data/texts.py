@@ -79,7 +79,7 @@ def loose_spelling(text: str) -> str:
 
 def loose_name(name: str) -> str:
     """The same for `Blood pressure`, `blood_pressure` and R's `Blood.pressure`."""
-    return re.sub(r"[_.()/-]", "", loose_spelling(name)) or name
+    return re.sub(r"[_.()/-]", "", loose_spelling(_without_guard(name))) or name
 
 
 def truth_in(text: str) -> bool | None:

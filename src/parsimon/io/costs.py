@@ -9,10 +9,10 @@ from parsimon.data.table import Spelling
 from parsimon.errors import InputError
 from parsimon.io.cells import cell_texts
 from parsimon.io.kinds.numbers import NumberReader
+from parsimon.io.numerals import numbers_in
 from parsimon.io.raw import RawTable, ReadSettings
 from parsimon.io.reading import read_raw
-from parsimon.io.spelling.arrays import texts_of
-from parsimon.io.spelling.numerals import numbers_in
+from parsimon.io.strings import Texts
 from parsimon.storage.atomic import PathLike
 from parsimon.wording import quoted
 
@@ -91,7 +91,7 @@ def _amounts(texts: list[str], raw: RawTable) -> list[float]:
     if raw.delimiter == ",":  # where a quoted 1,200 is a thousand and more
         return numbers_in(texts).tolist()
     reader = NumberReader(delimiter=raw.delimiter)
-    values, _, guess = reader.numbers(texts_of(texts), Spelling(literal=True))
+    values, _, guess = reader.numbers(Texts.of(texts), Spelling(literal=True))
     if guess:
         raise InputError(
             f"The cost column of {raw.source} is ambiguous: it {guess} Write the costs with one "

@@ -16,10 +16,9 @@ from parsimon.io.assembly import assemble
 from parsimon.io.cells import Cells, TextCells, declared_categories
 from parsimon.io.kinds.ordered import FEWEST_RANKS, ranks
 from parsimon.io.limits import check_shape
+from parsimon.io.numerals import EXACT_INTEGERS
 from parsimon.io.raw import RawTable, ReadSettings
-from parsimon.io.spelling.arrays import texts_of
-from parsimon.io.spelling.arrow_arrays import ArrowTexts
-from parsimon.io.spelling.numerals import EXACT_INTEGERS
+from parsimon.io.strings import Texts
 from parsimon.wording import as_names, counted, quoted
 
 _UNKNOWN_TO_ARROW = ("Int128", "UInt128", "Object")
@@ -72,8 +71,7 @@ def frame_columns(data: Any, source: str) -> RawTable:
 
 def _text_cells(values: Iterable[Any], nominal: bool = False) -> TextCells:
     texts = [cell_text(value).strip(SPACES) for value in values]
-    texts = [it if it.isascii() else it.encode(errors="backslashreplace").decode() for it in texts]
-    return TextCells.of(texts_of(texts), nominal)
+    return TextCells.of(Texts.of(texts), nominal)
 
 
 def _categories(levels: Iterable[Any], codes: np.ndarray, ordered: bool) -> TextCells:
@@ -182,11 +180,13 @@ def _arrow_cells(column: pa.ChunkedArray) -> Cells:
         return _array_cells(column.to_numpy())
     if pa.types.is_integer(kind) or kind in (pa.string(), pa.large_string(), pa.string_view()):
         texts = pc.fill_null(column.cast(pa.string()), "").combine_chunks()
-        return TextCells.of(ArrowTexts(pc.utf8_trim(texts, SPACES)))
+        return TextCells.of(Texts(texts).trimmed())
     if pa.types.is_dictionary(kind):
         whole = column.combine_chunks()
         codes = whole.indices.cast(pa.int32()).fill_null(-1).to_numpy()
         return _categories(whole.dictionary.to_pylist(), codes, kind.ordered)
+    if getattr(kind, "extension_name", "").startswith("pandas."):  # periods and intervals
+        return _text_cells(column.to_pandas())
     if kind == pa.month_day_nano_interval():
         return _text_cells(
             it and f"{it[0]} months {it[1]} days {it[2] / 1e9:f} s" for it in column.to_pylist()

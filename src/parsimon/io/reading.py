@@ -9,8 +9,14 @@ from parsimon.data.table import Table
 from parsimon.errors import InputError, check_choice
 from parsimon.io.assembly import assemble
 from parsimon.io.formats.delimited import split_cells
-from parsimon.io.formats.signatures import NOT_READ, binary_format, is_arff, is_libsvm
-from parsimon.io.formats.sources import decode, read_bytes, source_name
+from parsimon.io.formats.sources import (
+    NOT_READ,
+    as_utf8,
+    binary_format,
+    read_bytes,
+    source_name,
+    text_format,
+)
 from parsimon.io.layout.finding import find_table, unskipped
 from parsimon.io.layout.grid import Grid
 from parsimon.io.raw import RawTable, ReadSettings
@@ -102,15 +108,24 @@ def _contents(path: Any, settings: ReadSettings, notices: list[str]) -> Grid | R
         from parsimon.io.formats.parquet import read_parquet_folder
 
         return read_parquet_folder(Path(path), source)
-    data = read_bytes(path)
-    form = binary_format(data)
+    # Held in a list, the bytes of a large file can go as soon as its cells are parted.
+    content = [read_bytes(path)]
+    form = binary_format(content[0])
     if settings.sheet is not None and form != "workbook":
         raise InputError(f"{source} is not a workbook, so {option('sheet')} does not apply.")
     if form:
-        return _binary(data, form, source, settings, notices)
-    text = decode(data, settings.encoding, source, notices)
-    del data  # a large file is held in one form at a time
-    return _text(text, source, settings, notices)
+        return _binary(content[0], form, source, settings, notices)
+    content.append(as_utf8(content.pop(), settings.encoding, source, notices))
+    form = text_format(content[0])
+    if form == "arff":
+        from parsimon.io.formats.arff import read_arff
+
+        return read_arff(content.pop().decode(), source, notices)
+    if form == "libsvm" and settings.delimiter is None:
+        from parsimon.io.formats.libsvm import read_libsvm
+
+        return read_libsvm(content[0], source, settings.wanted, notices)
+    return split_cells(content.pop(), source, settings.delimiter, notices)
 
 
 def _binary(
@@ -128,19 +143,7 @@ def _binary(
         return read_parquet(data, source)
     from parsimon.io.formats.statistical import read_statistical
 
-    return read_statistical(data, form, source, settings.encoding)
-
-
-def _text(text: str, source: str, settings: ReadSettings, notices: list[str]) -> Grid | RawTable:
-    if is_arff(text):
-        from parsimon.io.formats.arff import read_arff
-
-        return read_arff(text, source, notices)
-    if settings.delimiter is None and is_libsvm(text):
-        from parsimon.io.formats.libsvm import read_libsvm
-
-        return read_libsvm(text, source, settings.wanted, notices)
-    return split_cells(text, source, settings.delimiter, notices)
+    return read_statistical(data, form, source, settings)
 
 
 def _without_rows(raw: RawTable, settings: ReadSettings) -> RawTable:

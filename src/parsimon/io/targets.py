@@ -13,7 +13,7 @@ from parsimon.data.texts import MISSING_AMONG_NUMBERS
 from parsimon.errors import InputError, check_choice
 from parsimon.io.kinds.numbers import NumberReader
 from parsimon.io.kinds.ordered import measured_scale
-from parsimon.io.spelling.arrays import texts_of
+from parsimon.io.strings import Texts
 from parsimon.wording import counted, listed, named, option, quoted
 
 TASKS = ("classification", "regression")
@@ -142,9 +142,9 @@ def _parsed(target: NominalColumn, notices: list[str]) -> tuple[NDArray[np.float
     texts = list(target.categories)
     if set(texts) <= {"True", "False"}:
         texts = [str(int(text == "True")) for text in texts]
-    numbers, spelling, guess = NumberReader().numbers(texts_of(texts), target.spelling)
+    numbers, spelling, guess = NumberReader().numbers(Texts.of(texts), target.spelling)
     if 2 * np.isnan(numbers).sum() > len(texts) and (scale := measured_scale(texts, spelling)):
-        numbers, spelling, guess = NumberReader().numbers(texts_of(texts), scale)
+        numbers, spelling, guess = NumberReader().numbers(Texts.of(texts), scale)
     if guess:
         notices.append(f"The target {quoted(target.name)} {guess}")
     values = np.append(numbers, np.nan)[target.codes]

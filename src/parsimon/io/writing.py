@@ -4,20 +4,23 @@ import codecs
 import csv
 import re
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from parsimon.data.table import Table
+from parsimon.data.bands import bound_side
+from parsimon.data.table import Column, NominalColumn, Table
 from parsimon.storage.atomic import PathLike, atomic_write
 from parsimon.wording import number_text
 
-_FORMULA = re.compile(r"\s*(?:[=@]|[+-](?!(?:(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?)?\Z))")
+_FORMULA = re.compile(r"'*\s*(?:[=@]|[+-](?!(?:(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?)?\Z))")
 
 
 def write_csv(path: PathLike, header: Sequence[str], rows: Iterable[Iterable[Any]]) -> None:
     """Write UTF-8 text, whole or not at all. None and NaN become empty cells."""
+    dialect = "excel-tab" if Path(path).suffix.lower() == ".tsv" else "excel"
     with atomic_write(path) as file:
-        writer = csv.writer(codecs.getwriter("utf-8")(file, "backslashreplace"))
+        writer = csv.writer(codecs.getwriter("utf-8")(file, "backslashreplace"), dialect)
         writer.writerow(map(_safe_cell, header))
         writer.writerows(map(_safe_cell, row) for row in rows)
 
@@ -26,7 +29,7 @@ def write_columns(path: PathLike, table: Table, names: Iterable[str]) -> None:
     """Write the named features, then the class if there is one."""
     chosen = table.select(names)
     columns = [*chosen.features, *filter(None, [chosen.target])]
-    rows = zip(*(column.texts() for column in columns), strict=True)
+    rows = zip(*map(_cells_of, columns), strict=True)
     write_csv(path, [column.name for column in columns], rows)
 
 
@@ -41,7 +44,19 @@ def guarded(text: str) -> str:
 
 
 def unguarded(text: str) -> str:
-    return text[1:] if text.startswith("'") and _FORMULA.match(text[1:]) else text
+    """The inverse of `guarded`, but for a text in single quotes, such as '+'."""
+    return text[1:] if text.startswith("'") and _FORMULA.match(text) and text[-1] != "'" else text
+
+
+def _cells_of(column: Column) -> list[str]:
+    """Texts that read back as the same values: with their unit, and a labelled number bare."""
+    spelling = column.spelling
+    if isinstance(column, NominalColumn) or spelling.scale:
+        return column.texts()
+    bounds = tuple(pair for pair in spelling.labels if bound_side(pair[0]))
+    texts = replace(column, spelling=replace(spelling, labels=bounds)).texts()
+    written, unit = {"", *dict(bounds)}, f" {spelling.unit}".rstrip()
+    return [text if text in written else text + unit for text in texts]
 
 
 def _safe_cell(cell: Any) -> str:

@@ -14,10 +14,10 @@ from parsimon.io.raw import RawTable
 _NAME = re.compile(r"x([0-9]{1,9})")
 
 
-def read_libsvm(text: str, source: str, wanted: Iterable[str], notices: list[str]) -> RawTable:
+def read_libsvm(data: bytes, source: str, wanted: Iterable[str], notices: list[str]) -> RawTable:
     """Index 3 is the column x3. One that is `wanted` is there even if no row mentions it."""
     try:
-        matrix, labels = load_svmlight_file(io.BytesIO(text.encode()), zero_based=True)
+        matrix, labels = load_svmlight_file(io.BytesIO(data), zero_based=True)
     except (ValueError, OverflowError) as error:
         raise InputError(
             f"Cannot read {source} as LIBSVM, with one label a row: {error}"
@@ -28,7 +28,9 @@ def read_libsvm(text: str, source: str, wanted: Iterable[str], notices: list[str
     check_shape(len(labels), width, source)
     matrix.resize(len(labels), width)
     lines = [
-        number for number, line in enumerate(text.split("\n"), 1) if line.partition("#")[0].strip()
+        number
+        for number, line in enumerate(data.split(b"\n"), 1)
+        if line.partition(b"#")[0].strip()
     ]
     names = [*(f"x{index}" for index in range(first, width)), "label"]
     columns = [*matrix.T.tocsr()[first:].toarray(), labels]

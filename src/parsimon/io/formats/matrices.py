@@ -9,9 +9,9 @@ from parsimon.errors import InputError
 from parsimon.io.assembly import distinct_names
 from parsimon.io.cells import TextCells
 from parsimon.io.formats.delimited import find_delimiter, split_cells
-from parsimon.io.layout.grid import Grid
-from parsimon.io.layout.headers import Rows, count_titles, counts_up
-from parsimon.io.spelling.numerals import numbers_in
+from parsimon.io.layout.grid import Grid, Rows
+from parsimon.io.layout.headers import count_titles, counts_up
+from parsimon.io.numerals import numbers_in
 from parsimon.wording import counted, named, quoted
 
 _SHAPE = re.compile(r"\s*+([0-9]{1,9})[\s,;x]++([0-9]{1,9})[ \t,;]*+(?=\n)")
@@ -25,13 +25,13 @@ def split_matrix(text: str, source: str, notices: list[str]) -> tuple[list[str],
     Cells are parted as in a table, or not at all. Above them may stand the names of the columns,
     or the numbers of rows and columns; and left of them the names of the rows.
     """
-    text = _RUN_OF_BITS.sub(lambda run: " ".join(run[1]), _without_shape(text, source))
-    grid = split_cells(text, source, find_delimiter(text, source) or " ", notices)
+    data = _RUN_OF_BITS.sub(lambda run: " ".join(run[1]), _without_shape(text, source)).encode()
+    grid = split_cells(data, source, find_delimiter(data, source) or " ", notices)
     rows = np.flatnonzero(grid.filled)
     if not len(rows):
         raise InputError(f"There are no rows in {source}: it is empty.")
     names, rows = _header(grid, rows, notices)
-    columns = [TextCells.of(grid.cells[at, rows].texts()) for at in range(len(names))]
+    columns = [TextCells.of(grid.cells(rows, range(at, at + 1))) for at in range(len(names))]
     used = [at for at, cells in enumerate(columns) if names[at] or cells.texts.tolist() != [""]]
     if len(used) > 1 and _names_rows(columns[used[0]], names[used[0]], any(names)):
         used.pop(0)

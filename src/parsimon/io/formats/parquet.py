@@ -17,6 +17,12 @@ from parsimon.wording import named
 
 # Spark's old timestamps overflow nanoseconds, and 9999-12-31 is a usual one.
 _TIME_UNIT = "us"
+_VERSIONED = {
+    "a Delta": "_delta_log",
+    "a Hudi": ".hoodie",
+    "an Iceberg": "metadata/*.metadata.json",
+    "a Paimon": "snapshot/snapshot-*",
+}
 
 
 def read_parquet(data: bytes, source: str) -> RawTable:
@@ -30,13 +36,11 @@ def read_parquet_folder(folder: Path, source: str) -> RawTable:
     """A sub-folder called KEY=VALUE gives its rows one more column."""
     from pyarrow import dataset
 
-    if (folder / "_delta_log").exists():
-        raise InputError(
-            f"{source} is a Delta table, whose files hold deleted rows too. Export it as Parquet."
-        )
     form = dataset.ParquetFileFormat(coerce_int96_timestamp_unit=_TIME_UNIT)
     with _refusing(f"Cannot read the Parquet files in {source}"):
-        if not _starts_with_parquet(folder):
+        first = _first_file(folder)
+        _refuse_versioned([folder, *(first or folder).resolve().parents], source)
+        if not first or not _is_parquet(first):
             raise InputError(f"{source} is a directory, and not one of Parquet files. Name a file.")
         found = dataset.dataset(folder, format=form, partitioning="hive")
         files = list(found.get_fragments())
@@ -54,14 +58,26 @@ def read_parquet_folder(folder: Path, source: str) -> RawTable:
     return raw
 
 
-def _starts_with_parquet(folder: Path) -> bool:
-    """Judged by one file, so that a home folder is not listed whole. Arrow skips the same names."""
+def _first_file(folder: Path) -> Path | None:
+    """A folder is judged by it, so that a home is not listed whole. Arrow skips the same names."""
     for path in folder.rglob("*"):
-        hidden = any(part[0] in "._" for part in path.relative_to(folder).parts)
-        if not hidden and path.is_file():
-            with path.open("rb") as file:
-                return file.read(4) == b"PAR1"
-    return False
+        if path.is_file() and not any(part[0] in "._" for part in path.relative_to(folder).parts):
+            return path
+    return None
+
+
+def _is_parquet(path: Path) -> bool:
+    with path.open("rb") as file:
+        return file.read(4) == b"PAR1"
+
+
+def _refuse_versioned(folders: list[Path], source: str) -> None:
+    for kind, mark in _VERSIONED.items():
+        if any(any(folder.glob(mark)) for folder in folders):
+            raise InputError(
+                f"{source} belongs to {kind} table, whose files hold old and deleted rows too. "
+                "Export it as Parquet."
+            )
 
 
 @contextmanager
@@ -85,7 +101,14 @@ def _columns(table: pa.Table, keys: list[str], source: str) -> RawTable:
     table.validate(full=True)
     about = table.schema.pandas_metadata or {}
     kinds = {each["field_name"]: each["pandas_type"] for each in about.get("columns", [])}
-    raw = frame_columns(_in_order(table, about.get("index_columns", []), [*kinds], keys), source)
+    index = about.get("index_columns", [])
+    for each in index:  # a RangeIndex is kept in the metadata alone
+        if isinstance(each, dict) and each["name"] is not None:
+            numbers = range(each["start"], each["stop"], each["step"])
+            if len(numbers) == len(table) and str(each["name"]) not in table.column_names:
+                table = table.append_column(str(each["name"]), pa.array(numbers, pa.int64()))
+                index = [str(each["name"])]
+    raw = frame_columns(_in_order(table, index, [*kinds], keys), source)
     for at, name in enumerate(raw.names):
         if kinds.get(name) == "categorical":  # Parquet itself keeps that only for text
             raw.columns[at] = declared_categories(raw.columns[at])

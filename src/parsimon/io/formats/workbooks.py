@@ -18,9 +18,9 @@ from python_calamine import (
 
 from parsimon.data.texts import cell_text, loose_name
 from parsimon.errors import InputError, suggestion
-from parsimon.io.formats.merged_cells import Range, merged_in_open_document
-from parsimon.io.formats.signatures import ZIP
-from parsimon.io.layout.grid import Grid, in_blocks, make_grid
+from parsimon.io.formats.sheet_styles import Range, column_number, styles_of
+from parsimon.io.formats.sources import ZIP
+from parsimon.io.layout.grid import Grid, grid_of_rows
 from parsimon.io.layout.headers import count_titles, usual
 from parsimon.io.limits import check_limit, check_shape
 from parsimon.io.raw import ReadSettings
@@ -34,6 +34,7 @@ _DAMAGE = (
     EOFError,
     OSError,
     ParseError,
+    LookupError,
     RuntimeError,
     ValueError,
 )
@@ -63,8 +64,10 @@ def read_sheet(data: bytes, source: str, settings: ReadSettings, notices: list[s
         others = [name for name in _in_view(book) if name != sheet.name]
         if others and not _promise(sheet, source, settings).complete:  # for the refusal to come
             source = f"the sheet {quoted(sheet.name)} of {source} (which also has {listed(others)})"
-        merged = sheet.merged_cell_ranges or merged_in_open_document(data, sheet.name)
-        return _grid(_rows(sheet, merged, source), settings, source)
+        merged, in_percent = styles_of(data, sheet.name)
+        grid = _grid(_rows(sheet, sheet.merged_cell_ranges or merged, source), settings, source)
+        grid.percents = in_percent
+        return grid
     except InputError:
         raise
     except _DAMAGE as error:
@@ -88,8 +91,7 @@ def _extent(sheet: bytes) -> tuple[int, int]:
     for cell in _FILLED_CELL.finditer(sheet):
         letters.add(cell[1])
         rows = max(rows, int(cell[2]))
-    last = max(letters, key=lambda each: (len(each), each), default=b"")
-    return rows, sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(last[::-1]))
+    return rows, max(map(column_number, letters), default=0)
 
 
 def _named(book: CalamineWorkbook, name: str, source: str) -> CalamineSheet:
@@ -167,4 +169,4 @@ def _grid(rows: list[list[Any]], settings: ReadSettings, source: str) -> Grid:
         [number_text(it).replace(".", mark) if type(it) is float else cell_text(it) for it in row]
         for row in rows
     )
-    return make_grid(in_blocks(texts), source)
+    return grid_of_rows(texts, source)

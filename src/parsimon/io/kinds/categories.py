@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from parsimon.data.table import MISSING
 from parsimon.data.texts import ALWAYS_MISSING, loose_spelling
 from parsimon.io.cells import TextCells
-from parsimon.io.kinds.doubts import Doubts
+from parsimon.io.raw import Doubts
 from parsimon.wording import listed, option
 
 _WHOLE_FLOAT = re.compile(r"-?(0|[1-9][0-9]*)\.0")
@@ -23,7 +23,7 @@ _NO_WORD = re.compile(r"\d|(?i:^[+-]?(inf|infinity|nan)$)")
 def categories_of_text(
     name: str, cells: TextCells, missing: NDArray[np.bool_], merge_spellings: bool, doubts: Doubts
 ) -> tuple[NDArray[np.int32], tuple[str, ...]]:
-    """The codes and the categories. `missing` tells, for each distinct text, if it marks a gap."""
+    """The codes and the categories. `missing` tells, for each distinct text, if it is missing."""
     texts = [
         "" if absent else _without_point_zero(text)
         for text, absent in zip(cells.texts.tolist(), missing.tolist(), strict=True)
@@ -60,7 +60,7 @@ def categories_of_words(
 
 
 def _without_point_zero(text: str) -> str:
-    """Programs write the code 1 as 1.0 once its column has a gap. It is the same category."""
+    """Programs write the code 1 as 1.0 once a cell of its column is empty. It is the same one."""
     return text[:-2] if text.endswith(".0") and _WHOLE_FLOAT.fullmatch(text) else text
 
 

@@ -15,14 +15,12 @@ from parsimon.data.durations import time_unit
 from parsimon.data.identifiers import is_identifier
 from parsimon.data.table import PLAIN, Column, NominalColumn, NumericColumn, Spelling
 from parsimon.data.texts import is_no_answer
-from parsimon.io.cells import PlainNumbers, TextCells
+from parsimon.io.cells import TextCells, WrittenCells, declared_categories
 from parsimon.io.kinds.categories import categories_of_text, categories_of_words
-from parsimon.io.kinds.doubts import Doubts
-from parsimon.io.kinds.numbers import NumberReader, Numbers
+from parsimon.io.kinds.numbers import NumberReader, Numbers, code_among, twin_numerals
 from parsimon.io.kinds.ordered import FEWEST_RANKS, band_scale, measured_scale, values_on
-from parsimon.io.raw import RawTable, ReadSettings
-from parsimon.io.spelling.missing import Marks, MissingMarkers
-from parsimon.io.spelling.numerals import EXACT_INTEGERS, Numerals
+from parsimon.io.numerals import Marks, MissingMarkers, Numerals
+from parsimon.io.raw import Doubts, RawTable, ReadSettings
 from parsimon.wording import listed, named, number_text, option, quoted
 
 _STRAY_SHARE = 0.1
@@ -68,6 +66,9 @@ class ColumnTyper:
             names[at] for at, model in models.items() if _is_read_by_text(model)
         } - self._forced_numeric
         for at in positions:
+            if isinstance(models[at], NominalColumn) and "?" in models[at].categories:
+                cells = declared_categories(self._raw.columns[at])
+                self._raw.columns[at] = replace(cells, question_mark=True)
             columns.append(self._feature(at, models[at].spelling))
             if isinstance(columns[-1], NominalColumn):  # conforming says what there is to say
                 self.doubts.drop(names[at])
@@ -94,7 +95,7 @@ class ColumnTyper:
         values = self._markers.blank_numbers(text.numbers.values)
         spelling = replace(text.numbers.spelling, literal=False)
         target = replace(self._nominal(text, np.isnan(values)), spelling=spelling)
-        if name not in self._forced_numeric and _code_among(text):
+        if name not in self._forced_numeric and code_among(name, cells.texts, values):
             return replace(target, declared=True)
         if len(np.unique(values[~np.isnan(values)])) == len(target.categories):
             return target
@@ -132,16 +133,11 @@ class ColumnTyper:
         spelling = replace(spelling, strays=bool(text.words.any()))
         return self._finite(NumericColumn(name, values[cells.codes], spelling))
 
-    def _plain(
-        self, name: str, cells: PlainNumbers | TextCells, learnt: Spelling | None
-    ) -> Column | None:
+    def _plain(self, name: str, cells: WrittenCells, learnt: Spelling | None) -> Column | None:
         """The column, if it raises no doubt at all. Most are so, and need none of the rest."""
         if isinstance(cells, TextCells):
-            if (
-                name in self._forced_numeric
-                or len(cells.texts) > _SAMPLE
-                or cells.declared != PLAIN
-            ):
+            usual = cells.declared == PLAIN and not cells.question_mark
+            if name in self._forced_numeric or len(cells.texts) > _SAMPLE or not usual:
                 return None
             found = categories_of_words(tuple(cells.texts.tolist()), self._markers.among_numbers)
             return found and NominalColumn(
@@ -149,10 +145,11 @@ class ColumnTyper:
             )
         if name in self._forced_categorical or self._settings.decimal == ",":
             return None
-        if cells.whole or not (self._points_may_group or (learnt and learnt.decimal_comma)):
-            column = self._numbers(name, cells.values)
-            return column if column.values is cells.values else self._finite(column)
-        return None
+        doubtful = self._points_may_group or (learnt and learnt.decimal_comma)
+        if doubtful and cells.written.texts.have(".", -4).any():
+            return None
+        column = self._numbers(name, cells.values)
+        return column if column.values is cells.values else self._finite(column)
 
     @cached_property
     def _points_may_group(self) -> bool:
@@ -160,14 +157,14 @@ class ColumnTyper:
         return self._raw.delimiter == ";" or any(
             cells.texts.matching(r"[,，]\d|[.．]\d+[.．]\d|，").any()
             for cells in self._raw.columns
-            if isinstance(cells, TextCells)
+            if isinstance(cells, TextCells) and cells.texts.may_hold(",.，")
         )
 
     def _text(self, name: str, cells: TextCells, learnt: Spelling | None = None) -> _Text:
-        known, marks = (
-            replace(cells.declared, na=self._settings.na),
-            self._markers.in_texts(cells.texts),
-        )
+        known = replace(cells.declared, na=self._settings.na)
+        marks = self._markers.in_texts(cells.texts)
+        if cells.question_mark:
+            marks = Marks(*(flags & ~cells.texts.among("?") for flags in marks))
         if known.scale == "rank":  # where None is the lowest level
             marks = Marks(marks.missing, marks.missing)
         if learnt and (known.scale == "rank" or not known.scale):
@@ -222,7 +219,7 @@ class ColumnTyper:
                 return self._nominal(text)
         if text.words.any() and not self._are_slips(text):
             return self._nominal(text)
-        if code := _code_among(text):
+        if code := code_among(text.name, text.cells.texts, values, self._settings.lossless):
             self.doubts.add(
                 "codes",
                 text.name,
@@ -318,6 +315,12 @@ class ColumnTyper:
         if bounds and not spelling.scale and text.cells.declared == PLAIN:
             bound = f"holds bounds: {quoted(bounds[0][0])} is read as {number_text(bounds[0][1])}."
             self.doubts.add("bounds", name, f"{bound} {otherwise}")
+        if twins := twin_numerals(text.cells.texts, text.numbers.values):
+            self.doubts.add(
+                "spellings of numbers",
+                name,
+                f"holds {listed(twins)}, read as one number. {otherwise}",
+            )
         if text.numbers.guess:
             mend = f"{option('decimal', '.')} or {option('decimal', ',')} settles it."
             self.doubts.add("decimal marks", name, f"{text.numbers.guess} {mend}")
@@ -364,14 +367,3 @@ def _are_few(text: _Text) -> bool:
     )
     few = max(1, _STRAY_SHARE * (word_cells + number_cells))
     return bool(word_cells <= few and word_cells < number_cells)
-
-
-def _code_among(text: _Text) -> str:
-    """In a column of whole numbers, one with a leading zero or too many digits, if any."""
-    texts, values = text.cells.texts, text.numbers.values
-    if (values > np.floor(values)).any():
-        return ""
-    codes = texts.matching(r"^0\d+$")
-    if (long := np.abs(values) >= EXACT_INTEGERS).any():
-        codes = codes | (long & texts.matching(r"^[+-]?\d+$"))
-    return texts.at(codes.argmax()) if codes.any() else ""

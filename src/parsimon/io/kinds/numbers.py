@@ -1,5 +1,6 @@
-"""The numbers that a column's texts are: decimal marks, units, and bounds such as >200."""
+"""The numbers that a column's texts are: marks, units and bounds such as >200; or codes."""
 
+import re
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import cached_property
@@ -10,10 +11,11 @@ from numpy.typing import NDArray
 
 from parsimon.data.bands import MAY_BE_BOUND, beyond, bound_side, without_bound
 from parsimon.data.durations import time_unit
+from parsimon.data.identifiers import is_named_as_code
 from parsimon.data.table import PLAIN, Spelling
 from parsimon.io.kinds.ordered import values_on
-from parsimon.io.spelling.arrays import Texts, texts_of
-from parsimon.io.spelling.numerals import Numerals
+from parsimon.io.numerals import EXACT_INTEGERS, Numerals
+from parsimon.io.strings import Texts
 from parsimon.wording import number_text, quoted
 
 _SAMPLE = 200
@@ -80,7 +82,7 @@ class NumberReader:
         written = texts.tolist()
         bounds = {at: written[at] for at in likely.tolist() if bound_side(written[at])}
         bare = [without_bound(it)[0] if at in bounds else it for at, it in enumerate(written)]
-        values, spelling, guess = self._plain(texts_of(bare), known)
+        values, spelling, guess = self._plain(Texts.of(bare), known)
         values, exact = values.copy(), set(np.delete(values, list(bounds)).tolist())
         labels = dict(known.labels)
         for at, text in bounds.items():
@@ -109,3 +111,38 @@ class NumberReader:
         if self._of_table:
             return self._of_table, False
         return "," if semicolons and "," in example else ".", True
+
+
+def code_among(name: str, texts: Texts, values: NDArray[np.float64], lossless: bool = False) -> str:
+    """A text that shows the column to hold codes, which as numbers would lose digits; if any.
+
+    Such are 007, a whole number too long for a float, and 1.10 after 1.9. Where nothing else
+    tells, 1.10 beside 1.1 is a code only if the name says so, or nothing may be lost.
+    """
+    if not (values > np.floor(values)).any():
+        codes = texts.matching(r"^0\d+$")
+        if (long := np.abs(values) >= EXACT_INTEGERS).any():
+            codes = codes | (long & texts.matching(r"^[+-]?\d+$"))
+        if codes.any():
+            return texts.at(codes.argmax())
+    twins = twin_numerals(texts, values)
+    if twins and (lossless or is_named_as_code(name) or re.match(r"0\d", twins[0])):
+        return twins[-1]
+    if texts.may_hold(".") and len(tenths := texts[texts.have("0", -1) & texts.have(".", -3)]):
+        ninths = texts.among([text[:-2] + "9" for text in tenths.tolist() if text[-2] == "1"])
+        if ninths.any() and not texts.matching(r"\.0\d").any():
+            return texts.at(ninths.argmax())[:-1] + "10"
+    return ""
+
+
+def twin_numerals(texts: Texts, values: NDArray[np.float64]) -> list[str]:
+    """Two that differ only in spare zeros, as 1.1 and 1.10 do, if any. 1 and 1.0 are the same."""
+    if not texts.may_hold("."):
+        return []
+    padded = texts.have("0", -1) | (texts.have("0", 0) & ~texts.have(".", 1))
+    places = np.flatnonzero(np.isin(values, values[padded]))
+    places = places[texts[places].matching(r"^\d+\.\d+$")]
+    places = places[values[places].argsort(kind="stable")]
+    sizes = texts.sizes[places]
+    unlike = (values[places[1:]] == values[places[:-1]]) & (sizes[1:] != sizes[:-1])
+    return sorted(texts[places[unlike.argmax() :][:2]].tolist()) if unlike.any() else []

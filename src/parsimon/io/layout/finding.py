@@ -1,19 +1,27 @@
 """Find the table in a grid: its header, its rows and its columns."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from parsimon.data.table import Spelling
 from parsimon.errors import InputError
-from parsimon.io.layout.double_headers import is_double_header, joined_names
-from parsimon.io.layout.grid import Grid
-from parsimon.io.layout.headers import Rows, count_titles, is_prose, looks_like_data, usual
+from parsimon.io.cells import PlainNumbers, WrittenCells
+from parsimon.io.layout.grid import Grid, Rows
+from parsimon.io.layout.headers import (
+    count_titles,
+    is_double_header,
+    is_prose,
+    joined_names,
+    looks_like_data,
+    usual,
+)
 from parsimon.io.layout.odd_rows import OddRows, find_odd_rows
 from parsimon.io.layout.orange import apply_declarations, read_declarations
-from parsimon.io.layout.sorting import sort_columns
+from parsimon.io.numerals import MissingMarkers
 from parsimon.io.raw import RawTable, ReadSettings
-from parsimon.io.spelling.missing import MissingMarkers
 from parsimon.wording import counted, listed, named, option, quoted
 
 _MOST_NOTES = 30
@@ -39,16 +47,22 @@ def find_table(grid: Grid, settings: ReadSettings, notices: list[str]) -> RawTab
         raise InputError(f"There are no rows in {grid.source}, only the header {listed(names)}.")
     _check_lengths(grid, header, body)
     is_data = settings.header is None and not declared and _doubts_header(grid, layout, notices)
-    used, names = _used_columns(grid, names, body, notices)
-    cells = grid.of_rows(body)[used]
-    columns = sort_columns(cells, MissingMarkers(settings.na).among_numbers)
+    body = _with_empty_objects(grid, layout, settings, notices)
+    found = grid.columns(body, MissingMarkers(settings.na).among_numbers)
+    for at, cells in enumerate(found):
+        shown = 2 * grid.percents.get(at, 0)
+        if isinstance(cells, PlainNumbers) and shown and shown > np.isfinite(cells.values).sum():
+            found[at] = replace(cells.as_text(), declared=Spelling(scale="share"))
+    used = _used_columns(names, found, notices)
+    names, columns = [names[at] for at in used], [found[at] for at in used]
     raw = RawTable(names, [*columns], body + 1, grid.source, notices, delimiter=grid.delimiter)
     if declared:
-        apply_declarations(raw, np.array(declared.letters)[used].tolist())
+        apply_declarations(raw, [declared.letters[at] for at in used])
     else:
-        above = None if header is None or is_data else grid.cells[used, header]
+        top = [] if header is None or is_data else grid.row(header)
+        above = [top[at] for at in used] if top else None
         guess = isinstance(settings.header, bool | None)
-        _settle_odd_rows(raw, find_odd_rows(above, cells, columns), guess, int(header or 0) + 1)
+        _settle_odd_rows(raw, find_odd_rows(above, columns), guess, int(header or 0) + 1)
     return raw
 
 
@@ -79,7 +93,7 @@ def _guess_layout(grid: Grid, rows: Rows, settings: ReadSettings, notices: list[
         rows = _without_titles(grid, rows, settings.header is not False, notices)
     rows = _without_notes(grid, rows, notices)
     if settings.header is False:
-        return _Layout(None, [""] * len(grid.cells), rows)
+        return _Layout(None, [""] * grid.width, rows)
     if not isinstance(settings.header, bool | None) or not is_double_header(grid, rows):
         return _Layout(rows[0], grid.row(rows[0]), rows[1:])
     notices.append(
@@ -121,7 +135,7 @@ def _without_notes(grid: Grid, rows: Rows, notices: list[str]) -> Rows:
     width, end = grid.filled[rows[0]], len(rows)
     while end > max(2, len(rows) - _MOST_NOTES) and 2 * grid.filled[rows[end - 1]] <= width:
         end -= 1
-    # A row of data may have many gaps too, but it has all its cells, or no prose to start with.
+    # A row of data may be nearly empty too, but it has all its cells, or no prose to start with.
     length = usual(grid.lengths, rows[:end])
     for start in range(end, len(rows)):
         short, apart = grid.lengths[rows[start]] < length, rows[start] > rows[start - 1] + 1
@@ -142,7 +156,9 @@ def _check_lengths(grid: Grid, header: int | None, body: Rows) -> None:
         return
     width = max(at for at, cell in enumerate(grid.row(top)) if cell) + 1
     ragged = grid.lengths[uneven] < width
-    ragged |= grid.cells[width:, uneven].sizes.any(axis=0)
+    ragged |= (
+        grid.cells(uneven, range(width, grid.width)).sizes.reshape(-1, len(uneven)).any(axis=0)
+    )
     if ragged.any():
         row, count = uneven[ragged][0], int(ragged.sum())
         first = f"row {top + 1}" if header is None else "the header"
@@ -155,21 +171,44 @@ def _check_lengths(grid: Grid, header: int | None, body: Rows) -> None:
         )
 
 
-def _used_columns(
-    grid: Grid, names: list[str], body: Rows, notices: list[str]
-) -> tuple[list[int] | slice, list[str]]:
+def _with_empty_objects(
+    grid: Grid, layout: _Layout, settings: ReadSettings, notices: list[str]
+) -> Rows:
+    """The body and, among rows to predict, the blank rows that are objects with no value.
+
+    They are if the table has no column beside the model's, whose cell would show the object.
+    """
+    header, names, body = layout
+    width, first = sum(map(bool, names)) or len(names), body[0] if header is None else header + 1
+    if not settings.wanted and (settings.labelled or settings.lossless or width > 1):
+        return body
+    written = grid.lengths >= width if grid.delimiter else np.zeros(len(grid.lengths), bool)
+    if (width == 1 or not grid.delimiter) and (len(body) < 3 or np.diff(body).min() == 1):
+        written[: body[-1]] = True  # a blank line has room for one cell; a sheet writes none
+    written[:first] = written[np.array(settings.skip_rows, int) - 1] = False
+    if not len(blank := np.flatnonzero(written & (grid.filled == 0))):
+        return body
+    if width > max(1, len(settings.wanted)):
+        notices.append(f"Left out {named('row', blank + 1)}, where every cell is empty.")
+        return body
+    notices.append(
+        f"Every value of {named('row', blank + 1)} is missing. If there is nothing to predict, "
+        f"give {_skipping(blank[0] + 1)}."
+    )
+    return np.union1d(body, blank)
+
+
+def _used_columns(names: list[str], columns: list[WrittenCells], notices: list[str]) -> list[int]:
     """All columns but the nameless ones that are empty, or hold only remarks beside the table."""
-    if all(names):
-        return slice(None), names
     last_named = max((at for at, name in enumerate(names) if name), default=len(names))
-    filled = np.count_nonzero(grid.of_rows(body).sizes, axis=1).tolist()
     used: list[int] = []
     remarks, nameless = [], []
     for at, name in enumerate(names):
         if not name:
-            if not filled[at]:
+            cells = columns[at].written
+            if not (filled := np.count_nonzero(cells.texts.sizes[cells.codes])):
                 continue
-            if at > last_named and 2 * filled[at] < len(body):
+            if at > last_named and 2 * filled < len(cells.codes):
                 remarks.append(at + 1)
                 continue
             nameless.append(f"x{len(used)}")
@@ -178,7 +217,7 @@ def _used_columns(
         notices.append(f"Left out {named('column', remarks)}: it has no name and few cells.")
     if nameless and any(names):
         notices.append(f"Where the header has no name, the column is called {listed(nameless)}.")
-    return used, [names[at] for at in used]
+    return used
 
 
 def _skipping(row: int | np.integer) -> str:

@@ -1,20 +1,21 @@
-"""Tell a table's header from the titles above it and the data below."""
+"""Tell a table's header from the titles above it and the data below. It may take two rows."""
 
 import re
 
 import numpy as np
 from numpy.typing import NDArray
 
-from parsimon.io.layout.grid import Grid
-from parsimon.io.spelling.numerals import numbers_in
+from parsimon.io.layout.grid import Grid, Rows
+from parsimon.io.numerals import numbers_in
 
 JUDGED_COLUMNS = 50
 """Rows are judged by this many cells, so that a wide table takes no longer."""
 
 _JUDGED_ROWS = 1_000
+_COMPARED_ROWS = 200
 _PROSE = re.compile(r"^#|^\W{3}|\w:(\s|$)|\w \w+ \w")
-
-Rows = NDArray[np.intp]
+_NO_OPTION = ("Response", "Open-Ended Response")
+"""What SurveyMonkey writes below a question that has one answer."""
 
 
 def usual(counts: NDArray[np.int32], rows: Rows) -> int:
@@ -36,8 +37,8 @@ def count_titles(grid: Grid, rows: Rows, has_header: bool) -> int:
     if not has_header:  # a row of data may have few cells, so only a lone one is a title
         return int(np.argmax(filled > 1)) if full > 1 else 0
     # Whatever a blank row parts from the first full row is no header.
-    gaps = np.flatnonzero(np.diff(rows[: np.argmax(filled >= full) + 1]) > 1)
-    titles = int(gaps[-1]) + 1 if len(gaps) else 0
+    blanks = np.flatnonzero(np.diff(rows[: np.argmax(filled >= full) + 1]) > 1)
+    titles = int(blanks[-1]) + 1 if len(blanks) else 0
     while titles < len(filled) - 1 and _is_title(grid, rows[titles], full, length):
         titles += 1
     doubtful = titles and filled[:titles].max() > 1
@@ -62,8 +63,8 @@ def looks_like_data(grid: Grid, rows: Rows) -> bool:
     cells = grid.row(rows[0], JUDGED_COLUMNS)
     values = numbers_in(cells)
     numbers = ~np.isnan(values)
-    judged = grid.of_rows(rows[:_JUDGED_ROWS], JUDGED_COLUMNS)
-    again = judged[:, 1:].equal(judged[:, :1])
+    judged = grid.codes(rows[:_COMPARED_ROWS], JUDGED_COLUMNS)
+    again = judged[:, 1:] == judged[:, :1]
     recurs = again[:, ~again.all(axis=0)].any(axis=1)  # a repeat of the whole header tells nothing
     if _are_serial_names(values[numbers]) and not (recurs & ~numbers).any():
         return False
@@ -76,3 +77,42 @@ def _are_serial_names(numbers: NDArray[np.float64]) -> bool:
     return (
         len(numbers) > 2 and counts_up(numbers) and (len(numbers) > 6 or not 0 < numbers[0] < 1000)
     )
+
+
+def is_double_header(grid: Grid, rows: Rows) -> bool:
+    """Whether the first two of `rows` name the columns together, as questions and options do."""
+    if len(rows) < 4 or rows[1] != rows[0] + 1 or grid.filled[rows[0]] < 2:
+        return False
+    lower = grid.row(rows[1], JUDGED_COLUMNS)
+    marked = [at for at, cell in enumerate(lower) if cell in _NO_OPTION]
+    if not marked and grid.filled[rows[0]] == grid.width:
+        return False
+    upper = grid.row(rows[0], JUDGED_COLUMNS)
+    judged = grid.codes(rows[1:_JUDGED_ROWS], JUDGED_COLUMNS)
+    filled = np.count_nonzero(judged[:, 1:] >= 0, axis=1)
+    again = (judged[:, 1:] == judged[:, :1]).sum(axis=1)
+    if marked:  # "Response" is a usual label in a trial too
+        return not again[marked].any() and lower[0] == ""
+    above, below = np.array(upper) != "", np.array(lower) != ""
+    # A column that only the upper row names would, in a row of data, have had a cell.
+    own = above & (~below | (np.array(upper) == lower)) & (filled == len(judged[0]) - 1)
+    members = below & ~above & (above.cumsum() > 0)
+    # An option is the only text in its column, and any other name does not occur in it.
+    names = (again == 0) | (again == filled)
+    return bool(
+        own.any()
+        and members.any()
+        and names[below].all()
+        and np.isnan(numbers_in([*upper, *(lower[at] for at in np.flatnonzero(~members))])).all()
+    )
+
+
+def joined_names(upper: list[str], lower: list[str]) -> list[str]:
+    names, group = [], ""
+    for above, below in zip(upper, lower, strict=True):
+        group = above or group
+        if below in ("", above, *_NO_OPTION):
+            names.append(above)
+        else:
+            names.append(f"{group} - {below}" if group else below)
+    return names

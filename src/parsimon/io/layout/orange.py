@@ -6,9 +6,11 @@ Two rows below the names hold them, or else letters before a name do, as in cD#o
 import re
 from typing import NamedTuple
 
+import numpy as np
+
 from parsimon.io.cells import declared_categories, declared_numbers
-from parsimon.io.layout.grid import Grid
-from parsimon.io.layout.headers import JUDGED_COLUMNS, Rows
+from parsimon.io.layout.grid import Grid, Rows
+from parsimon.io.layout.headers import JUDGED_COLUMNS
 from parsimon.io.raw import RawTable
 from parsimon.wording import listed, named, option
 
@@ -18,7 +20,7 @@ _ROLES = {"class": "c", "meta": "m", "ignore": "i", "weight": "w"}
 _ROLES |= {letter: letter for letter in _ROLES.values()}
 _PREFIXED = re.compile(r"([cmiw]?[CDST]|[CDST]?[cmiw])#(\S.*)")
 _FLAG = re.compile(r"(?:\\ |\S)+")
-_GAPS = ("", "?", "~", ".", "nan", "NA")
+_MISSING = ("", "?", "~", ".", "nan", "NA")
 
 
 class Declarations(NamedTuple):
@@ -36,11 +38,12 @@ def read_declarations(grid: Grid, rows: Rows) -> Declarations | None:
         letters = list(map(_letters, grid.row(top + 1), grid.row(top + 2)))
         return Declarations(grid.row(top), [each or "" for each in letters], 3)
     # One name such as C#skills declares nothing.
-    ends = grid.row(top, JUDGED_COLUMNS) + grid.cells[JUDGED_COLUMNS:, top][-1:].tolist()
+    header = grid.row(top)
+    ends = header[:JUDGED_COLUMNS] + header[JUDGED_COLUMNS:][-1:]
     prefixes = [found[1] for found in map(_PREFIXED.fullmatch, ends) if found]
     if prefixes in ([], ["C"]):
         return None
-    parts = [(_PREFIXED.fullmatch(name), name) for name in grid.row(top)]
+    parts = [(_PREFIXED.fullmatch(name), name) for name in header]
     names = [found[2] if found else name for found, name in parts]
     return Declarations(names, [found[1] if found else "" for found, _ in parts], 1)
 
@@ -48,9 +51,9 @@ def read_declarations(grid: Grid, rows: Rows) -> Declarations | None:
 def apply_declarations(raw: RawTable, letters: list[str]) -> None:
     for at, each in enumerate(letters):
         if "C" in each:
-            raw.columns[at] = declared_numbers(raw.columns[at], _GAPS)
+            raw.columns[at] = declared_numbers(raw.columns[at], _MISSING)
         elif "D" in each or "S" in each:
-            raw.columns[at] = declared_categories(raw.columns[at], _GAPS[:3])
+            raw.columns[at] = declared_categories(raw.columns[at], _MISSING[:3])
     classes, others, weights = (
         [name for name, each in zip(raw.names, letters, strict=True) if set(each) & set(roles)]
         for roles in ("c", "miw", "w")
@@ -72,7 +75,7 @@ def _letters(kind: str, flags: str) -> str | None:
 
 
 def _are_declarations(grid: Grid, top: int) -> bool:
-    if _letters(*grid.cells[0, top + 1 : top + 3].tolist()) is None:
+    if _letters(*grid.cells(top + np.arange(1, 3), range(1)).tolist()) is None:
         return False
     kinds, flags = grid.row(top + 1), grid.row(top + 2)
     if None in map(_letters, kinds, flags):
@@ -81,7 +84,7 @@ def _are_declarations(grid: Grid, top: int) -> bool:
     if not words:
         return False
     # The letters c, d and s may as well be data, but then they occur again.
-    judged = grid.cells[:JUDGED_COLUMNS, top + 1 : top + 1_000]
-    again = judged[:, 2:].equal(judged[:, :1]).any(axis=1)
+    judged = grid.codes(np.arange(top + 1, len(grid.lengths))[:1_000], JUDGED_COLUMNS)
+    again = (judged[:, 2:] == judged[:, :1]).any(axis=1)
     spelt_out = "class" in flags or "meta" in flags
     return spelt_out or (2 * again.sum() < len(judged) and "" in flags and len(words) > 1)

@@ -54,7 +54,16 @@ def missing_texts(column: Column) -> tuple[str, ...]:
     """The texts that mean a missing cell in this column, once spaces round them are dropped."""
     usual = MISSING_AMONG_NUMBERS if isinstance(column, NumericColumn) else ()
     own = column.spelling.na or ()
-    return tuple(dict.fromkeys([*ALWAYS_MISSING, *own, *usual]))
+    values = column.categories if isinstance(column, NominalColumn) else ()
+    always = [text for text in ALWAYS_MISSING if text not in values]
+    return tuple(dict.fromkeys([*always, *own, *usual]))
+
+
+def missing_numbers(column: Column) -> tuple[float, ...]:
+    """The user's marks that are numbers, such as -999, which also find -999.0."""
+    marks = column.spelling.na if isinstance(column, NumericColumn) else None
+    numbers = map(number_in, () if column.spelling.scale else marks or ())
+    return tuple(each for each in numbers if each is not None)
 
 
 def category_aliases(column: NominalColumn) -> dict[str, str]:

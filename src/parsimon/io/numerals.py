@@ -1,4 +1,4 @@
-"""Numbers as people write them: with either decimal mark, grouped digits, and units."""
+"""Numbers as people write them: with either decimal mark, grouped digits and units; or missing."""
 
 import re
 import unicodedata
@@ -7,7 +7,8 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from parsimon.io.spelling.arrays import Texts, texts_of
+from parsimon.data.texts import ALWAYS_MISSING, MISSING_AMONG_NUMBERS
+from parsimon.io.strings import Texts
 
 EXACT_INTEGERS = 2**53
 """From here up, neighbouring whole numbers are the same float."""
@@ -24,11 +25,11 @@ _UNIT = re.compile(
 
 
 def _grouping(mark: str) -> str:
-    return f"[{_OTHER_MARK[mark]}'’{_SPACES}]"
+    return f"{_OTHER_MARK[mark]}'’{_SPACES}"
 
 
 def _grammar(mark: str) -> str:
-    grouped = rf"[1-9]\d{{0,2}}({_grouping(mark)}\d{{3}})+"
+    grouped = rf"[1-9]\d{{0,2}}([{_grouping(mark)}]\d{{3}})+"
     if mark == ".":
         grouped += r"|[1-9]\d?(,\d\d)+,\d{3}"  # lakhs and crores
     number = rf"((\d+|{grouped})([{mark}]\d*)?|[{mark}]\d+)(e[+-]?\d+)?"
@@ -52,7 +53,7 @@ class Numerals(NamedTuple):
         """`unit` is one that the column is known to have, though few of its cells may show it."""
         if (plain := texts.floats()) is not None:
             return cls(texts, plain)
-        if not texts.matching(r"\d").any():
+        if not texts.may_hold("0123456789０") or not texts.matching(r"^[^a-zA-Z]*[\d０-９]").any():
             return cls(texts, np.full(len(texts), np.nan))
         texts, unit = _without_unit(_with_plain_signs(texts), unit)
         return cls(texts, None, unit)
@@ -62,6 +63,8 @@ class Numerals(NamedTuple):
 
         The mark is None if they do not tell, as with 1,234; the number is empty if there is none.
         """
+        if not self.texts.may_hold(".,"):
+            return None, ""
         if self.plain is not None:  # the usual case, and its first few mostly tell
             for text in self.texts[:10].tolist():
                 if text and _NO_THOUSANDS.fullmatch(text):
@@ -81,24 +84,30 @@ class Numerals(NamedTuple):
         if self.plain is not None and mark == ".":
             return self.plain
         numbers = self.texts.matching(_GRAMMAR[mark])
-        digits = self.texts[numbers].replaced(_grouping(mark), "")
+        digits = self.texts[numbers]
+        if digits.may_hold(_grouping(mark)):
+            digits = digits.replaced(f"[{_grouping(mark)}]", "")
         values = np.full(len(numbers), np.nan)
         values[numbers] = (digits.replaced(",", ".") if mark == "," else digits).floats()
         return values
 
     def fill_by_other_mark(self, values: NDArray[np.float64], mark: str) -> str:
         """Fill in the texts that only the other mark makes numbers. Returns one, if any."""
-        gaps = np.flatnonzero(np.isnan(values))
-        if not len(gaps) or (self.plain is not None and mark == "."):
+        unread = np.flatnonzero(np.isnan(values))
+        if (
+            not len(unread)
+            or (self.plain is not None and mark == ".")
+            or not self.texts.may_hold(".,")
+        ):
             return ""
-        values[gaps] = Numerals(self.texts[gaps], None).values(_OTHER_MARK[mark])
-        filled = gaps[~np.isnan(values[gaps])]
+        values[unread] = Numerals(self.texts[unread], None).values(_OTHER_MARK[mark])
+        filled = unread[~np.isnan(values[unread])]
         return self.texts.at(filled[0]) if len(filled) else ""
 
 
 def numbers_in(texts: Texts | list[str]) -> NDArray[np.float64]:
     """The likeliest number for each text, or NaN: enough to tell numbers from words."""
-    numerals = Numerals.of(texts_of(texts) if isinstance(texts, list) else texts)
+    numerals = Numerals.of(Texts.of(texts) if isinstance(texts, list) else texts)
     if numerals.plain is not None:
         return numerals.plain
     mark = numerals.decimal_mark()[0] or "."
@@ -107,13 +116,40 @@ def numbers_in(texts: Texts | list[str]) -> NDArray[np.float64]:
     return values
 
 
+class Marks(NamedTuple):
+    """For each distinct text of a column."""
+
+    missing: NDArray[np.bool_]
+    missing_among_numbers: NDArray[np.bool_]
+    """Those too that may be a category of their own in a column of text."""
+
+
+class MissingMarkers:
+    """The usual markers, or the user's own, which then hold in every column."""
+
+    def __init__(self, na: tuple[str, ...] | None) -> None:
+        own = [text.strip() for text in na or ()]
+        self._certain = frozenset([*ALWAYS_MISSING, *own])
+        self.among_numbers = self._certain.union(MISSING_AMONG_NUMBERS if na is None else ())
+        self._numbers = numbers_in(own) if own else np.empty(0)
+
+    def in_texts(self, texts: Texts) -> Marks:
+        return Marks(texts.among(self._certain), texts.among(self.among_numbers))
+
+    def blank_numbers(self, values: NDArray[np.float64]) -> NDArray[np.float64]:
+        """With NaN for each marker that is a number, so that -999 also finds -999.0."""
+        if not len(self._numbers):
+            return values
+        return np.where(np.isin(values, self._numbers), np.nan, values)
+
+
 def _with_plain_signs(texts: Texts) -> Texts:
     """Respell typographic minus signs, full-width digits, and accountants' (12) and 12.50-."""
-    if not texts.matching(r"^[−–(０-９－]|-$").any():
+    if not texts.may_hold("−(０-") or not texts.matching(r"^[−–(０-９－]|-$").any():
         return texts
     if (wide := texts.matching("^[０-９．，－]+$")).any():
         pairs = zip(texts.tolist(), wide.tolist(), strict=True)
-        texts = texts_of([unicodedata.normalize("NFKC", it) if flag else it for it, flag in pairs])
+        texts = Texts.of([unicodedata.normalize("NFKC", it) if flag else it for it, flag in pairs])
     for negative in (r"^[−–](.*)", r"^\(([\d.,' ]+)\)$", r"^([\d.,' ]+[.,]\d+)-$"):
         texts = texts.replaced(negative, r"-\1")
     return texts

@@ -1,1 +1,0 @@
-"""The ways to write one value: a number, a date, a category or a gap."""
