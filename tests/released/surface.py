@@ -1,9 +1,14 @@
-"""Describe what programs can rely on. `python -m tests.released.surface FILE` records a release."""
+"""Describe the interface, and record the part of it that the user docs show.
+
+`python -m tests.released.surface FILE` records a release.
+"""
 
 import contextlib
 import inspect
 import io
 import json
+import re
+import shlex
 import sys
 import tempfile
 from pathlib import Path
@@ -20,10 +25,15 @@ COMMANDS = [
     "testors sklearn:iris --count",
     "testors sklearn:wine --estimate",
     "hitting-sets sets.txt",
+    "keys sklearn:iris",
     "select sklearn:iris --curve",
     "report sklearn:iris --time-limit 20",
     "rules sklearn:iris --cv 2 --select --out model.json",
     "predict model.json sklearn:iris --explain",
+    "evaluate model.json sklearn:iris",
+    "export model.json --to sql",
+    "scorecard sklearn:iris --cv 2",
+    "rules sklearn:iris --target 'petal length (cm)' --cv 2",
     "solve multiplexer:6",
     "takeover time --selection roulette --rho 0.9",
     "takeover compare --n 100 --rho 0.9",
@@ -62,6 +72,8 @@ def results():
     rules = parsimon.XCSClassifier(random_state=0).fit(X, y)
     by_category = parsimon.XCSClassifier(random_state=0).fit([["a"], ["b"]] * 9, [0, 1] * 9)
     selector = parsimon.TypicalTestorSelector(random_state=0).fit(X, y)
+    card = parsimon.ScorecardClassifier().fit(X, y)
+    regressor = parsimon.XCSRegressor(random_state=0).fit(X, "petal length (cm)")
     solution = parsimon.solve("multiplexer:6")
     with tempfile.TemporaryDirectory() as folder:
         rules.save(Path(folder, "model.json"))
@@ -86,6 +98,11 @@ def results():
         "rule": rules.rules_[0],
         "interval": rules.rules_[0].tests[0],
         "membership": by_category.rules_[0].tests[0],
+        "scorecard": card,
+        "term": card.terms_[0],
+        "regressor": regressor,
+        "regression rule": regressor.rules_[0],
+        "keys": parsimon.minimal_keys(X),
         "solution": solution,
         "solution's rule": solution.population[0],
         "solution's curve point": solution.curve[0],
@@ -133,17 +150,37 @@ def json_keys():
         Path("sets.txt").write_text("a b\nb c\n")
         for command in COMMANDS:
             with contextlib.redirect_stdout(io.StringIO()) as out, contextlib.suppress(SystemExit):
-                main([*command.split(), "--json"])
+                main([*shlex.split(command), "--json"])
             described[command] = _keys(json.loads(out.getvalue()))
     return described
 
 
 PARTS = {"signatures": signatures, "members": members, "flags": flags, "json keys": json_keys}
 
+
+def words_of_the_docs():
+    """The names and flags in their code spans and examples."""
+    root = Path(parsimon.__file__).parents[2]
+    text = "".join(page.read_text() for page in [root / "README.md", *root.glob("docs/*.md")])
+    code = " ".join(re.findall(r"```.*?```|`[^`]*`", text, re.DOTALL))
+    return {*re.findall(r"\w+", code), *re.findall(r"--?\w[\w-]*", code)}
+
+
+def documented(described, words):
+    """Without the names that the docs never show. What is said of a name stays with it."""
+    return {
+        name: documented(each, words) if isinstance(each, dict) else each
+        for name, each in described.items()
+        if name in words or not isinstance(each, dict) or each.get("default") == "required"
+    }
+
+
 if __name__ == "__main__":
+    words = words_of_the_docs()
     lines = [
-        f"{json.dumps(f'{part}: {name}')}: {json.dumps(each)}"
+        f"{json.dumps(f'{part}: {name}')}: {json.dumps(documented(each, words))}"
         for part, describe in PARTS.items()
         for name, each in describe().items()
+        if part != "signatures" or name.partition(".")[2] in words
     ]
     Path(sys.argv[1]).write_text("{\n" + ",\n".join(lines) + "\n}\n")

@@ -1,4 +1,7 @@
-"""All that a release offered is still there. Each JSON file here is the record of one release."""
+"""All that a release's docs showed is still there. Each JSON file is the record of one release.
+
+A deliberate break is taken out of the record, and its upgrade step goes in CHANGELOG.md.
+"""
 
 import json
 from pathlib import Path
