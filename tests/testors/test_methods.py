@@ -59,7 +59,7 @@ def test_methods_agree_around_word_ends(columns):
         (30, 300, 0.6, 2),
     ],
 )
-def test_every_gear_agrees_with_br(rows, columns, density, max_size):
+def test_every_kernel_agrees_with_br(rows, columns, density, max_size):
     family = random_family(rows, columns, density)
     expected = walked(WALKS["br"], family, 10**9, room=10**5, max_size=max_size)
     assert expected

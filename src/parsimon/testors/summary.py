@@ -2,9 +2,15 @@
 
 import heapq
 import math
+from bisect import bisect_left, bisect_right
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
 
+import numpy as np
+
+from parsimon.jit.bits import Words
+from parsimon.jit.loops import each_bit
+from parsimon.testors.matrix.absorption import weights_of
 from parsimon.testors.parts import Groups, Part
 from parsimon.testors.tally import SHORTEST_KEPT, Columns, Tally, earliest
 
@@ -13,19 +19,67 @@ Series = list[int]
 
 
 @dataclass(frozen=True)
+class SummaryEstimate:
+    """What a sample says of all the sets. Every interval is of 95%."""
+
+    count: int
+    low: int
+    high: int | None
+    """None if the sample met no set. Then there are no sizes and no weights."""
+    exact: bool
+    """True if the search was so short that it was simply run."""
+    uneven: bool
+    """True if a few passes carry much of the count, for which the intervals are widened."""
+    passes: int
+    seconds: float
+    """The time to count the sets on one core of this machine."""
+    output_bytes: int
+    """The size of the file that would list them."""
+    by_size: dict[int, int]
+    """Of the sizes that the sample met."""
+    size_intervals: dict[int, tuple[int, int]]
+    core: tuple[Hashable, ...]
+    weights: dict[Hashable, float]
+    weight_intervals: dict[Hashable, tuple[float, float]]
+
+    @property
+    def ranks(self) -> dict[Hashable, tuple[int, int]]:
+        """The best and the worst rank that the intervals allow each feature, heaviest first."""
+        lows, highs = (
+            sorted(each[end] for each in self.weight_intervals.values()) for end in (0, 1)
+        )
+        ranked = sorted(self.weight_intervals.items(), key=lambda pair: -self.weights[pair[0]])
+        return {
+            name: (len(lows) + 1 - bisect_right(lows, high), len(lows) - bisect_left(highs, low))
+            for name, (low, high) in ranked
+        }
+
+
+@dataclass(frozen=True)
 class Summary:
-    """If `complete` is false, every figure describes only the sets that were found."""
+    """If `complete` is false, `count` and `by_size` are of the sets found so far."""
 
     count: int
     complete: bool
     search_seconds: float = 0.0
     by_size: dict[int, int] = field(default_factory=dict)
-    core: tuple[Hashable, ...] = ()
-    """The features that are in every set."""
+    core: tuple[Hashable, ...] | None = ()
+    """The features that are in every set. None if a search ended without its basic matrix."""
     weights: dict[Hashable, float] = field(default_factory=dict)
-    """For each feature, the share of the sets that hold it."""
+    """For each feature, the share of the sets that hold it: if not `complete`, the `estimate`'s."""
     shortest: tuple[tuple[Hashable, ...], ...] = ()
-    """The first ten, in column order, of the sets of the least size."""
+    """The first ten, in column order, of the sets of the least size. Empty unless `complete`."""
+    shortest_found: tuple[tuple[Hashable, ...], ...] = ()
+    """The same of the sets found."""
+    estimate: SummaryEstimate | None = None
+    """Of all the sets, where the search was cut short."""
+
+
+def core_of(rows: Words, names: Sequence[Hashable], margin: int) -> tuple[Hashable, ...]:
+    """The columns of the rows that have none to spare. Without any other, a testor is left."""
+    weights = weights_of(rows)
+    tight = np.bitwise_or.reduce(rows[(weights == margin) & (weights.min() == margin)])
+    return tuple(names[column] for column in each_bit(tight))
 
 
 def summarise(
@@ -36,7 +90,8 @@ def summarise(
     complete: bool,
 ) -> Summary:
     """A set is one set from each part. Tallies that were only counted give only a count."""
-    count, weights = math.prod(tally.count for tally in tallies), dict.fromkeys(names, 0.0)
+    count = math.prod(tally.count for tally in tallies)
+    weights = dict.fromkeys(names if complete else (), 0.0)
     if not all(tally.by_size for tally in tallies):
         return Summary(count, complete, weights=weights)
     least = sum(min(tally.by_size) for tally in tallies)
@@ -48,6 +103,10 @@ def summarise(
     for tally in tallies:
         series = _multiplied(series, _series(tally), length)
     count, holding = sum(series), [0] * len(names)
+    by_size = {least + step: sets for step, sets in enumerate(series) if sets}
+    shortest = tuple(tuple(names[j] for j in each) for each in _shortest(parts, tallies))
+    if not complete:
+        return Summary(count, complete, by_size=by_size, shortest_found=shortest)
     for part, tally in zip(parts, tallies, strict=True):
         for group, sets in zip(part.groups, _holding(tally, series), strict=True):
             for column in group:
@@ -55,10 +114,11 @@ def summarise(
     return Summary(
         count=count,
         complete=complete,
-        by_size={least + step: sets for step, sets in enumerate(series) if sets},
+        by_size=by_size,
         core=tuple(name for name, sets in zip(names, holding, strict=True) if sets == count),
         weights={name: sets / count for name, sets in zip(names, holding, strict=True)},
-        shortest=tuple(tuple(names[j] for j in each) for each in _shortest(parts, tallies)),
+        shortest=shortest,
+        shortest_found=shortest,
     )
 
 

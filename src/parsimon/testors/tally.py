@@ -53,10 +53,10 @@ def tally_bundles(bundles: Words, copies: NDArray[np.int64]) -> tuple[Tally, int
     sums = np.zeros((most - least + 1, len(copies) + 1), np.int64)
     most_sets = len(bundles) * int(copies.sum()) * math.prod(np.sort(copies)[-most:].tolist())
     if most_sets < 2**63:
-        _add_up(bundles, sizes - least, copies, sums)
+        _add_up(bundles, sizes - least, np.ones_like(sizes), copies, sums)
     else:  # the same loop, uncompiled, on Python's integers
         sums = sums.astype(object)
-        _add_up.py_func(bundles, sizes - least, copies.astype(object), sums)
+        _add_up.py_func(bundles, sizes - least, [1] * len(sizes), copies.astype(object), sums)
     by_size = {least + step: row for step, row in enumerate(sums.astype(object)) if row[-1]}
 
     best = np.empty((SHORTEST_KEPT + 1, bundles.shape[2]), np.uint64)
@@ -66,10 +66,23 @@ def tally_bundles(bundles: Words, copies: NDArray[np.int64]) -> tuple[Tally, int
     return Tally(sum(row[-1] for row in by_size.values()), by_size, shortest), work
 
 
+def tally_weighted(bundles: Words, log_weights: NDArray[np.float64], columns: int) -> Tally:
+    """Tally sets that each stand for 2 to the power of their bundle's weight."""
+    if not len(bundles):
+        return Tally()
+    sizes, shift = weights_of(bundles[:, PREFIX]) + 1, max(0, int(log_weights.max()) - 500)
+    least = int(sizes.min())
+    sums = np.zeros((sizes.max() - least + 1, columns + 1))
+    _add_up(bundles, sizes - least, np.exp2(log_weights - shift), np.ones(columns), sums)
+    whole = np.frompyfunc(int, 1, 1)(sums.round()) << shift
+    by_size = {least + step: row for step, row in enumerate(whole) if row[-1]}
+    return Tally(sum(whole[:, -1]), by_size)
+
+
 @kernel
-def _add_up(bundles: Words, lines: NDArray[np.int64], copies: Any, sums: Any) -> None:
+def _add_up(bundles: Words, lines: NDArray[np.int64], weights: Any, copies: Any, sums: Any) -> None:
     for index in range(len(bundles)):
-        line, ways, endings = sums[lines[index]], 1, 0
+        line, ways, endings = sums[lines[index]], weights[index], 0
         for column in each_bit(bundles[index, PREFIX]):
             ways *= copies[column]
         for column in each_bit(bundles[index, FINISHERS]):

@@ -53,7 +53,7 @@ def hitting_sets(
     as_json: JsonFlag = False,
 ) -> None:
     """Find every minimal set of items that meets each set of a family, or the smallest."""
-    from parsimon.cli.search_text import Words
+    from parsimon.cli.search_text import Nouns
     from parsimon.cli.searching import search_and_print
     from parsimon.io.families import read_family
     from parsimon.io.formats.sources import source_name
@@ -74,8 +74,8 @@ def hitting_sets(
         )
         return
     source = FamilySource(family.rows, family.items, family.notices)
-    words = Words("minimal hitting set", "item", f"{source_name(file)}: {sets}")
-    search_and_print(source, flags, cluster, words, {}, as_json)
+    nouns = Nouns("minimal hitting set", "item", f"{source_name(file)}: {sets}")
+    search_and_print(source, flags, cluster, nouns, {}, as_json)
 
 
 def _print_smallest(

@@ -34,7 +34,7 @@ def keys(
     as_json: JsonFlag = False,
 ) -> None:
     """Find every minimal set of columns that identifies a row."""
-    from parsimon.cli.search_text import Words
+    from parsimon.cli.search_text import Nouns
     from parsimon.cli.searching import search_and_print
     from parsimon.io.exact import encode_exactly
     from parsimon.io.formats.sources import source_name
@@ -46,8 +46,8 @@ def keys(
     flags.check(table, as_json)
     keywords: dict[str, Any] = reading.keywords() | {"ignore": ignore or (), "missing": missing}
     encoded = encode_exactly(table, **keywords)
-    words = Words(
+    nouns = Nouns(
         "minimal key", "column", f"{source_name(table)}: {counted(len(encoded.labels), 'row')}"
     )
     described = table_keys(encoded) | {"target": None}
-    search_and_print(KeySource(encoded), flags, cluster, words, described, as_json)
+    search_and_print(KeySource(encoded), flags, cluster, nouns, described, as_json)

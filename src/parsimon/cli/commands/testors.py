@@ -16,7 +16,7 @@ def testors(
     as_json: JsonFlag = False,
 ) -> None:
     """Find every minimal set of features that tells the classes apart."""
-    from parsimon.cli.search_text import Words
+    from parsimon.cli.search_text import Nouns
     from parsimon.cli.searching import search_and_print
     from parsimon.testors.matrix.numeric_targets import encode_for_testors
     from parsimon.testors.matrix.sources import TableSource
@@ -27,5 +27,5 @@ def testors(
     kinds = "classes" if target_tolerance is None else "values"
     shape = f"{len(encoded.labels):,} rows, {len(encoded.classes):,} {kinds}"
     heading = f"{read.source}: {shape} in {encoded.target!r}"
-    words = Words("typical testor", "feature", heading)
-    search_and_print(TableSource(encoded), flags, cluster, words, table_keys(encoded), as_json)
+    nouns = Nouns("typical testor", "feature", heading)
+    search_and_print(TableSource(encoded), flags, cluster, nouns, table_keys(encoded), as_json)

@@ -1,56 +1,78 @@
-"""How far a running search has come, from an estimate of its whole tree."""
+"""How far a running search has come, by a sample of its whole tree."""
 
 import math
+from collections.abc import Callable
+
+import numpy as np
 
 from parsimon.deadline import Deadline, working_time
 from parsimon.testors.options import SearchOptions
 from parsimon.testors.running.jobs import JobSpec
-from parsimon.testors.running.random_paths import Sampler
 from parsimon.testors.running.scheduling import State
+from parsimon.testors.sampling.sampler import Sampler, compile_sampler, strongest_first
 
 _QUIET_SECONDS = 0.5
-_SECONDS_BETWEEN_SAMPLES = 0.5
-_WORK_OF_A_SAMPLE = 10_000_000
-_ENOUGH_PATHS = 5_000
+_LONG_SECONDS = 600
+_SHARE_OF_THE_WORK = 0.03
+_WORK_OF_A_PILOT = 5_000_000, 200_000_000
+_ENOUGH_WORK = 3_000_000_000
 
 
 class Gauge:
-    """Short searches pay nothing for it, and long ones about 2% of a core until it has settled."""
+    """Short searches pay nothing for it, and long ones 3% until it has settled.
 
-    def __init__(self, spec: JobSpec, options: SearchOptions, deadline: Deadline) -> None:
+    `when_long` is called once, if more than ten minutes are left.
+    """
+
+    def __init__(
+        self,
+        spec: JobSpec,
+        options: SearchOptions,
+        deadline: Deadline,
+        when_long: Callable[[], None] | None,
+    ) -> None:
         self._spec, self._options, self._deadline = spec, options, deadline
-        self._started = working_time()
-        self._next_sample = self._started + _QUIET_SECONDS
+        self._when_long, self._started, self._shown = when_long, working_time(), working_time()
         self._samplers: dict[int, Sampler] = {}
+        self._first: State | None = None
+        # A published method and a graph have other trees than the one sampled, but the same sets.
+        self._by_work = spec.method == "auto" and not any(
+            len(part.problem.neighbours) for part in spec.parts
+        )
 
     def show(self, state: State) -> None:
-        now = working_time()
-        if self._options.progress is None or now < self._next_sample or not state.batches:
+        self._first = self._first or state
+        progress, now = self._options.progress, working_time()
+        if progress is None or now < self._shown + _QUIET_SECONDS or not state.batches:
             return
-        self._sample({batch.part for batch in state.batches.values()})
-        self._next_sample = working_time() + _SECONDS_BETWEEN_SAMPLES
-        found = sum(tally.count for tally in state.tallies)
-        shares = [
-            self._share_searched(state),
-            (now - self._started) / (now - self._started + max(0, self._deadline.left)),
-        ]
-        if self._options.limit:
-            shares.append(found / self._options.limit)
+        self._sample(state, state.work - self._first.work)
+        self._shown, elapsed = working_time(), now - self._started
+        share, earlier = self._share(state), self._share(self._first)
+        found, left = sum(tally.count for tally in state.tallies), max(0, self._deadline.left)
         words = f"{found:,} found" if len(state.tallies) == 1 and found < 10**30 else "searching"
-        self._options.progress(min(max(shares), 0.99), words)
+        progress(min(max(share, elapsed / (elapsed + left)), 0.99), words)
+        is_long = elapsed * (1 - share) > _LONG_SECONDS * (share - earlier) and left > _LONG_SECONDS
+        if self._when_long and is_long and elapsed > 4 * _QUIET_SECONDS:
+            when_long, self._when_long = self._when_long, None
+            when_long()
 
-    def _sample(self, open_parts: set[int]) -> None:
-        for index in open_parts:
-            if index not in self._samplers:
-                self._samplers[index] = Sampler(self._spec.parts[index], self._spec.detailed)
-            if self._samplers[index].paths < _ENOUGH_PATHS:
-                self._samplers[index].sample(_WORK_OF_A_SAMPLE // len(open_parts))
+    def _sample(self, state: State, searched: int) -> None:
+        compile_sampler()
+        parts, (least, most) = {batch.part for batch in state.batches.values()}, _WORK_OF_A_PILOT
+        for index in parts - self._samplers.keys():
+            part = self._spec.parts[index]
+            tallying = self._spec.detailed or bool(part.copies.max() > 1)
+            problem = part.problem if self._by_work else strongest_first(part).problem
+            self._samplers[index] = Sampler(problem, 0, timing=self._by_work, tallying=tallying)
+            self._samplers[index].learn(least / len(parts))
+        for sampler in map(self._samplers.__getitem__, parts):
+            spare = min(_SHARE_OF_THE_WORK * searched, _ENOUGH_WORK) / len(parts) - sampler.spent
+            if spare > min(sampler.spent / 2, most / 2):
+                sampler.pilot(min(spare, most))
 
-    def _share_searched(self, state: State) -> float:
-        """By work, or for a published method, whose tree is not the one sampled, by sets."""
-        if self._spec.method == "auto":
-            done, whole = state.work, sum(each.work for each in self._samplers.values())
-        else:
-            done = state.tallies[0].count
-            whole = math.prod(each.tally.count for each in self._samplers.values())
-        return done / max(whole, done, 1)
+    def _share(self, state: State) -> float:
+        done = sum(state.tallies[index].count for index in self._samplers)
+        whole = np.logaddexp2.reduce([each.log_total for each in self._samplers.values()])
+        done = math.log2(1 + (state.work if self._by_work else done))
+        limit = self._options.limit
+        return max(2 ** min(done - whole, 0), state.tallies[0].count / limit if limit else 0)

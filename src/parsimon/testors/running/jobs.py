@@ -50,8 +50,6 @@ class Outcome(NamedTuple):
     left: Words
     tally: Tally
     work: int
-    walking: int
-    """The part of the work that was search, and not tallying."""
     bundles: Words | None = None
     draft: str | None = None
 
@@ -68,19 +66,19 @@ def run_job(spec: JobSpec, index: int, tasks: Words, budget: int) -> Outcome:
     detailed = spec.detailed or merged
     found = make_found(problem, max(1, room) if spec.keep or detailed else 0)
 
-    tally, work, walking = Tally(), 0, 0
+    tally, work = Tally(), 0
     while True:
         found.totals[:] = 0
         tasks, spent = search(problem, tasks, found, budget - work)
         bundles = found.bundles[: found.totals[BUNDLES]]
         counted = Tally(int(found.totals[SETS])), 0
         new, adding = tally_bundles(bundles, copies) if detailed else counted
-        tally, work, walking = tally + new, work + spent + adding, walking + spent
+        tally, work = tally + new, work + spent + adding
         if spec.keep or work >= budget or not len(tasks):
             break
     if spec.folder:
-        return Outcome(tasks, tally, work, walking, draft=_write_draft(bundles, *spec.folder))
-    return Outcome(tasks, tally, work, walking, bundles if spec.keep else None)
+        return Outcome(tasks, tally, work, draft=_write_draft(bundles, *spec.folder))
+    return Outcome(tasks, tally, work, bundles if spec.keep else None)
 
 
 @warming_up()

@@ -3,12 +3,13 @@
 import os
 import sys
 import zlib
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import BinaryIO, Protocol
 
 from parsimon.errors import InputError
+from parsimon.io.writing import is_for_spreadsheets
 from parsimon.storage.atomic import (
     PathLike,
     atomic_write,
@@ -19,7 +20,7 @@ from parsimon.storage.atomic import (
 from parsimon.storage.partial import PARTIAL_LINE, partial_name, result_path
 from parsimon.testors.running.jobs import DRAFT_PREFIX, Outcome
 from parsimon.testors.running.scheduling import State, Written
-from parsimon.testors.running.set_text import Cells, lines_of
+from parsimon.testors.running.set_text import Cells, cells_of, lines_of
 
 STANDARD_OUTPUT = "-"
 PARTIAL_FOLDER = "_PARTIAL"
@@ -88,6 +89,13 @@ def open_file(path: PathLike, cells: Cells, accepted: Accepted) -> Iterator[Outp
         yield output
         if not is_stream(path):
             output.finish(accepted())
+
+
+def write_sets(path: PathLike, sets: Iterable[Iterable[Hashable]]) -> None:
+    """Write sets that are at hand, as a search would."""
+    with nullcontext(sys.stdout.buffer) if path == STANDARD_OUTPUT else atomic_write(path) as file:
+        for each in sets:
+            file.write(cells_of(list(each), is_for_spreadsheets(path)).text[:-1].tobytes() + b"\n")
 
 
 def check_resumable(path: PathLike) -> None:

@@ -1,6 +1,6 @@
 """One run of a search: from a matrix to a summary, with its limits, output and checkpoint."""
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
@@ -36,6 +36,8 @@ class Wanted:
     bundles: bool = False
     file: PathLike | None = None
     folder: PathLike | None = None
+    when_long: Callable[[], None] | None = None
+    """Called once if the search shows progress, and has more than ten minutes to go."""
 
     @property
     def sets(self) -> bool:
@@ -92,7 +94,7 @@ class Run:
         options, spec = self._options, self._spec()
         if options.client is None:
             compile_job(spec)
-        gauge = Gauge(spec, options, deadline)
+        gauge = Gauge(spec, options, deadline, self._wanted.when_long)
         with start_workers(options.n_jobs, options.client) as workers:
             for finished in self._scheduler.outcomes(spec, workers):
                 bundles = self._accept(*finished, output) if finished else None

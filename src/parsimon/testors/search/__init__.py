@@ -1,4 +1,4 @@
-"""The default search: one tree, walked in three gears.
+"""The default search: one tree, walked by three kernels.
 
 A node has chosen columns, candidates, the rows not yet hit, and for each chosen column its private
 rows. A candidate that lies in all of a column's private rows would make it redundant, and is

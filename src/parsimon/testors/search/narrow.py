@@ -1,4 +1,4 @@
-"""The middle gear: at most 64 candidates, so a row is one word and a node owns packed lists.
+"""The middle kernel: at most 64 candidates, so a row is one word and a node owns packed lists.
 
 A node's lists are its unhit rows, then the private rows of each chosen column. They hold only
 candidates, and they shrink in three ways that change no result:

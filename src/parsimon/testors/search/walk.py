@@ -1,6 +1,5 @@
-"""Walk a list of tasks in whichever gear each node needs, and hand back what is left."""
+"""Walk a list of tasks in whichever kernel each node needs, and hand back what is left."""
 
-from collections.abc import Callable
 from itertools import islice
 from typing import NamedTuple
 
@@ -55,21 +54,16 @@ from parsimon.testors.search.wide import (
 _MOST_PEELED = 24
 
 
-class Branches(NamedTuple):
-    number: int
-    task: Callable[[int], Words]
-
-
-class Gears(NamedTuple):
+class Kernels(NamedTuple):
     wide: Wide
     narrow: Narrow
     leaves: Leaves
     anchor: Anchor
 
 
-def make_gears(problem: Hypergraph) -> Gears:
+def make_kernels(problem: Hypergraph) -> Kernels:
     anchor = Anchor(*np.zeros((2, problem.rows.shape[1]), np.uint64))
-    return Gears(make_wide(problem), make_narrow(problem), make_leaves(problem), anchor)
+    return Kernels(make_wide(problem), make_narrow(problem), make_leaves(problem), anchor)
 
 
 def walk(problem: Hypergraph, tasks: Words, found: Found, budget: int) -> tuple[Words, int]:
@@ -79,14 +73,14 @@ def walk(problem: Hypergraph, tasks: Words, found: Found, budget: int) -> tuple[
     """
     if len(problem.neighbours):
         return walk_graph(problem, tasks, found, budget)
-    gears = make_gears(problem)
-    started, work = _walk(gears, problem, tasks, found, budget)
-    return np.concatenate([*_open_tasks(gears), tasks[started:]]), work
+    kernels = make_kernels(problem)
+    started, work = _walk(kernels, problem, tasks, found, budget)
+    return np.concatenate([*_open_tasks(kernels), tasks[started:]]), work
 
 
-def _open_tasks(gears: Gears) -> list[Words]:
+def _open_tasks(kernels: Kernels) -> list[Words]:
     """The shallowest node holds most of the work, so it goes back in pieces that can be shared."""
-    wide, narrow, leaves, anchor = gears
+    wide, narrow, leaves, anchor = kernels
     frames = wide.frames[wide.depth[0] : 0 : -1]
     frames = frames[frames[:, BRANCH].any(axis=1)]
     below = np.empty(
@@ -103,20 +97,6 @@ def _open_tasks(gears: Gears) -> list[Words]:
     return [below, frames[:-1, :BRANCH], np.array(peeled)]
 
 
-def split_task(problem: Hypergraph, task: Words, found: Found) -> Branches:
-    """Report the sets that one task finishes, and return its children in the search's tree."""
-    if len(problem.neighbours):
-        children, _ = walk_graph(problem, task[None], found, 1)
-        return Branches(len(children), children.__getitem__)
-    wide = make_wide(problem)
-    wide.depth[0] = 1
-    wide.frames[1, :BRANCH] = task
-    examine(wide, problem, found)
-    node = wide.frames[1].copy()
-    columns = np.fromiter(each_bit(node[BRANCH]), np.int32)
-    return Branches(len(columns), lambda at: _branch_task(node, int(columns[at])))
-
-
 def _branch_task(node: Words, column: int) -> Words:
     """The task of the branch on `column`, which leaves out the node's earlier branches."""
     single = mask_of(column, node.shape[1])
@@ -126,20 +106,20 @@ def _branch_task(node: Words, column: int) -> Words:
 
 @kernel
 def _walk(
-    gears: Gears, problem: Hypergraph, tasks: Words, found: Found, budget: int
+    kernels: Kernels, problem: Hypergraph, tasks: Words, found: Found, budget: int
 ) -> tuple[int, int]:
     """Returns how many tasks were started, and the work done."""
-    wide, narrow, leaves, anchor = gears
+    wide, narrow, leaves, anchor = kernels
     started = work = 0
     while work < budget and not is_full(found):
         if narrow.state[DEPTH]:
             work += step_narrow(narrow, leaves, anchor, found)
         elif wide.depth[0]:
             if push_branch(wide):
-                work += enter(gears, problem, found)
+                work += enter(kernels, problem, found)
         elif started < len(tasks):
             push_node(wide, tasks[started])
-            work += enter(gears, problem, found)
+            work += enter(kernels, problem, found)
             if not started:  # however dear the first node is, the search must get past it
                 budget += work
             started += 1
@@ -152,9 +132,9 @@ def _walk(
 
 
 @kernel
-def enter(gears: Gears, problem: Hypergraph, found: Found) -> int:
+def enter(kernels: Kernels, problem: Hypergraph, found: Found) -> int:
     """Examine the wide node just pushed, and shift down if its candidates fit in a word."""
-    wide, narrow, leaves, anchor = gears
+    wide, narrow, leaves, anchor = kernels
     work = examine(wide, problem, found)
     frame = wide.frames[wide.depth[0]]
     candidates = count_bits(frame[CANDIDATES])
@@ -167,29 +147,29 @@ def enter(gears: Gears, problem: Hypergraph, found: Found) -> int:
         return work
     copy_mask(frame[CHOSEN], anchor.chosen)
     copy_mask(frame[CANDIDATES], anchor.candidates)
-    narrow.starts[1] = _write_lists(gears, problem)
+    narrow.starts[1] = _write_lists(kernels, problem)
     narrow.state[ANCHOR_ROOM] = problem.max_size - count_bits(anchor.chosen)
     wide.depth[0] -= 1
     return work + open_node(narrow, leaves, anchor, ZERO, ZERO, ALL >> np.uint64(64 - candidates))
 
 
 @kernel(inline=True)
-def _write_lists(gears: Gears, problem: Hypergraph) -> int:
+def _write_lists(kernels: Kernels, problem: Hypergraph) -> int:
     """Write the anchor's unhit rows, then each column's private rows. Returns where they end."""
-    wide = gears.wide
-    end = _write_list(gears, problem, wide.short, 0)
-    for column in each_bit(gears.anchor.chosen):
+    wide = kernels.wide
+    end = _write_list(kernels, problem, wide.short, 0)
+    for column in each_bit(kernels.anchor.chosen):
         pick_tight_rows(wide, problem, column)
-        end = _write_list(gears, problem, wide.picked, end)
+        end = _write_list(kernels, problem, wide.picked, end)
     return end
 
 
 @kernel(inline=True)
-def _write_list(gears: Gears, problem: Hypergraph, rows: Words, at: int) -> int:
+def _write_list(kernels: Kernels, problem: Hypergraph, rows: Words, at: int) -> int:
     """A list is not needed if one of its rows has no candidate, and so stays private."""
-    arena, end = gears.narrow.arena, at + 1
+    arena, end = kernels.narrow.arena, at + 1
     for number in each_bit(rows):
-        row = narrowed(gears.anchor, problem.rows[number])
+        row = narrowed(kernels.anchor, problem.rows[number])
         if not row:
             return at
         arena[end] = row

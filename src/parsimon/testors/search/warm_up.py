@@ -51,13 +51,11 @@ def graph_search() -> None:
     walk(problem, whole_task(problem), make_found(problem, 0), 1)
 
 
-@warm_up()
-def single_nodes() -> None:
-    from parsimon.testors.problem import make_found, whole_task
-    from parsimon.testors.search.walk import split_task
+@warm_up(*_SEARCHING[:3])
+def sampler() -> None:
+    from parsimon.testors.sampling.sampler import compile_sampler
 
-    problem = _one_cell()
-    split_task(problem, whole_task(problem)[0], make_found(problem, 0))
+    compile_sampler()
 
 
 @warm_up()

@@ -1,4 +1,4 @@
-"""The top gear: any number of columns, and any margin, in little more memory than the matrix.
+"""The top kernel: any number of columns, and any margin, in little more memory than the matrix.
 
 No rows are copied. Masks over rows, as in BR, say how many chosen columns each row holds. A row
 with fewer than the margin is *short* (with margin 1, unhit), and one with exactly the margin is

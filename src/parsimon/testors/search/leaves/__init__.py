@@ -1,4 +1,4 @@
-"""The lowest gear: finish a sub-tree with a vector of nodes at a time, by looking up tables.
+"""The lowest kernel: finish a sub-tree with a vector of nodes at a time, by looking up tables.
 
 Near the leaves, copying lists and mispredicted loops cost more than the search itself. So the rows
 stay as the sub-tree's root left them, and a node says with bit masks which of them are unhit and
