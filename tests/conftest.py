@@ -25,6 +25,14 @@ def data():
     return Path(os.environ["PARSIMON_DATA"]).resolve()
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _short_estimates():
+    """Every search that a limit ends makes an estimate. A fortieth of the work shows as much."""
+    from parsimon.testors.sampling import estimator
+
+    estimator._WORK_OF_A_SECOND //= 40
+
+
 @pytest.fixture
 def tmp_path(tmp_path_factory):
     """Messages name files. With the test's name in their path, a `match` could find that."""

@@ -112,8 +112,54 @@ def test_a_count_of_any_length(cli, tmp_path):
     assert f'"count": 1{"0" * 4400},' in cli("hitting-sets", family, "--count", "--json").out
 
 
-def test_estimate_in_words(cli, endless):
-    assert "95% interval" in cli("hitting-sets", endless, "--estimate").out
+def test_an_estimate_in_words_and_as_a_plot(cli, endless, tmp_path):
+    text = cli("hitting-sets", endless, "--estimate", "--plot", tmp_path / "w.svg").out
+    assert all(words in text for words in ("95% interval", "Rank", "####", "(the core): none"))
+    assert "with 95% intervals" in (tmp_path / "w.svg").read_text()
+    cli("hitting-sets", endless, "--limit", 1, "--plot", tmp_path / "w.svg")
+    assert "PARTIAL" in (tmp_path / "w.partial.svg").read_text()
+
+
+def test_a_partial_search_claims_only_what_is_true(cli, endless):
+    text = cli("hitting-sets", endless, "--limit", 50).out
+    assert all(words in text for words in ("shortest found", "(the core): none", "Estimated"))
+    assert "In no set" not in text
+    result = cli("hitting-sets", endless, "--limit", 50, "--json").json
+    assert (result["core"], result["shortest"]) == ([], [])
+    assert result["weights"] == result["estimate"]["weights"]
+    assert max(result["weights"].values()) < 0.9
+
+
+def test_without_a_matrix_nothing_is_claimed(cli):
+    result = cli("testors", "sklearn:wine", "--time-limit", 0, "--json").json
+    assert (result["core"], result["weights"], result["estimate"]) == (None, {}, None)
+
+
+def test_a_long_search_shows_an_estimate_and_goes_on(cli, endless, monkeypatch):
+    monkeypatch.setattr("parsimon.testors.running.gauge._QUIET_SECONDS", 0)
+    monkeypatch.setattr("parsimon.testors.running.gauge._LONG_SECONDS", 1e-6)
+    outcome = cli("hitting-sets", endless, "--limit", 2_000_000, "--count", "--json")
+    assert outcome.err.count("Estimated share") == 1
+    assert outcome.json["count"] == 2_000_000
+
+
+def test_a_sample_is_printed_or_written(cli, table, endless, tmp_path):
+    result = cli("testors", table, "--sample", 5, "--json").json
+    assert sorted(result["sample"]) == [["fever", "cough"], ["fever", "rash"]]
+    assert "all of them" in result["notices"][0]
+    result = cli("hitting-sets", endless, "--sample", 3, "--out", tmp_path / "s", "--json").json
+    assert [line.split() for line in (tmp_path / "s").read_text().splitlines()] == result["sample"]
+
+
+@pytest.mark.parametrize("command", ["testors", "keys"])
+def test_the_basic_matrix_reads_back_with_its_names(cli, tmp_path, command):
+    whole = cli(command, "sklearn:iris", "--json").json
+    cli(command, "sklearn:iris", "--max-size", 1, "--matrix-out", tmp_path / "m.dat")
+    with (tmp_path / "m.dat.names").open() as file:
+        names = [name for [name] in csv.reader(file)]
+    again = cli("hitting-sets", tmp_path / "m.dat", "--json").json
+    assert again["basic_matrix"]["rows"] == whole["basic_matrix"]["rows"]
+    assert [[names[int(item)] for item in each] for each in again["shortest"]] == whole["shortest"]
 
 
 @pytest.mark.parametrize(
@@ -131,6 +177,13 @@ def test_estimate_in_words(cli, endless):
         (TABLE, ["--out", "nowhere/sets"], "no folder"),
         (TABLE, ["--out", "-", "--json"], "standard output"),
         (TABLE, ["--out-parts", "parts", "--limit", "1"], "--limit"),
+        (TABLE, ["--sample", "0"], "--sample"),
+        (TABLE, ["--sample", "1", "--limit", "1"], "--limit"),
+        (TABLE, ["--estimate", "--seed", "-1"], "--seed"),
+        (TABLE, ["--plot", "w.png", "--count"], "--count"),
+        (TABLE, ["--plot", "w.gif"], ".svg"),
+        (TABLE, ["--matrix-out", "ward.csv"], "overwrite"),
+        (TABLE, ["--matrix-out", "m", "--out", "m.names"], "overwrite"),
     ],
 )
 def test_bad_input_is_named(cli, table, monkeypatch, text, options, cause):

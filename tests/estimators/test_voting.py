@@ -24,10 +24,12 @@ def naive_shares(X, y, testors, new, allowed):
 def test_votes_are_those_of_the_definition(table, allowed, count):
     X, y, costs = table
     X, y = X.to_numpy().repeat(9, axis=0), y.repeat(9)  # a class then spans several words
-    testors = ranked_sets(differences(X[::9], y[::9]), [1] * len(costs))[:count]
-    model = VotingTestorClassifier(count, mismatches=allowed).fit(X, y)
-    new = np.random.default_rng(0).integers(4, size=(5, X.shape[1]))
+    every = ranked_sets(differences(X[::9], y[::9]), [1] * len(costs))
+    model = VotingTestorClassifier(count, mismatches=allowed, random_state=0).fit(X, y)
+    testors = [each for each in every if names_of(each) in model.testors_]
     assert model.testors_ == [names_of(each) for each in testors]
+    assert len(testors) == min(count, len(every))
+    new = np.random.default_rng(0).integers(4, size=(5, X.shape[1]))
     expected = [naive_shares(X, y, testors, row, allowed) for row in new]
     np.testing.assert_allclose(model.predict_proba(new), expected)
 

@@ -56,8 +56,8 @@ def test_matrices(cli, data, name):
 
 
 @pytest.mark.parametrize("name", [name for name, count in MATRICES.items() if count > 3e6])
-def test_estimates_are_within_a_factor_of_two(cli, data, name):
+def test_estimates_are_within_a_twentieth(cli, data, name):
     result = cli("hitting-sets", data / f"matrices/{name}.dat", "--estimate", "--json").json
     estimate = result["estimate"]
-    assert MATRICES[name] / 2 < estimate["count"] < 2 * MATRICES[name]
+    assert estimate["count"] == pytest.approx(MATRICES[name], rel=0.05)
     assert estimate["low"] <= estimate["count"] <= estimate["high"]

@@ -88,7 +88,30 @@ def test_a_limit_gives_exactly_that_many(limit, jobs):
 def test_a_limit_is_repeatable_on_one_job_and_summarised():
     found = minimal_hitting_sets(ENDLESS, limit=500, n_jobs=1)
     assert list(found) == list(found)
-    assert_describes(found.summary(), list(found), range(200))
+    summary, expected = found.summary(), oracle.described(sorted(found), range(200))
+    assert (summary.by_size, summary.shortest_found) == (expected["by_size"], expected["shortest"])
+
+
+@given(oracle.families(), st.integers(1, 2))
+def test_a_partial_summary_says_only_what_is_true(family, margin):
+    sets, items = oracle.hitting_sets(family, margin), sorted(set().union(*family))
+    found, truth = (
+        minimal_hitting_sets(family, margin=margin, limit=1),
+        oracle.described(sets, items),
+    )
+    summary = found.summary()
+    assert (summary.core, summary.weights) == (truth["core"], truth["weights"])
+    assert summary.complete or (summary.shortest, summary.estimate.count) == ((), len(sets))
+    if list(found) and not found.complete:
+        assert found.so_far.core == truth["core"]
+
+
+def test_a_search_cut_short_has_the_weights_of_all_the_sets():
+    family = [*random_family(60, 45, 0.4), {50}]
+    partial, whole = (minimal_hitting_sets(family, limit=n).summary() for n in (1000, None))
+    assert partial.core == (50,)
+    assert not partial.estimate.exact
+    assert partial.weights == pytest.approx(whole.weights, abs=0.06)
 
 
 def test_a_limit_that_is_not_reached_leaves_the_answer_complete():

@@ -14,6 +14,7 @@ from parsimon.estimators.inputs import TableInputMixin
 from parsimon.estimators.modelling import seed_of
 from parsimon.feature_selection.settings import SelectionSettings, encoding_of
 from parsimon.jit.bits import Words, pack, words_for
+from parsimon.testors.api import hitting_sets_of
 
 _PAIRS_AT_ONCE = 4_000_000
 
@@ -32,13 +33,14 @@ class VotingTestorClassifier(TableInputMixin, ClassifierMixin, BaseEstimator):
     with nothing, or under `missing="value"` with another missing cell.
 
     Args:
-        n_testors: How many of the smallest testors vote.
+        n_testors: How many testors vote. Where there are more, they are drawn at random.
         mismatches: On how many features of a testor the objects may differ (ε). For an object
             that gets no vote, it is raised until there is one.
-        separate: The share of the pairs that each testor must separate.
+        separate: The share of the pairs that each testor must separate. Below 1, the
+            smallest such sets vote.
         effort: Multiplies the work of the search, and the pairs sampled from a tall table.
         strict, missing, bins, tolerance, ignore, keep: As for `typical_testors`.
-        random_state: Seeds the sample of pairs.
+        random_state: Seeds the draw of testors, and the sample of pairs.
 
     Attributes:
         testors_: The support sets, as tuples of names, smallest first.
@@ -82,11 +84,18 @@ class VotingTestorClassifier(TableInputMixin, ClassifierMixin, BaseEstimator):
         table, self.classes_ = self._training_table(X, y)
         encoded = settings.encode(table)
         separation = settings.separation(encoded, settings.terms(table, encoded))
-        sets, proven = settings.best_sets(separation, self.separate, self.n_testors)
-        self.testors_ = [each.features for each in sets]
         self.notices_ = [*encoded.notices, *separation.notices]
-        if not proven:
-            self.notices_.append("The testors are the smallest found, and not proven the smallest.")
+        if self.separate == 1 and len(separation.rows):
+            found = hitting_sets_of(separation.rows, encoded.names)
+            drawn = found.sample(self.n_testors, random_state=settings.seed)
+            self.testors_ = sorted(
+                drawn, key=lambda each: (len(each), [*map(encoded.names.index, each)])
+            )
+        else:
+            sets, proven = settings.best_sets(separation, self.separate, self.n_testors)
+            self.testors_ = [each.features for each in sets]
+            if not proven:
+                self.notices_.append("The testors are the smallest found, not proven the smallest.")
         self._features = _features_of(table, encoded, set().union(*self.testors_))
         self._class_sizes = np.bincount(encoded.labels)
         self._missing_agrees = encoded.missing == "value"

@@ -22,7 +22,9 @@ def weight_figure(
     names = sorted(weights, key=lambda name: -weights[name])[:_MOST_BARS]
     shares = np.array([weights[name] for name in names])
     with new_figure(size=(6.4, 1.4 + 0.16 * len(names))) as (figure, [axes]):
-        errors = abs(np.array([intervals[name] for name in names]).T - shares) if intervals else None
+        errors = (
+            abs(np.array([intervals[name] for name in names]).T - shares) if intervals else None
+        )
         axes.barh(range(len(names)), shares, xerr=errors, error_kw={"linewidth": 1})
         axes.set_yticks(range(len(names)), [printable(str(name))[:_LONGEST_NAME] for name in names])
         axes.set_ylim(len(names), -1)

@@ -68,7 +68,9 @@ def draw_sets(
 ) -> list[Columns]:
     """In random order. All of them, if there are no more than `number`."""
     columns, random = 64 * rows.shape[1], np.random.default_rng(seed)
-    [part] = make_parts(rows, plan_whole(columns), options.max_size, min(options.margin, columns + 1))
+    [part] = make_parts(
+        rows, plan_whole(columns), options.max_size, min(options.margin, columns + 1)
+    )
     reservoir, tasks, listed = _Reservoir(number, part, random), whole_task(part.problem), 0
     while len(tasks) and listed < _LISTED_FOR_A_DRAW * (number + 100):
         outcome = run_job(JobSpec([part], keep=1 << 14), 0, tasks, _WORK_OF_A_STEP)
