@@ -1,4 +1,4 @@
-"""The estimate, a tall table and a wide one."""
+"""A tall table and a wide one."""
 
 import tempfile
 from concurrent.futures import ProcessPoolExecutor
@@ -7,22 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from benchmarks.environment import data_folder
-from benchmarks.known_counts import MATRICES
-from benchmarks.running import check, parsimon, print_header, print_row
-
-
-def estimates() -> None:
-    print_header("Matrix", "Sets", "Estimate", "95% interval", "Ratio", "Seconds, said", "Taken")
-    for name, count in MATRICES.items():
-        if count > 3_000_000:
-            file = data_folder() / f"matrices/{name}.dat"
-            said = parsimon("hitting-sets", file, "--estimate").json["estimate"]
-            taken = parsimon("hitting-sets", file, "--count", "--jobs", 1).json["search_seconds"]
-            low, middle, high = (f"{said[key] / 1e6:.3g}M" for key in ("low", "count", "high"))
-            times = f"{said['seconds']:.2g}", f"{taken:.2g}"
-            ratio = f"{said['count'] / count:.2f}"
-            print_row(name, f"{count / 1e6:.3g}M", middle, f"{low} to {high}", ratio, *times)
+from benchmarks.running import check, parsimon
 
 
 def write_tall(path: Path) -> None:
@@ -77,7 +62,6 @@ def wide(folder: Path) -> None:
 
 
 def main() -> None:
-    estimates()
     with tempfile.TemporaryDirectory() as name:
         wide(Path(name))
         tall(Path(name))

@@ -127,11 +127,11 @@ def test_a_partial_search_claims_only_what_is_true(cli, endless):
     result = cli("hitting-sets", endless, "--limit", 50, "--json").json
     assert (result["core"], result["shortest"]) == ([], [])
     assert result["weights"] == result["estimate"]["weights"]
-    assert max(result["weights"].values()) < 0.9
+    assert min(result["weights"].values()) > 0  # most items are in none of the fifty sets
 
 
 def test_without_a_matrix_nothing_is_claimed(cli):
-    result = cli("testors", "sklearn:wine", "--time-limit", 0, "--json").json
+    result = cli("testors", "sklearn:digits", "--time-limit", 0, "--json").json
     assert (result["core"], result["weights"], result["estimate"]) == (None, {}, None)
 
 

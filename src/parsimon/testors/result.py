@@ -127,8 +127,8 @@ class MinimalSets:
             self._estimator.run(_SECONDS_OF_AN_ESTIMATE, 1, seed, NEVER)
         else:
             self._estimator.run(limit, thread_count(options.n_jobs), seed, deadline)
-        estimate = self._estimator.result()
-        assert estimate
+        if (estimate := self._estimator.result()) is None:
+            raise InputError("The time limit ended before the estimate was made. Raise it.")
         return estimate
 
     def quick_estimate(self, seconds: float, deadline: Deadline = NEVER) -> SummaryEstimate | None:
@@ -174,7 +174,7 @@ class MinimalSets:
         if self._owes_weights:
             self._owes_weights = False
             if limit is None or not self._settled or summary.count == self.options.limit:
-                self.quick_estimate(1.0)
+                self.quick_estimate(1.0, Deadline(_SECONDS_FOR_A_WHOLE_MATRIX))
             else:
                 seconds = min(max(limit / 5, 0.1), 2.0)
                 self.quick_estimate(seconds, Deadline(seconds))

@@ -70,7 +70,7 @@ def test_uneven_passes_widen_the_interval():
 
 
 def test_a_sample_that_meets_no_set_gives_no_upper_bound():
-    estimate = minimal_hitting_sets(random_family(300, 400, 0.5), max_size=4).estimate()
+    estimate = minimal_hitting_sets(random_family(500, 400, 0.5), max_size=4).estimate()
     assert (estimate.count, estimate.high, estimate.exact, estimate.weights) == (0, None, False, {})
 
 

@@ -42,7 +42,7 @@ def test_a_pass_with_room_for_every_node_is_the_search(
 
 @pytest.mark.parametrize(
     ("shape", "limits"),
-    [((25, 13, 0.35), {}), ((20, 13, 0.55), {"margin": 2}), ((14, 90, 0.5), {"max_size": 3})],
+    [((25, 13, 0.35), {}), ((20, 13, 0.55), {"margin": 2}), ((8, 90, 0.5), {"max_size": 3})],
 )
 def test_every_total_is_unbiased(monkeypatch, shape, limits):
     """Passes of two nodes a level: by size and column, their mean is within noise of the truth."""
@@ -71,5 +71,12 @@ def test_every_total_is_unbiased(monkeypatch, shape, limits):
 
 
 def test_a_count_may_be_too_long_for_a_float():
-    tally, _ = tally_of(sampler_of([{2 * j, 2 * j + 1} for j in range(1100)]), 0, 2200)
-    assert 0.01 < tally.count / 2**1120 < 100
+    bundles = np.array([[[1], [6]]], np.uint64)
+    tally = tally_weighted(bundles, np.array([2000.0]), 3)
+    assert tally.by_size[2].tolist() == [2**2001, 2**2000, 2**2000, 2**2001]
+
+
+def test_a_pilot_of_a_very_deep_tree_gives_up():
+    sampler = sampler_of([{j, j + 1} for j in range(2000)])
+    sampler.learn(1e6)
+    assert 1e6 < sampler.spent < 2 * sampling._WORK_OF_A_LOST_PILOT

@@ -1,9 +1,6 @@
 """How far a running search has come, by a sample of its whole tree."""
 
-import math
 from collections.abc import Callable
-
-import numpy as np
 
 from parsimon.deadline import Deadline, working_time
 from parsimon.testors.options import SearchOptions
@@ -35,10 +32,6 @@ class Gauge:
         self._when_long, self._started, self._shown = when_long, working_time(), working_time()
         self._samplers: dict[int, Sampler] = {}
         self._first: State | None = None
-        # A published method and a graph have other trees than the one sampled, but the same sets.
-        self._by_work = spec.method == "auto" and not any(
-            len(part.problem.neighbours) for part in spec.parts
-        )
 
     def show(self, state: State) -> None:
         self._first = self._first or state
@@ -60,10 +53,7 @@ class Gauge:
         compile_sampler()
         parts, (least, most) = {batch.part for batch in state.batches.values()}, _WORK_OF_A_PILOT
         for index in parts - self._samplers.keys():
-            part = self._spec.parts[index]
-            tallying = self._spec.detailed or bool(part.copies.max() > 1)
-            problem = part.problem if self._by_work else strongest_first(part).problem
-            self._samplers[index] = Sampler(problem, 0, timing=self._by_work, tallying=tallying)
+            self._samplers[index] = Sampler(strongest_first(self._spec.parts[index]).problem, 0)
             self._samplers[index].learn(least / len(parts))
         for sampler in map(self._samplers.__getitem__, parts):
             spare = min(_SHARE_OF_THE_WORK * searched, _ENOUGH_WORK) / len(parts) - sampler.spent
@@ -71,8 +61,10 @@ class Gauge:
                 sampler.pilot(min(spare, most))
 
     def _share(self, state: State) -> float:
-        done = sum(state.tallies[index].count for index in self._samplers)
-        whole = np.logaddexp2.reduce([each.log_total for each in self._samplers.values()])
-        done = math.log2(1 + (state.work if self._by_work else done))
+        # By the part that is furthest behind: the others take little time beside it.
+        share = min(
+            sampler.share_done(state.tallies[index].count, state.work)
+            for index, sampler in self._samplers.items()
+        )
         limit = self._options.limit
-        return max(2 ** min(done - whole, 0), state.tallies[0].count / limit if limit else 0)
+        return max(share, state.tallies[0].count / limit if limit else 0)

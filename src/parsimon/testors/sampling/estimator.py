@@ -25,12 +25,14 @@ from parsimon.testors.tally import Tally, tally_weighted
 _WORK_OF_A_SECOND = 450_000_000
 """Less than most cores do, so that a plan is finished in its time, and a seed repeats it."""
 
-_TRIAL, _TIMING, _LEARNING, _PASSES = 0.04, 0.05, 0.13, 0.78
+_TRIAL, _LEARNING, _PASSES = 0.02, 0.11, 0.87
 """Shares of the work."""
 _WORK_OF_LONG_PLANS = 2_000_000_000
 _FEWEST_PASSES, _MOST_PASSES = 8, 32
 _ROOTS_IN_A_PASS = 200
 """A smaller pass would mostly repeat the dear top levels."""
+_SECONDS_FOR_A_FIRST_PASS = 2.0
+"""Past the deadline: an interval needs two passes."""
 _UNEVEN = 1.5
 
 
@@ -47,7 +49,7 @@ class Estimator:
         self._seconds, self._abandoned = 0.0, Event()
 
     def run(self, seconds: float, threads: int, seed: int | None, deadline: Deadline) -> None:
-        """Plan so many `seconds` for each of `threads`. The deadline leaves two passes at least."""
+        """Plan so many `seconds` for each of `threads`."""
         while seconds > 1.15 * max(deadline.left, 0.05):  # in steps, so that the plan repeats
             seconds *= 0.8
         work = seconds * _WORK_OF_A_SECOND
@@ -64,8 +66,8 @@ class Estimator:
             jobs = [pool.submit(self._pass, work / number, each) for each in seeds]
             try:
                 for job in jobs:
-                    late = len(self._passes) >= 2 and deadline.as_limit()
-                    self._passes.append(job.result(late or None))
+                    grace = _SECONDS_FOR_A_FIRST_PASS if len(self._passes) < 2 else 1e-9
+                    self._passes.append(job.result(deadline.as_limit(grace)))
                     if self._options.progress:
                         self._options.progress(len(self._passes) / number, "sampling")
             except TimeoutError:
@@ -89,17 +91,11 @@ class Estimator:
                 self._exact[index] = run_job(JobSpec([part], detailed=True), 0, task, 2**62).tally
         for index, (trial, spent) in trials.items():
             compile_sampler()
-            searched, self._parts[index] = self._parts[index], strongest_first(self._parts[index])
+            self._parts[index] = strongest_first(self._parts[index])
             own_seed = None if seed is None else seed * len(self._parts) + index
             sampler = self._samplers[index] = Sampler(self._parts[index].problem, own_seed)
             sampler.learn(_LEARNING * work / len(trials))
-            done = trial.tally.count  # a graph's tree is not the one sampled: go by the sets
-            if not (len(searched.problem.neighbours) and done):
-                tallying = bool(searched.copies.max() > 1)
-                sampler = Sampler(searched.problem, own_seed, timing=True, tallying=tallying)
-                sampler.learn(_TIMING * work / len(trials))
-                done = trial.work
-            self._seconds += spent * 2 ** np.clip(sampler.log_total - math.log2(done), 0, 900)
+            self._seconds += spent / sampler.share_done(trial.tally.count, trial.work)
 
     def _pass(self, work: float, seeds: Sequence[np.random.SeedSequence]) -> tuple[Summary, Floats]:
         """Its summary, and the shortfall of each column."""

@@ -28,11 +28,10 @@ from parsimon.testors.search.narrow import DEPTH, step_narrow
 from parsimon.testors.search.walk import Kernels, enter
 from parsimon.testors.search.wide import push_branch
 
-LEVEL, COLUMN, LOG_WEIGHT, FOUND, SEARCHING, WORK, NODE_SIZE = range(FEATURES, FEATURES + 7)
-"""A node is a row of numbers: its features, place and weight; the sets `FOUND` in it; and its
-`WORK`, of which the search itself would do the `SEARCHING`."""
+LEVEL, COLUMN, LOG_WEIGHT, FOUND, WORK, NODE_SIZE = range(FEATURES, FEATURES + 6)
+"""A node is a row of numbers: its features, place and weight, its sets `FOUND`, and its `WORK`."""
 
-PENDING, VISITED = range(2)
+PENDING, VISITED, SPENT, PLANNED = range(4)
 EXPECTED, MET, POPULATION, WORTH, OWED, AHEAD, LEVEL_SIZE = range(7)
 
 _LEAST_GUESS = 0.05
@@ -52,7 +51,7 @@ class Pass(NamedTuple):
     trail: Floats
     """The nodes visited, in order. If it has one row, that is the current node."""
     sizes: NDArray[np.int64]
-    """How many nodes are `PENDING`, and were `VISITED`."""
+    """How many nodes are `PENDING` and were `VISITED`; the work `SPENT` and `PLANNED`."""
     log_weights: Floats
     """Of each bundle found."""
     shortfalls: Floats
@@ -70,10 +69,10 @@ def advance(walk: Pass, kernels: Kernels, problem: Hypergraph, found: Found, bud
     """Go on until the budget is spent or a buffer is full. Returns whether the pass is over."""
     sizes, recording = walk.sizes, len(walk.trail) > 1
     while budget > 0 and not is_full(found):
-        sets, bundles, sampling = found.totals[SETS], found.totals[BUNDLES], 0
+        sets, bundles = found.totals[SETS], found.totals[BUNDLES]
         if has_leaves(kernels.leaves):
             node = walk.trail[recording * (sizes[VISITED] - 1)]
-            searching = walk_leaves(kernels.leaves, found, budget)
+            work = walk_leaves(kernels.leaves, found, budget)
         elif not sizes[PENDING]:
             return True
         elif sizes[PENDING] + len(walk.shortfalls) > len(walk.pending) or (
@@ -85,16 +84,15 @@ def advance(walk: Pass, kernels: Kernels, problem: Hypergraph, found: Found, bud
             sizes[PENDING], sizes[VISITED] = sizes[PENDING] - 1, sizes[VISITED] + 1
             for field in range(NODE_SIZE):
                 node[field] = walk.pending[sizes[PENDING], field]
-            searching = _visit(kernels, problem, found, int(node[LEVEL]), int(node[COLUMN]))
+            work = _visit(kernels, problem, found, int(node[LEVEL]), int(node[COLUMN]))
             if _has_branches(kernels, int(node[LEVEL])):
-                sampling = _keep_branches(walk, kernels, node)
+                work += _keep_branches(walk, kernels, node)
         for bundle in short_range(bundles, found.totals[BUNDLES]):
             walk.log_weights[bundle] = node[LOG_WEIGHT]
-        searching += (found.totals[BUNDLES] - bundles) * (12 + int(node[LEVEL]))  # to tally them
+        work += (found.totals[BUNDLES] - bundles) * (12 + int(node[LEVEL]))  # to tally them
         node[FOUND] += found.totals[SETS] - sets
-        node[SEARCHING] += searching
-        node[WORK] += searching + sampling
-        budget -= searching + sampling
+        node[WORK] += work
+        sizes[SPENT], budget = sizes[SPENT] + work, budget - work
     return False
 
 

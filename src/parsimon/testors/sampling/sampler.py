@@ -1,5 +1,6 @@
 """Run passes over one tree, and learn from pilots how to thin it."""
 
+import math
 from collections.abc import Iterator
 from functools import cache
 
@@ -22,7 +23,18 @@ from parsimon.testors.problem import (
 )
 from parsimon.testors.sampling import passes
 from parsimon.testors.sampling.guesses import FEATURES, LEFT, Floats, make_branches
-from parsimon.testors.sampling.passes import LEVEL, LOG_WEIGHT, PENDING, VISITED, WORK, Pass
+from parsimon.testors.sampling.passes import (
+    FOUND,
+    LEVEL,
+    LOG_WEIGHT,
+    PENDING,
+    PLANNED,
+    POPULATION,
+    SPENT,
+    VISITED,
+    WORK,
+    Pass,
+)
 from parsimon.testors.search.leaves.root import MOST_NODES
 from parsimon.testors.search.walk import make_kernels
 from parsimon.testors.tally import tally_weighted
@@ -35,6 +47,9 @@ _NODES_SEARCHED_WHOLE = 200
 _WORK_OF_A_STEP = 40_000_000
 _WORDS_OF_A_STEP = 1 << 17
 _NODES_FITTED = 8_000
+_SETS_THAT_TELL = 100
+_OVERSPENT, _WORK_OF_A_LOST_PILOT = 2, 200_000_000
+"""In a tree hundreds of levels deep, a pass would otherwise overrun its plan 250 times."""
 
 
 def strongest_first(part: Part) -> Part:
@@ -52,23 +67,23 @@ def strongest_first(part: Part) -> Part:
 
 
 class Sampler:
-    """Samples the sets of a tree or, for `timing`, the work that the search spends on it.
+    """Samples one tree."""
 
-    That work is less if the search only counts, and does no `tallying`.
-    """
-
-    def __init__(
-        self, problem: Hypergraph, seed: int | None, *, timing: bool = False, tallying: bool = True
-    ) -> None:
-        self._problem, self._timing, self._tallying = problem, timing, tallying
-        self.seeds = np.random.SeedSequence(seed)
+    def __init__(self, problem: Hypergraph, seed: int | None) -> None:
+        self._problem, self.seeds = problem, np.random.SeedSequence(seed)
         self._slopes = np.zeros((2, FEATURES))
         self._slopes[0, LEFT] = 1
         # For each level, by the latest pilot. The first two and `_nodes` are logarithms.
         self._expected, self._nodes = np.array([-np.inf]), np.zeros(1)
         self._shares, self.costs = np.ones(1), np.ones(1)
-        self.log_total, self.spent = -np.inf, 0.0
-        """What the pilots make of the sets or the search's work, and their own work."""
+        self._log_totals, self.spent = np.full(2, -np.inf), 0.0
+        """What the pilots make of the tree's sets and work, and their own work."""
+
+    def share_done(self, sets: int, work: int) -> float:
+        """How far a search has come. Sets tell that within a third, and work within a few times."""
+        by_work = sets < _SETS_THAT_TELL or self._log_totals[0] == -np.inf
+        done = math.log2(max(work if by_work else sets, 1))
+        return float(2 ** np.clip(done - self._log_totals[int(by_work)], -900, 0))
 
     def start(self, work: float, seed: np.random.SeedSequence, trail: int = 1) -> Pass:
         """A pass of about this much work."""
@@ -77,7 +92,7 @@ class Sampler:
         table, populations = np.zeros((levels, passes.LEVEL_SIZE)), self._populations(work)
         table[:, [passes.EXPECTED, passes.MET]] = -np.inf
         table[: len(self._expected), passes.EXPECTED] = self._expected
-        table[:, passes.POPULATION] = populations[seen]
+        table[:, POPULATION] = populations[seen]
         table[:, passes.WORTH] = (self._shares / np.exp2(populations))[seen]
         return Pass(
             slopes=self._slopes,
@@ -85,7 +100,7 @@ class Sampler:
             generator=new_generator(seed),
             pending=np.zeros((2 * columns, passes.NODE_SIZE)),
             trail=np.empty((trail, passes.NODE_SIZE)),
-            sizes=np.array([1, 0]),
+            sizes=np.array([1, 0, 0, min(work, 2**60)], np.int64),
             log_weights=np.empty(_WORDS_OF_A_STEP + columns),
             shortfalls=np.zeros(columns),
             branches=make_branches(columns),
@@ -95,16 +110,17 @@ class Sampler:
     def steps(self, walk: Pass) -> Iterator[tuple[Words, Floats, Floats]]:
         """Yields the bundles of each short step, their weights, and the trail so far."""
         problem, kernels, over = self._problem, make_kernels(self._problem), False
-        found = make_found(problem, self._tallying * _WORDS_OF_A_STEP // problem.rows.shape[1])
+        found = make_found(problem, _WORDS_OF_A_STEP // problem.rows.shape[1])
         kernels.wide.frames[1, :BRANCH] = whole_task(problem)[0]
-        if not self._timing:  # with few children to a node, absorption and large leaves do not pay
-            kernels.narrow.rests[:] = 2**62
-            kernels.leaves.root.sizes[MOST_NODES] = _NODES_SEARCHED_WHOLE
+        kernels.narrow.rests[:] = 2**62  # with few children to a node, absorption does not pay
+        kernels.leaves.root.sizes[MOST_NODES] = _NODES_SEARCHED_WHOLE
         while not over:
             if walk.sizes[PENDING] + len(problem.columns) > len(walk.pending):
                 walk = walk._replace(pending=np.vstack([walk.pending] * 2))
             if 1 < len(walk.trail) == walk.sizes[VISITED]:
                 walk = walk._replace(trail=np.vstack([walk.trail] * 2))
+            if walk.sizes[SPENT] > _OVERSPENT * walk.sizes[PLANNED]:  # the guesses are poor
+                walk.levels[:, POPULATION] = np.maximum(walk.levels[:, POPULATION] - 1, 0)
             found.totals[:] = 0
             over = passes.advance(walk, kernels, problem, found, _WORK_OF_A_STEP)
             kept, trail = found.totals[BUNDLES], walk.trail[: walk.sizes[VISITED]]
@@ -112,21 +128,27 @@ class Sampler:
 
     def learn(self, work: float) -> None:
         for share in _PILOTS:
-            self.pilot(share * work)
+            if self.spent <= work:
+                self.pilot(share * work)
 
     def pilot(self, work: float) -> None:
         """Run a pass, and fit the guesses and the levels to what lay below each of its nodes."""
-        *_, (_, _, trail) = self.steps(self.start(work, self.seeds.spawn(1)[0], 4096))
+        walk = self.start(work, *self.seeds.spawn(1), trail=4096)
+        for *_, trail in self.steps(walk):  # noqa: B007
+            if walk.sizes[SPENT] > _OVERSPENT * work + _WORK_OF_A_LOST_PILOT:
+                break
         level, log_weights = trail[:, LEVEL].astype(np.int64), trail[:, LOG_WEIGHT]
-        own = trail[:, passes.SEARCHING if self._timing else passes.FOUND]
-        with np.errstate(divide="ignore"):  # with no set in sight, go where the search would
-            below = log_weights + np.log2(own if own.any() else trail[:, WORK])
-        _sum_sub_trees(level, below, np.full(level.max() + 2, -np.inf))
-        shares, spent = np.exp2(below - below[0]), trail[:, WORK].sum()
-        weight, self.spent = spent / (self.spent + spent), self.spent + spent
+        self.spent += walk.sizes[SPENT]
         with np.errstate(divide="ignore"):
-            latest = np.log2(weight * own.any()) + below[0]
-            self.log_total = np.logaddexp2(np.log2(1 - weight) + self.log_total, latest)
+            own = log_weights + np.log2(trail[:, [FOUND, WORK]].T)
+            earlier, latest = np.log2(
+                np.array([self.spent - walk.sizes[SPENT], walk.sizes[SPENT]]) / self.spent
+            )
+        totals = np.logaddexp2.reduce(own, axis=1)
+        self._log_totals = np.logaddexp2(earlier + self._log_totals, latest + totals)
+        below = own[int(totals[0] == -np.inf)].copy()  # with no set in sight, go by the work
+        _sum_sub_trees(level, below, np.full(level.max() + 2, -np.inf))
+        shares = np.exp2(below - below[0])
 
         design = np.hstack([trail[:, :FEATURES], trail[:, :FEATURES] * level[:, None]])
         some = slice(1, None, len(trail) // _NODES_FITTED + 1)
