@@ -120,14 +120,16 @@ def test_an_estimate_in_words_and_as_a_plot(cli, endless, tmp_path):
     assert "PARTIAL" in (tmp_path / "w.partial.svg").read_text()
 
 
-def test_a_partial_search_claims_only_what_is_true(cli, endless):
-    text = cli("hitting-sets", endless, "--limit", 50).out
+def test_a_partial_search_claims_only_what_is_true(cli, tmp_path):
+    family = write_family(tmp_path / "family", random_family(60, 45, 0.4))
+    text = cli("hitting-sets", family, "--limit", 50).out
     assert all(words in text for words in ("shortest found", "(the core): none", "Estimated"))
     assert "In no set" not in text
-    result = cli("hitting-sets", endless, "--limit", 50, "--json").json
+    result = cli("hitting-sets", family, "--limit", 50, "--json").json
     assert (result["core"], result["shortest"]) == ([], [])
     assert result["weights"] == result["estimate"]["weights"]
-    assert min(result["weights"].values()) > 0  # most items are in none of the fifty sets
+    whole = cli("hitting-sets", family, "--json").json
+    assert result["weights"] == pytest.approx(whole["weights"], abs=0.05)
 
 
 def test_without_a_matrix_nothing_is_claimed(cli):
