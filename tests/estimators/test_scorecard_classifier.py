@@ -12,7 +12,7 @@ from sklearn.metrics import log_loss
 from sklearn.utils.estimator_checks import check_estimator
 
 from parsimon import InputError, ScorecardClassifier, load_model
-from parsimon.learners.scorecard.search import Search
+from parsimon.learners.scorecard.search import CardSearch
 from parsimon.models.scorecard import Scorecard
 
 SAMPLE = Path(__file__).parent / "samples" / "scorecard-2.json"
@@ -103,7 +103,7 @@ def test_a_costly_class_is_predicted_from_a_lower_probability():
 
 
 def test_the_recall_asked_for_holds_on_new_rows():
-    model = ScorecardClassifier(min_recall=0.9, random_state=0).fit(*loans(1500)[:2])
+    model = ScorecardClassifier(min_recall=0.9, random_state=0).fit(*loans(4000)[:2])
     X, y, _ = loans(6000, seed=1)
     assert np.mean(model.predict(X)[y == "bad"] == "bad") == pytest.approx(0.9, abs=0.03)
 
@@ -208,14 +208,14 @@ def test_a_time_limit_leaves_a_partial_card_that_says_so():
 
 
 def test_ctrl_c_leaves_the_card_so_far(monkeypatch):
-    extended = Search._extended
+    moves = CardSearch.moves
 
     def interrupted(search, draft):
-        if draft.entries:
+        if len(draft.shapes) > 1:
             raise KeyboardInterrupt
-        return extended(search, draft)
+        return moves(search, draft)
 
-    monkeypatch.setattr(Search, "_extended", interrupted)
+    monkeypatch.setattr(CardSearch, "moves", interrupted)
     model = ScorecardClassifier()
     with pytest.raises(KeyboardInterrupt):
         model.fit(*loans(500)[:2])

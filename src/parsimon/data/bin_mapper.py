@@ -9,7 +9,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from parsimon.data.binning import MANY_VALUES, Floats, candidate_cuts
+from parsimon.data.binning import MANY_VALUES, Floats, candidate_cuts, roundest
 from parsimon.data.table import MISSING, Column, NominalColumn, NumericColumn, Table
 from parsimon.wording import counted, number_text, quoted
 
@@ -50,6 +50,19 @@ class Bins:
     @property
     def special_codes(self) -> NDArray[np.intp]:
         return np.searchsorted(self.cuts, self.specials)
+
+    def rounder(self) -> Self:
+        """With each cut moved to a shorter number, by at most half of the way to the next."""
+        if len(self.cuts) < 2:
+            return self
+        widths = np.diff(self.cuts)
+        room = np.minimum(np.r_[widths[0], widths], np.r_[widths, widths[-1]]).tolist()
+        fixed = {*self.special_codes, *(self.special_codes - 1)}
+        cuts = (
+            cut if at in fixed else roundest(cut - 1.01 * room[at], cut + 0.99 * room[at])
+            for at, cut in enumerate(self.cuts)
+        )
+        return replace(self, cuts=tuple(sorted(set(cuts))))
 
     def codes(self, column: Column) -> NDArray[np.integer]:
         """Shape (rows,). A category that has no bin counts as missing."""

@@ -28,6 +28,8 @@ from parsimon.models.sharing import shareable
 from parsimon.storage.atomic import PathLike
 from parsimon.wording import as_names
 
+_NAMING = "ignore", "keep", "require"
+
 
 class ModelMixin(TableInputMixin):
     """A subclass's `fit` makes a table, and hands it to `_learn` with a learner of `learning/`.
@@ -139,7 +141,10 @@ class ModelMixin(TableInputMixin):
 
     @property
     def _repr_html_(self) -> Callable[[], str]:
-        return self._current()._repr_html_ if hasattr(self, "_model") else super()._repr_html_  # type: ignore[misc]
+        return self._html if hasattr(self, "_model") else super()._repr_html_  # type: ignore[misc]
+
+    def _html(self) -> str:
+        return self._current()._repr_html_()
 
     def _repr_mimebundle_(self, **keywords: Any) -> dict[str, str]:
         bundle = super()._repr_mimebundle_(**keywords)  # type: ignore[misc]
@@ -258,7 +263,7 @@ class ModelMixin(TableInputMixin):
         parameters = self.get_params()  # type: ignore[attr-defined]
         if isinstance(parameters.get("random_state"), np.random.RandomState):
             parameters["random_state"] = None
-        names = {key: as_names(parameters[key]) for key in ("ignore", "keep") if key in parameters}
+        names = {key: as_names(parameters[key]) for key in _NAMING if key in parameters}
         return parameters | names
 
 

@@ -105,7 +105,7 @@ class Penalty(Protocol):
     def of_adding(self, held: Mask, coefficients: Floats) -> Floats:
         """What each input adds to each of several sets, if it comes in with this coefficient.
 
-        All three arrays have the shape (sets, inputs).
+        All three arrays have the shape (sets, inputs). An input held has its own coefficient.
         """
 
 
@@ -141,10 +141,11 @@ class Subsets:
         sizes = pulls / np.maximum(pivots - along * state.swept[held], 1e-100)
         rests = np.tile(state.held, (len(held), 1))
         rests[own], sizes[own] = False, state.values[held]
-        penalties = self.penalty.of_adding(rests, sizes)
+        penalties = self.penalty.of_adding(rests, np.where(rests, pulls, sizes))
         drops = changes[held] - penalties[own]
         yield from (state.toggled(held[at]) for at in _gainful(drops))
-        adds = changes + self.penalty.of_adding(state.held[None], (state.values / pivots)[None])[0]
+        entering = np.where(state.held, state.values, state.values / pivots)
+        adds = changes + self.penalty.of_adding(state.held[None], entering[None])[0]
         yield from map(state.toggled, _gainful(np.where(state.held, 0, adds)))
         swaps = np.where(state.held, 0, drops[:, None] + penalties - pulls * sizes / 2)
         for at in _gainful(swaps.ravel()):

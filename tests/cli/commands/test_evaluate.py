@@ -110,7 +110,7 @@ def test_export_writes_a_file_and_predict_passes_other_cells_through(run, tmp_pa
         ("scorecard old.csv --error-cost bad", "--error-cost takes CLASS=COST"),
         ("scorecard old.csv --positive bda", "There is no class 'bda'"),
         ("scorecard old.csv --min-recall 90", "--min-recall must be"),
-        ("scorecard old.csv --require debt", "steer --select"),
+        ("scorecard old.csv --forbid debt", "steer --select"),
         ("rules old.csv --target fee --balanced", "--task classification"),
         ("rules old.csv --max-terms 2", "--task regression"),
         ("evaluate m.json new.csv --target result", "no column 'result'"),

@@ -1,7 +1,9 @@
 """`parsimon scorecard`: a short sum of whole points that predicts a class."""
 
+from dataclasses import replace
 from typing import Annotated
 
+from parsimon.cli.card_options import CardOptions
 from parsimon.cli.cluster_options import ClusterOptions
 from parsimon.cli.decision_options import DecisionOptions
 from parsimon.cli.fitting import FitOptions, fit_model, print_fit
@@ -12,11 +14,9 @@ from parsimon.cli.table_options import ReadOptions, TableArgument
 
 def scorecard(
     table: TableArgument,
-    max_terms: Annotated[
-        int | None, takes("N", "The most terms. By default 20, and more for more than two classes.")
-    ] = None,
     seed: Annotated[int, takes("N", "Fixes the folds of --cv, --select and --min-recall.")] = 0,
     *,
+    form: CardOptions,
     fitting: FitOptions,
     deciding: DecisionOptions,
     terms: TermOptions,
@@ -29,8 +29,9 @@ def scorecard(
     from parsimon.learners.scorecard.training import learn_scorecard
     from parsimon.models.scorecard import Scorecard
 
-    fitting.check(table, terms)
-    parameters = fitting.keywords(seed) | deciding.keywords() | {"max_terms": max_terms}
+    fitting.check(table, replace(terms, require=None))  # the card itself heeds that
+    parameters = fitting.keywords(seed) | deciding.keywords() | form.keywords()
+    parameters["require"] = tuple(terms.require or ()) or None
     rows = with_sorted_classes(reading.read(table))
     fit = fit_model(learn_scorecard, parameters, rows, fitting, terms, cluster)
     card = fit.model
@@ -40,7 +41,10 @@ def scorecard(
         "base_points": card.base_points,
         "classes": classes,
         "positive": None if card.positive is None else classes[card.positive],
-        "cutoff": card.cutoff,
+        "cutoff": card.cutoff_total,
         "points_to_double": card.scale.to_double,
+        "style": card.style,
+        "points_for": classes[card.scored[0]] if card.is_binary else None,
+        "risks": card.risks(),
     }
     print_fit(fit, json)

@@ -1,100 +1,145 @@
-"""From coefficients to whole points, and from ramps to round steps in the user's units."""
+"""From coefficients to whole points, and from linear inputs to round steps in the user's units."""
 
 import math
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from decimal import Decimal
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from parsimon.learners.scorecard.candidates import Candidates, Shape
-from parsimon.learners.scorecard.logistic import Floats, Quadratic
-from parsimon.learners.scorecard.ramps import Ramp
+from parsimon.learners.linear import Floats, hessian
+from parsimon.learners.scorecard.catalogue import Catalogue, Shape
+from parsimon.learners.scorecard.inputs import ColumnInputs
 from parsimon.learners.scorecard.search import Draft
+from parsimon.learners.scorecard.settings import CardSettings
+from parsimon.learners.stepwise import BARRED, Quadratic, stepwise
 from parsimon.models.points import Scale
-from parsimon.models.terms import Steps, Term
+from parsimon.models.terms import Steps
 
-POINTS_A_LOGIT = Scale().a_logit
+Points = NDArray[np.int64]
+
 _MOST_STEPS = 200
 _SQUARED_POINTS_LOST = 3.0
 """A longer step is easier to count, and is taken if it errs by at most this beyond the best."""
+_POINT_PENALTY = 0.1
+"""For the largest item of a bedside score: smaller points are taken if they fit about as well."""
 
 
-class _Unit(NamedTuple):
-    """An input is about `size` times the count of its term, plus `offset`."""
+class Rounded(NamedTuple):
+    points: dict[Shape, Points]
+    """Each has the shape (outputs,)."""
+    steps: dict[Shape, Steps]
+    scale: Scale
 
-    steps: Steps | None = None
-    size: float = 1.0
-    offset: float = 0.0
+
+def rounded(draft: Draft, catalogue: Catalogue, settings: CardSettings) -> Rounded:
+    """No points change their sign, so a trend stays. A required column keeps at least one."""
+    shapes, fit = draft
+    scale, steps = settings.scale, {}
+    least, units = np.zeros(len(shapes)), np.full(len(shapes), scale.a_logit)
+    for at, shape in enumerate(shapes[1:], 1):
+        column = catalogue.column(shape[0])
+        least[at] = len(shape) == 1 and column.column.name in settings.required
+        if catalogue.is_linear[shape[0]]:
+            wanted = scale.a_logit * fit.coefficients[:, at]
+            span = catalogue.traits[["low", "high"]][shape[0]].tolist()
+            steps[shape], size = _steps(column, span, wanted, least[at])
+            units[at] *= size
+    points = np.zeros(fit.coefficients.shape, np.int64)
+    for output, held in enumerate(fit.free):
+        own = fit.coefficients[output, held]
+        curvature = hessian(fit.inputs[held], fit.at.curvature[output])
+        curvature += np.diag(fit.ridge[output, held])
+        if settings.style != "bedside":
+            points[output, held] = _one_by_one(own, curvature, units[held], least[held])
+        elif len(own) > 1:
+            without_start = np.linalg.inv(np.linalg.inv(curvature)[1:, 1:])
+            problem = _SmallPoints(own[1:], without_start, least[1:], settings.max_points)
+            points[0, 1:], to_double = problem.solved()
+            scale = replace(scale, to_double=float(f"{to_double:.3g}"))
+    return Rounded(dict(zip(shapes[1:], points.T[1:], strict=True)), steps, scale)
 
 
-def rounded_terms(draft: Draft, candidates: Candidates) -> tuple[list[Term], Floats]:
-    """The terms in the order of their columns, with points for every class, and about the base.
+def _one_by_one(coefficients: Floats, curvature: Floats, units: Floats, least: Floats) -> Floats:
+    """The coarsest is rounded first, and those after it make up for the error."""
+    quadratic = Quadratic.of(curvature, curvature @ coefficients, np.ones(len(units), np.bool_))
+    points, signs = np.zeros(len(units)), np.where(coefficients < 0, -1, 1)
+    for at in 1 + np.argsort(units[1:], kind="stable"):
+        size = max(round(signs[at] * quadratic.values[at] * units[at]), least[at])
+        points[at] = signs[at] * size
+        quadratic = quadratic.fixed(at, points[at] / units[at])
+    return points
 
-    The coarsest coefficient is rounded first, and those after it make up for the error.
+
+@dataclass(frozen=True)
+class _SmallPoints:
+    """The `Problem` of small whole points, each set of them with the scale that suits it best."""
+
+    coefficients: Floats
+    curvature: Floats
+    least: Floats
+    most: int
+
+    def solved(self) -> tuple[Floats, float]:
+        """The points, and how many double the odds. A search starts from each of many scales."""
+        shares = np.abs(self.coefficients) / (np.abs(self.coefficients).max() + 1e-300)
+        starts = np.outer(np.arange(1, self.most + 0.5, 0.25), shares).round()
+        starts = np.unique(starts.clip(self.least, self.most), axis=0) * self._signs
+        ends = (deque(stepwise(self, start), maxlen=1)[0] for start in starts)
+        points = min(ends, key=self.objective)
+        return points, math.log(2) / max(self._worth(points), 1e-3)
+
+    def objective(self, state: Floats) -> float:
+        errors = self._worth(state) * state - self.coefficients
+        sizes = state * self._signs
+        is_barred = (sizes < self.least).any() or not 0 < sizes.max() <= self.most
+        penalty = BARRED if is_barred else _POINT_PENALTY * sizes.max()
+        return float(errors @ self.curvature @ errors / 2 + penalty)
+
+    def moves(self, state: Floats) -> Iterator[Floats]:
+        return (state + sign * step for step in np.eye(len(state)) for sign in (1, -1))
+
+    @property
+    def _signs(self) -> Floats:
+        return np.where(self.coefficients < 0, -1.0, 1.0)
+
+    def _worth(self, points: Floats) -> float:
+        """The log odds of one point."""
+        pulled = self.curvature @ points
+        return float(pulled @ self.coefficients / (pulled @ points + 1e-300))
+
+
+def _steps(
+    column: ColumnInputs, span: tuple[float, float], wanted: Floats, least: float
+) -> tuple[Steps, float]:
+    """The longest round step that loses little by counting whole points, and its size as an input.
+
+    The range shrinks to whole steps, so that it cannot come to overlap another.
     """
-    fit, first = draft.fit, len(draft.fit.outcomes.scored)
-    places: dict[Shape, list[int]] = {}
-    for at, (shape, _) in enumerate(draft.entries, first):
-        places.setdefault(shape, []).append(at)
-    units = {
-        shape: _unit(
-            shape,
-            candidates,
-            fit.inputs.values[own[0]],
-            fit.coefficients[own],
-            fit.outcomes.weights,
-        )
-        for shape, own in places.items()
-    }
-    of_entry = [_Unit()] * first + [units[shape] for shape, _ in draft.entries]
-    scales = POINTS_A_LOGIT * np.array([unit.size for unit in of_entry])
-    quadratic = Quadratic(fit.coefficients * scales, fit.covariance * np.outer(scales, scales))
-    for at in first + np.argsort(scales[first:], kind="stable"):
-        quadratic = quadratic.fixed([at], round(quadratic.centre[at]))
-    points, classes = quadratic.centre.round(), fit.inputs.classes
-    offsets = [1.0] * first + [unit.offset / unit.size for unit in of_entry[first:]]
-    terms = []
-    for shape in sorted(places, key=_reading_order):
-        by_class = np.bincount(classes[places[shape]], points[places[shape]], fit.outcomes.classes)
-        if by_class.any():
-            tests = () if isinstance(shape, Ramp) else candidates.rules.describe(shape)
-            terms.append(Term(tests, tuple(map(int, by_class)), units[shape].steps))
-    return terms, np.bincount(classes, points * offsets, fit.outcomes.classes).astype(float)
-
-
-def _reading_order(shape: Shape) -> tuple[Any, ...]:
-    if isinstance(shape, Ramp):
-        return False, shape.column, 0, shape.low, shape.high
-    return len(shape) > 1, shape[0].column, 1, shape
-
-
-def _unit(
-    shape: Shape, candidates: Candidates, inputs: Floats, coefficients: Floats, weights: Floats
-) -> _Unit:
-    """Of a ramp, the longest round step that loses little by counting whole points a step."""
-    if not isinstance(shape, Ramp):
-        return _Unit()
-    column, shares = candidates.ramps.column(shape), weights / weights.sum()
-    known, empty = column.known, column.take(np.arange(0))
-    mean = np.average(column.values[known].clip(shape.low, shape.high), weights=weights[known])
-    wanted, spread = POINTS_A_LOGIT * coefficients, shares @ inputs**2
-    options = []
-    for step in _round_steps(shape.high - shape.low):
-        low, high, missing = (_multiple(each, step) for each in (shape.low, shape.high, mean))
-        if low < high:
-            steps = Steps(column.name, float(step), low, high, min(max(missing, low), high), empty)
-            counts = steps.count(column.values)
-            centred = counts - shares @ counts
-            variance, covariance = shares @ centred**2, shares @ (centred * inputs)
-            if covariance > 0:
-                size = covariance / variance
-                points = np.round(wanted * size)
-                errors = (
-                    wanted**2 * spread - 2 * wanted * points * covariance + points**2 * variance
-                )
-                options.append((errors.max(), _Unit(steps, size, -size * (shares @ counts))))
-    least = min(error for error, _ in options)
-    return next(unit for error, unit in options if error <= least + _SQUARED_POINTS_LOST)
+    inputs, shares = column.linear(*span), column.weights / column.weights.sum()
+    numbers, options = column.column.values, []
+    empty, is_real = column.bins.column, ~np.isin(numbers, column.bins.specials)
+    for step in _round_steps(span[1] - span[0]):
+        first, last = (Decimal(repr(end)) / step for end in span)
+        low, high = float(math.ceil(first) * step), float(math.floor(last) * step)
+        if math.floor(last) - math.ceil(first) < 2:  # one step would be a test in disguise
+            continue
+        steps = Steps(empty.name, float(step), low, high, column.fill, empty)  # type: ignore[arg-type]
+        counts = steps.count(numbers) * is_real
+        centred = counts - shares @ counts
+        variance, covariance = shares @ centred**2, shares @ (centred * inputs)
+        if covariance > 0:
+            size = covariance / variance
+            points = np.maximum(np.abs(wanted * size).round(), least * (wanted != 0))
+            gains = 2 * np.abs(wanted) * points * covariance - points**2 * variance
+            is_thin = column.weights @ (counts > 0) < column.least
+            error = (wanted**2 * (shares @ inputs**2) - gains).max() + BARRED * is_thin
+            options.append((error, steps, size))
+    lowest = min(error for error, _, _ in options)
+    return next(each[1:] for each in options if each[0] <= lowest + _SQUARED_POINTS_LOST)
 
 
 def _round_steps(width: float) -> list[Decimal]:
@@ -102,7 +147,3 @@ def _round_steps(width: float) -> list[Decimal]:
     top = math.floor(math.log10(width))
     steps = (Decimal(digit).scaleb(top - down) for down in range(4) for digit in (5, 2, 1))
     return [step for step in steps if width / _MOST_STEPS <= step <= width]
-
-
-def _multiple(value: float, step: Decimal) -> float:
-    return float(round(value / float(step)) * step)

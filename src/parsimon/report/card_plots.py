@@ -1,0 +1,65 @@
+"""The bins of a scorecard, with one plot for each column."""
+
+import math
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import PercentFormatter
+
+from parsimon.models.risks import BinningTable
+from parsimon.models.scorecard import Scorecard
+from parsimon.models.terms import Term
+from parsimon.report.figures import COLORS, GREY, new_figure
+from parsimon.wording import printable, quoted
+
+_ACROSS, _LONGEST_LABEL = 2, 30
+
+
+def card_figure(card: Scorecard) -> Figure:
+    """Of a card that has `binning_tables`. A bar is a bin's rate, with its 95% interval."""
+    tables = card.binning_tables()
+    across = min(_ACROSS, len(tables))
+    down = math.ceil(len(tables) / across)
+    heights = [
+        1.5 + max(len(table.bins) for table in tables[at : at + across])
+        for at in range(0, len(tables), across)
+    ]
+    size = 4.6 * across, 0.5 + 0.24 * sum(heights) + 0.25 * down
+    with new_figure(down, across, size=size, height_ratios=heights, sharex=True) as (
+        figure,
+        panels,
+    ):
+        positive = quoted(card.target.categories[card.positive or 0])
+        figure.suptitle(printable(f"The rate of {positive} in each bin. Dotted: in all rows."))
+        for axes, table in zip(panels, tables, strict=False):
+            _draw_bins(axes, table)
+        for axes in panels[len(tables) :]:
+            axes.remove()
+    return figure
+
+
+def _draw_bins(axes: Axes, table: BinningTable) -> None:
+    places, rates = range(len(table.bins)), [tally.rate or 0 for tally in table.tallies]
+    axes.barh(places, rates, 0.6, color=COLORS[5])
+    for place, tally in enumerate(table.tallies):
+        axes.plot(tally.interval if tally.rows else (0, 0), (place, place), color=COLORS[0])
+    axes.axvline(table.everyone.rate or 0, color=GREY, linestyle=":")
+    axes.set_yticks(places, [_label(term, table.column) for term in table.bins])
+    earned = [f"{term.points:+} points, {term.coverage:,} rows" for term in table.bins]
+    axes.secondary_yaxis("right").set_yticks(places, earned, color=GREY, fontsize=8)
+    axes.set_title(printable(f"{_short(table.column)} (IV {table.information_value:.2f})"))
+    axes.xaxis.set_major_formatter(PercentFormatter(1))
+    axes.tick_params(labelbottom=True)
+    axes.grid(False, axis="y")
+    axes.invert_yaxis()
+
+
+def _label(term: Term, column: str) -> str:
+    """The title has the column's name."""
+    text = str(term.tests[0])
+    text = text.replace(f"< {column} <=", "< … <=").removeprefix(f"{column} ")
+    return printable(_short(text))
+
+
+def _short(text: str) -> str:
+    return text if len(text) <= _LONGEST_LABEL else text[: _LONGEST_LABEL - 1] + "…"
