@@ -61,9 +61,9 @@ def test_reads_as_the_clean_file_without_a_notice(read, form):
 @pytest.mark.parametrize("form", ["clean", "quotes", "blank rows", "spaces round quotes"])
 def test_blocks_join_up(read, monkeypatch, form):
     whole = read(SAME[form])
-    monkeypatch.setattr(delimited, "_BLOCK_BYTES", 64)
-    monkeypatch.setattr(delimited, "_BLOCK_BYTES_A_COLUMN", 1)
-    monkeypatch.setattr(grid, "_GROUP_CELLS", 1)
+    monkeypatch.setattr(delimited, "_BLOCK_BYTES", 16)
+    monkeypatch.setattr(delimited, "_FEWEST_BYTES_A_COLUMN", 1)
+    monkeypatch.setattr(grid, "_TILE_CELLS", 1)
     parts = read(SAME[form])
     assert contents(parts) == EXPECTED
     assert parts.row_numbers.tolist() == whole.row_numbers.tolist()

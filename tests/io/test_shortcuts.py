@@ -18,6 +18,7 @@ from parsimon.data.table import ranked
 from parsimon.data.texts import SPACES
 from parsimon.io.cells import PlainNumbers, TextCells
 from parsimon.io.exact import encode_exactly
+from parsimon.io.formats import delimited
 from parsimon.io.formats.delimited import split_cells
 from parsimon.io.kinds.deciding import ColumnTyper
 from parsimon.io.layout import grid
@@ -68,20 +69,23 @@ def outcome(path, options):
     return contents(table), [astuple(each.spelling) for each in table.columns], table.notices
 
 
-def as_text(group, count, _missing):
-    height = len(group) // count
-    return [TextCells.of(group[at * height : (at + 1) * height]) for at in range(count)]
+def as_text(codes, texts, _missing):
+    return [TextCells.of(texts[each]) for each in codes]
 
 
 @given(tables(), OPTIONS)
 @example('a,b,c\n1.234,"1,5",x\n2.500,"2,25",y\n', {})
 @example("a,b,c\n1.234,1.234.567,x\n2.500,7,y\n", {})
+@example("a,b,c\n1.1,1.1,x\n1.9,1.9,x\n1.9,1.9,x\n1.9,1.9,y\n1.10,1.10,y\n1.10,1.10,y\n", {})
+@example("title\n\na,b,c\n1,2,x\n\n3,4,y\n5,6,x,,\n7,8,y\n9,1,x\n", {})
 @example("a,b,c\n?,1,x\n?,2,y\n3,3,\n", {})
 def test_shortcuts_change_nothing(save, text, options):
     path = save(text)
     fast = outcome(path, options)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(grid, "_GROUP_CELLS", 1)
+        patch.setattr(grid, "_TILE_CELLS", 1)
+        patch.setattr(delimited, "_BLOCK_BYTES", 16)
+        patch.setattr(delimited, "_FEWEST_BYTES_A_COLUMN", 1)
         assert outcome(path, options) == fast
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(grid, "split_columns", as_text)

@@ -1,24 +1,23 @@
 """The cells of one column, as a format hands them over."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, reduce
+from operator import or_
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from parsimon.data.table import PLAIN, Spelling
-from parsimon.data.texts import ALWAYS_MISSING
+from parsimon.data.texts import ALWAYS_MISSING, number_in
 from parsimon.io.numerals import EXACT_INTEGERS
 from parsimon.io.strings import Flags, Texts
 from parsimon.wording import number_text
 
-_LONG = 20_000
-_SAMPLE = 5_000
 _PLAIN_NUMBER = r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$"
-_NUMBER, _OTHER, _ONE_PLACE, _SPARE_ZERO = np.array([1, 2, 4, 8], np.uint8)
-_PLAIN_TRAITS = {int(_NUMBER | each) for each in (0, _ONE_PLACE, _SPARE_ZERO)}
+_NUMBER, _OTHER, _ONE_PLACE, _SPARE_ZERO = 1, 2, 4, 8
+_PLAIN_TRAITS = {_NUMBER, _NUMBER | _ONE_PLACE, _NUMBER | _SPARE_ZERO}
 
 
 @dataclass(eq=False)
@@ -28,7 +27,7 @@ class TextCells:
     codes: NDArray[np.int32]
     """Shape (rows,); an index into `texts`."""
     texts: Texts
-    """Each occurs in some row. In a long column with few repeats, these are not worth finding."""
+    """Each occurs in some row."""
     nominal: bool = False
     """Whether the format says that these are categories, though they may look like numbers."""
     declared: Spelling = PLAIN
@@ -38,13 +37,10 @@ class TextCells:
 
     @classmethod
     def of(cls, texts: Texts, nominal: bool = False) -> Self:
-        if len(texts) > _LONG and len(texts[:_SAMPLE].distinct()[1]) > 0.9 * _SAMPLE:
-            return cls(np.arange(len(texts), dtype=np.int32), texts, nominal)
         return cls(*texts.distinct(), nominal)
 
-    @property
-    def written(self) -> "TextCells":
-        return self
+    def __len__(self) -> int:
+        return len(self.codes)
 
     def as_text(self) -> Self:
         return self
@@ -55,11 +51,11 @@ class TextCells:
     def holding(self, text: str) -> Flags:
         """For each row, whether its cell is `text`."""
         found = self.texts.among([text])
-        return found[self.codes] if found.any() else np.zeros(len(self.codes), bool)
+        return found[self.codes] if found.any() else np.zeros(len(self), bool)
 
     def chosen(self, flags: Flags) -> list[str]:
         """The distinct texts that have their flag set."""
-        return list(dict.fromkeys(self.texts[flags].tolist()))
+        return self.texts[flags].tolist()
 
     @cached_property
     def counts(self) -> NDArray[np.intp]:
@@ -84,24 +80,33 @@ class PlainNumbers:
 
     values: NDArray[np.float64]
     """Shape (rows,); NaN where one is missing. Not all are."""
-    group: Texts
-    """The cells of some neighbouring columns, one column after another."""
-    start: int
-    """Where in `group` this column's are."""
+    parts: Sequence[tuple[NDArray[np.int32], Texts]]
+    """The cells of some rows at a time, as an index into texts that other columns share."""
+    traits: int = 0
 
-    @property
-    def written(self) -> TextCells:
-        rows = np.arange(len(self.values), dtype=np.int32)
-        return TextCells(rows, self.group[self.start : self.start + len(rows)])
+    def __len__(self) -> int:
+        return len(self.values)
 
     def as_text(self) -> TextCells:
-        return TextCells.of(self.written.texts)
+        return _joined([own_cells(codes, texts) for codes, texts in self.parts])
 
     def text_at(self, row: int) -> str:
-        return self.group.at(self.start + row % len(self.values))
+        for codes, texts in self.parts:
+            if row < len(codes):
+                return texts.at(codes[row])
+            row -= len(codes)
+        raise IndexError(row)
 
-    def __getitem__(self, rows: NDArray[Any]) -> "PlainNumbers | TextCells":
-        kept = PlainNumbers(self.values[rows], self.written.texts[rows], 0)
+    def holding(self, text: str) -> Flags:
+        number = number_in(text)
+        return (
+            self.values == (np.nan if number is None else number) if text else np.isnan(self.values)
+        )
+
+    def __getitem__(self, rows: Flags) -> "PlainNumbers | TextCells":
+        masks = np.split(rows, np.cumsum([len(codes) for codes, _ in self.parts[:-1]], dtype=int))
+        parts = [(codes[it], texts) for (codes, texts), it in zip(self.parts, masks, strict=True)]
+        kept = PlainNumbers(self.values[rows], parts)
         return kept.as_text() if np.isnan(kept.values).all() else kept
 
 
@@ -110,27 +115,52 @@ Cells = WrittenCells | NDArray[np.float64]
 """Numbers that the format holds as such have no text."""
 
 
-def split_columns(group: Texts, count: int, missing: Collection[str]) -> list[WrittenCells]:
-    """The `count` columns that follow each other in `group`. A wide table needs many at a time."""
-    cells, height = TextCells.of(group), len(group) // count
-    numbers = _plain_numbers(cells.texts, missing, among_words=count > 1)
-    if numbers is None:
-        own = (slice(at * height, (at + 1) * height) for at in range(count))
-        return [cells] if count == 1 else [_own(cells, group, rows) for rows in own]
-    codes = cells.codes.reshape(count, height)
-    traits = _traits(cells.texts, numbers, missing)
-    found = traits[None] if count == 1 else traits.take(codes)
-    columns: list[WrittenCells] = []
-    for at, own in enumerate(np.bitwise_or.reduce(found, axis=1).tolist()):
-        if own in _PLAIN_TRAITS:
-            columns.append(PlainNumbers(numbers.take(codes[at]), group, at * height))
-        else:
-            columns.append(_own(cells, group, slice(at * height, (at + 1) * height)))
-    return columns
+def split_columns(
+    codes: NDArray[np.int32], texts: Texts, missing: Collection[str]
+) -> list[WrittenCells]:
+    """Parts of columns, for `joined_cells`.
+
+    `codes` has shape (columns, rows), and uses every text. If each is used once, they are in order.
+    """
+    if (numbers := _plain_numbers(texts, missing, among_words=len(codes) > 1)) is None:
+        return [own_cells(each, texts, shared=len(codes) > 1) for each in codes]
+    traits = _traits(texts, numbers, missing)
+    found = np.bitwise_or.reduce(traits[None] if len(codes) == 1 else traits.take(codes), axis=1)
+    values = numbers.reshape(codes.shape) if len(texts) == codes.size else numbers.take(codes)
+    return [
+        own_cells(each, texts) if own & _OTHER else PlainNumbers(values[at], [(each, texts)], own)
+        for at, (each, own) in enumerate(zip(codes, found.tolist(), strict=True))
+    ]
 
 
-def _own(cells: TextCells, group: Texts, rows: slice) -> TextCells:
-    return TextCells.of(group[rows]) if cells.texts is group else cells[rows]
+def joined_cells(parts: Sequence[WrittenCells]) -> WrittenCells:
+    """The column whose rows are those of `parts`, one after another."""
+    numeric = [each for each in parts if isinstance(each, PlainNumbers)]
+    traits = reduce(or_, (each.traits for each in numeric), 0)
+    if len(numeric) < len(parts) or traits not in _PLAIN_TRAITS:
+        return _joined([each.as_text() for each in parts])
+    if len(parts) == 1:
+        return parts[0]
+    values = np.concatenate([each.values for each in numeric])
+    return PlainNumbers(values, [part for each in numeric for part in each.parts])
+
+
+def _joined(parts: Sequence[TextCells]) -> TextCells:
+    if len(parts) == 1:
+        return parts[0]
+    places, texts = Texts.joined(each.texts.array for each in parts).distinct()
+    codes = rest = np.empty(sum(map(len, parts)), np.int32)
+    for each in parts:
+        places.take(each.codes, out=rest[: len(each)], mode="clip")
+        places, rest = places[len(each.texts) :], rest[len(each) :]
+    return TextCells(codes, texts)
+
+
+def own_cells(codes: NDArray[np.int32], texts: Texts, shared: bool = True) -> TextCells:
+    """With only the texts that `codes` use, each once."""
+    if 2 * len(texts) >= len(codes):
+        return TextCells.of(texts[codes])
+    return TextCells(codes, texts)[:] if shared else TextCells(codes, texts)
 
 
 def _plain_numbers(
@@ -150,17 +180,19 @@ def _traits(texts: Texts, numbers: NDArray[np.float64], missing: Collection[str]
     exact = np.abs(numbers) < EXACT_INTEGERS
     other = ~exact if exact.all() else ~exact & ~(np.isnan(numbers) & texts.among(missing))
     if (zero := texts.have("0", 0)).any():  # 007
-        other |= zero & (texts.sizes > 1) & ~texts.have(".", 1)
-    traits = exact * _NUMBER | other * _OTHER
-    if (zero := texts.have("0", -1)).any() and (zero := zero & texts.have(".", -3)).any():  # 1.10
-        traits |= zero * _SPARE_ZERO | texts.have(".", -2) * _ONE_PLACE
+        other[zero] |= (texts.sizes[zero] > 1) & ~texts[zero].have(".", 1)
+    traits = exact * np.uint8(_NUMBER) | other * np.uint8(_OTHER)
+    if texts.may_hold("."):  # 1.10 beside 1.1
+        traits |= texts.have(".", -2) * np.uint8(_ONE_PLACE)
+        places = texts.have("0", -1).nonzero()[0]
+        traits[places[texts[places].have(".", -3)]] |= _SPARE_ZERO
     return traits
 
 
 def cell_texts(cells: Cells) -> list[str]:
     if isinstance(cells, np.ndarray):
         return list(map(number_text, cells.tolist()))
-    written = cells.written
+    written = cells.as_text()
     return np.array(written.texts.tolist(), object)[written.codes].tolist()
 
 

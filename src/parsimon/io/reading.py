@@ -108,24 +108,23 @@ def _contents(path: Any, settings: ReadSettings, notices: list[str]) -> Grid | R
         from parsimon.io.formats.parquet import read_parquet_folder
 
         return read_parquet_folder(Path(path), source)
-    # Held in a list, the bytes of a large file can go as soon as its cells are parted.
-    content = [read_bytes(path)]
-    form = binary_format(content[0])
+    data = read_bytes(path)
+    form = binary_format(data)
     if settings.sheet is not None and form != "workbook":
         raise InputError(f"{source} is not a workbook, so {option('sheet')} does not apply.")
     if form:
-        return _binary(content[0], form, source, settings, notices)
-    content.append(as_utf8(content.pop(), settings.encoding, source, notices))
-    form = text_format(content[0])
+        return _binary(data, form, source, settings, notices)
+    data = as_utf8(data, settings.encoding, source, notices)
+    form = text_format(data)
     if form == "arff":
         from parsimon.io.formats.arff import read_arff
 
-        return read_arff(content.pop().decode(), source, notices)
+        return read_arff(data.decode(), source, notices)
     if form == "libsvm" and settings.delimiter is None:
         from parsimon.io.formats.libsvm import read_libsvm
 
-        return read_libsvm(content[0], source, settings.wanted, notices)
-    return split_cells(content.pop(), source, settings.delimiter, notices)
+        return read_libsvm(data, source, settings.wanted, notices)
+    return split_cells(data, source, settings.delimiter, notices)
 
 
 def _binary(

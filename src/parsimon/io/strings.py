@@ -22,8 +22,6 @@ _FEW = 100
 class Texts:
     """Patterns are those of RE2, whose classes such as \\d are ASCII."""
 
-    __slots__ = ("array",)
-
     def __init__(self, array: pa.StringArray) -> None:
         """`array` has no nulls."""
         self.array = array
@@ -120,14 +118,16 @@ class Texts:
         """Their values, if each is a number as a program writes it, or is empty, which is NaN."""
         written = self.sizes > 0
         texts = self if written.all() else self[written]
-        values = np.full(len(self), np.nan)
         try:
             if len(texts) > _FEW:  # a cast that fails is slow, so try a few first
                 texts.array[:20].cast(pa.float64())
-            numbers = texts.array.cast(pa.float64())
+            numbers = _to_numpy(texts.array.cast(pa.float64()), np.float64)
         except pa.ArrowInvalid:
             return None
-        values[written] = _to_numpy(numbers, np.float64)
+        if texts is self:
+            return numbers
+        values = np.full(len(self), np.nan)
+        values[written] = numbers
         return values
 
 

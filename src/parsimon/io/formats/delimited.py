@@ -1,8 +1,7 @@
 """CSV, TSV and their kin, to a grid. Arrow parts the cells, once their quotes are checked."""
 
 import re
-from contextlib import suppress
-from itertools import islice
+from itertools import islice, pairwise
 from typing import Any
 
 import numpy as np
@@ -13,7 +12,7 @@ from pyarrow import csv
 
 from parsimon.errors import InputError
 from parsimon.io.formats.sources import head_of
-from parsimon.io.layout.grid import Grid, make_grid
+from parsimon.io.layout.grid import THREADS, Block, Grid, on_all_cores
 from parsimon.io.limits import check_shape
 from parsimon.io.strings import Texts
 from parsimon.wording import named, option
@@ -29,8 +28,9 @@ _LINE = re.compile(rf'(?:[^"\n]++|{_QUOTED}|")++')
 _DECIMAL_COMMA = re.compile(r"-?\d+(,\d+)?")
 _SAMPLE_LINES = 60
 _SAMPLE_CHARACTERS = 10_000
-_BLOCK_BYTES = 1 << 20
-_BLOCK_BYTES_A_COLUMN = 1 << 14
+_BLOCK_BYTES = 1 << 22
+_FEWEST_BYTES_A_COLUMN = 1 << 16
+"""Below this, joining a column's parts costs more than a second core saves."""
 
 
 def split_cells(data: bytes, source: str, delimiter: str | None, notices: list[str]) -> Grid:
@@ -48,19 +48,10 @@ def split_cells(data: bytes, source: str, delimiter: str | None, notices: list[s
         data = _mended(data, mark, source)
     later = sorted(line.count(mark) + 1 for line in lines[len(lines) // 2 :]) or [1]
     width = later[len(later) // 2]
-    empty_lines = _empty_lines(data, mark, breaks, width, source)
-    columns, lengths, order = _parsed(data or b"\n", mark, width, breaks, source)
-    del data  # a large file is held in one form at a time
-
-    def cells_of(wanted: range) -> Texts:
-        cells = Texts.joined([chunk for at in wanted for chunk in columns.pop(at)])
-        if order is None:
-            return cells
-        return cells[(np.arange(len(wanted))[:, None] * len(order) + order).ravel()]
-
-    grid = make_grid(cells_of, lengths, source)
-    grid.delimiter, grid.lengths[empty_lines] = delimiter, 0
-    if breaks and len(rows := _swallowing_rows(grid, mark)):
+    parts = _whole_lines(data or b"\n", width, breaks, source)
+    blocks = on_all_cores(lambda part: _block(part, mark, width, breaks, source), parts)
+    grid = Grid(blocks, source, delimiter)
+    if breaks and len(rows := _swallowing_rows(blocks[0], mark)):
         notices.append(
             f"A quoted cell in {named('row', rows + 1)} runs on over what looks like another "
             "row. If that is not meant, remove the stray quotes."
@@ -178,72 +169,77 @@ def _mended(data: bytes, delimiter: str, source: str) -> bytes:
     return data
 
 
-def _parsed(
-    data: bytes, delimiter: str, width: int, breaks: bool, source: str
-) -> tuple[dict[int, list[pa.Array]], NDArray[np.int32], NDArray[np.intp] | None]:
-    """The chunks of each column, each row's length, and each row's place if they are out of order.
+def _whole_lines(data: bytes, width: int, breaks: bool, source: str) -> list[memoryview]:
+    """`data` in parts. Too many rows are refused before Arrow makes any."""
+    size = max(min(_BLOCK_BYTES, len(data) // THREADS), width * _FEWEST_BYTES_A_COLUMN)
+    ends = [0]
+    while ends[-1] < len(data):
+        end = data.find(b"\n", ends[-1] + size) + 1
+        ends.append(len(data) if breaks or not end or len(data) - end < size // 2 else end)
+    parts = [memoryview(data)[start:end] for start, end in pairwise(ends)]
+    lines = sum(int(np.count_nonzero(np.asarray(part) == ord("\n"))) for part in parts)
+    check_shape(lines - 1, width, source)
+    return parts
 
-    Arrow takes rows of one length. The others, such as titles, are padded and put last.
-    """
-    with suppress(pa.ArrowInvalid):
-        block = max(_BLOCK_BYTES, min(width * _BLOCK_BYTES_A_COLUMN, len(data)))
-        columns, height = _columns(data, width, block, delimiter, newlines_in_values=breaks)
-        return dict(enumerate(columns)), np.full(height, width, np.int32), None
+
+def _block(data: memoryview, delimiter: str, width: int, breaks: bool, source: str) -> Block:
+    """Arrow takes rows of one length. The others, such as titles, are padded and read apart."""
     odd: list[csv.InvalidRow] = []
 
     def put_aside(row: csv.InvalidRow) -> str:
         odd.append(row)
         return "skip"
 
-    columns, height = _columns(data, width, len(data) + 1, delimiter, invalid_row_handler=put_aside)
-    lengths, rows = np.full(height + len(odd), width, np.int32), [row.number - 1 for row in odd]
-    lengths[rows] = [row.actual_columns for row in odd]
-    check_shape(len(lengths), widest := max(width, int(lengths.max())), source)
-    padded = "".join(f"{row.text}{delimiter * (widest - row.actual_columns)}\n" for row in odd)
-    last = _columns(text := padded.encode() + b"\n", widest, len(text) + 1, delimiter)[0]
-    columns += [[Texts.of([""] * height).array]] * (widest - width) if widest > width else []
-    chunks = {at: [*own, last[at][0][: len(odd)]] for at, own in enumerate(columns)}
-    return chunks, lengths, (lengths != width).argsort(kind="stable").argsort()
+    columns = _columns(data, width, delimiter, breaks, put_aside)
+    height, order = sum(map(len, columns[0])), None
+    lengths = np.full(height + len(odd), width, np.int32)
+    if odd:
+        lengths[[row.number - 1 for row in odd]] = [row.actual_columns for row in odd]
+        check_shape(len(lengths), widest := int(lengths.max(initial=width)), source)
+        padded = "".join(f"{row.text}{delimiter * (widest - row.actual_columns)}\n" for row in odd)
+        columns += [[Texts.of([""] * height).array]] * (widest - width)
+        last = _columns(memoryview(padded.encode()), widest, delimiter, breaks)
+        columns = [own + more for own, more in zip(columns, last, strict=True)]
+        order = (lengths != width).argsort(kind="stable").argsort()
+
+    def cells_of(wanted: range) -> Texts:
+        cells = Texts.joined(chunk for at in wanted for chunk in columns[at])
+        if order is None:
+            return cells
+        return cells[(np.arange(len(wanted))[:, None] * len(order) + order).ravel()]
+
+    block = Block(cells_of, lengths, source)
+    if not block.filled.all():  # Arrow gives an empty line as a row of empty cells
+        text = _quoted_cell(delimiter).sub(b"q", data) if breaks else data
+        ends = np.flatnonzero(np.frombuffer(text, np.uint8) == ord("\n"))
+        lengths[np.flatnonzero(np.diff(ends, prepend=-1) == 1)] = 0
+    return block
 
 
 def _columns(
-    data: bytes, width: int, block: int, delimiter: str, **parsing: Any
-) -> tuple[list[list[pa.Array]], int]:
-    """The chunks of each column, and the number of rows. Blocks of bytes go to all cores."""
+    data: memoryview, width: int, delimiter: str, breaks: bool, on_odd_row: Any = None
+) -> list[list[pa.Array]]:
+    """The chunks of each column."""
     names = list(map(str, range(width)))
     table = csv.read_csv(
         pa.py_buffer(data),
-        csv.ReadOptions(column_names=names, block_size=block, use_threads=block < len(data)),
+        csv.ReadOptions(column_names=names, block_size=len(data) + 1, use_threads=False),
         csv.ParseOptions(
-            delimiter=delimiter, ignore_empty_lines=False, **{"newlines_in_values": True} | parsing
+            delimiter=delimiter,
+            newlines_in_values=breaks,
+            ignore_empty_lines=False,
+            invalid_row_handler=on_odd_row,
         ),
         csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
     )
-    return [column.chunks for column in table.columns], len(table)
+    return [column.chunks for column in table.columns]
 
 
-def _empty_lines(data: bytes, delimiter: str, breaks: bool, width: int, source: str) -> list[int]:
-    """Arrow gives these as rows of empty cells. Too many rows are refused before it makes any."""
-    if breaks and b"\n\n" in data:
-        data = _quoted_cell(delimiter).sub(b"q", data)
-    octets, empty, rows, last = np.frombuffer(data, np.uint8), [], 0, -1
-    for start in range(0, len(data), _BLOCK_BYTES):
-        ends = np.append(last, start + np.flatnonzero(octets[start : start + _BLOCK_BYTES] == 10))
-        empty += (rows + np.flatnonzero(ends[1:] - ends[:-1] == 1)).tolist()
-        rows, last = rows + len(ends) - 1, ends[-1]
-        check_shape(rows - 1, width, source)
-    return empty
-
-
-def _swallowing_rows(grid: Grid, delimiter: str) -> NDArray[np.intp]:
+def _swallowing_rows(block: Block, delimiter: str) -> NDArray[np.intp]:
     """Those with a cell that holds a line break and a row's worth of delimiters."""
-    found = np.zeros(len(grid.lengths), bool)
-    for texts in grid.groups.values():
-        if texts.may_hold("\n"):
-            places = np.flatnonzero(texts.matching("\n"))
-            counts, rows = (
-                [it.count(delimiter) for it in texts[places].tolist()],
-                places % len(found),
-            )
-            found[rows[counts >= np.maximum(2, grid.lengths[rows] - 1)]] = True
-    return np.flatnonzero(found)
+    most = np.zeros(len(block.lengths), int)
+    for _, codes, texts in block.tiles:
+        counts, broken = np.zeros(len(texts), int), texts.matching("\n")
+        counts[broken] = [text.count(delimiter) for text in texts[broken].tolist()]
+        most = np.maximum(most, counts[codes].max(axis=0))
+    return np.flatnonzero(most >= np.maximum(2, block.lengths - 1))

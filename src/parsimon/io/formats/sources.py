@@ -7,7 +7,6 @@ import os
 import re
 import sys
 import zlib
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -168,13 +167,9 @@ def head_of(data: bytes) -> str:
 
 
 def _codec_of(data: bytes) -> str:
-    if b"\0" not in data[:_HEAD_BYTES]:
-        with suppress(UnicodeError):  # chardet takes a tenth of a second to start
-            data.decode()
-            return "utf-8"
     import chardet
 
-    # Lines of plain numbers would drown out the few words that tell one code page from another.
+    # Plain lines drown out the accents: with them 55 of 90 made-up tables are right, without 82.
     telling = b"".join(it for it in io.BytesIO(data) if not it.isascii()) or data[:_HEAD_BYTES]
     # Only the code pages in use today: rare ones win by chance where a table has few accents.
     found = chardet.detect(

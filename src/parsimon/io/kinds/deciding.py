@@ -141,12 +141,12 @@ class ColumnTyper:
                 return None
             found = categories_of_words(tuple(cells.texts.tolist()), self._markers.among_numbers)
             return found and NominalColumn(
-                name, found[0].take(cells.codes), found[1], self._spelling
+                name, found[0].take(cells.codes, mode="clip"), found[1], self._spelling
             )
         if name in self._forced_categorical or self._settings.decimal == ",":
             return None
         doubtful = self._points_may_group or (learnt and learnt.decimal_comma)
-        if doubtful and cells.written.texts.have(".", -4).any():
+        if doubtful and cells.as_text().texts.have(".", -4).any():
             return None
         column = self._numbers(name, cells.values)
         return column if column.values is cells.values else self._finite(column)

@@ -205,10 +205,9 @@ def _used_columns(names: list[str], columns: list[WrittenCells], notices: list[s
     remarks, nameless = [], []
     for at, name in enumerate(names):
         if not name:
-            cells = columns[at].written
-            if not (filled := np.count_nonzero(cells.texts.sizes[cells.codes])):
+            if not (filled := np.count_nonzero(~columns[at].holding(""))):
                 continue
-            if at > last_named and 2 * filled < len(cells.codes):
+            if at > last_named and 2 * filled < len(columns[at]):
                 remarks.append(at + 1)
                 continue
             nameless.append(f"x{len(used)}")

@@ -50,7 +50,7 @@ def find_odd_rows(header: list[str] | None, columns: Columns) -> list[OddRows]:
 def _repeats_of(header: list[str], columns: Columns) -> list[int]:
     same: Any = len(columns) > 1
     for name, cells in zip(header, columns, strict=True):
-        if not np.any(same := same & cells.written.holding(name)):
+        if not np.any(same := same & cells.holding(name)):
             break
     return np.flatnonzero(same).tolist()
 
@@ -58,7 +58,7 @@ def _repeats_of(header: list[str], columns: Columns) -> list[int]:
 def _further_headers(columns: Columns) -> list[int]:
     """The first rows, if they hold units, questions or the like, as a survey's export has."""
     most = 0
-    while most < min(_MOST_FURTHER_HEADERS, _height(columns) - 2) and _is_unlike(columns, most):
+    while most < min(_MOST_FURTHER_HEADERS, len(columns[0]) - 2) and _is_unlike(columns, most):
         most += 1
     for count in range(most, 0, -1):
         if all(_stands_above_data(columns, row, count) for row in range(count)):
@@ -78,25 +78,22 @@ def _is_unlike(columns: Columns, row: int) -> bool:
 def _stands_above_data(columns: Columns, row: int, start: int) -> bool:
     """Whether its words stand above numbers, or above a few answers that come again and again."""
     telling = 0
-    for cells in (each.written for each in columns if each.text_at(row) not in _MISSING):
-        known = [it for it in cells.texts[cells.codes[start:100]].tolist() if it not in _MISSING]
+    for cells in (each for each in columns if each.text_at(row) not in _MISSING):
+        below = map(cells.text_at, range(len(cells))[start:100])
+        known = [text for text in below if text not in _MISSING]
         are_answers = len(known) >= max(_FEWEST_ANSWERS, _FEWEST_REPEATS * len(set(known)))
         telling += are_answers or (len(known) > 0 and not np.isnan(numbers_in(known)).any())
     return telling > 1 or (telling == 1 and columns[-1].text_at(row) in _MISSING)
 
 
 def _is_alone(cells: WrittenCells, row: int) -> bool:
-    return np.count_nonzero(cells.written.holding(cells.text_at(row))) == 1
-
-
-def _height(columns: Columns) -> int:
-    return len(columns[0].written.codes)
+    return np.count_nonzero(cells.holding(cells.text_at(row))) == 1
 
 
 @np.errstate(over="ignore", invalid="ignore")
 def _summaries(columns: Columns) -> OddRows:
     """The last rows, if they are called totals or the like, or hold the sums of the others."""
-    start = height = _height(columns)
+    start = height = len(columns[0])
     while start > max(1, height - _MOST_SUMMARY_ROWS) and _is_called(_SUMMARY, columns, start - 1):
         start -= 1
     rows = list(range(start, height))
@@ -136,9 +133,9 @@ def _holds_sums(columns: Columns) -> bool:
     """Whether each number of the last row is its column's sum, too often for chance."""
     telling = 0
     for cells in sorted(columns, key=lambda each: not isinstance(each, PlainNumbers)):
-        if _NUMERAL.search(cells.text_at(-1)) and np.isfinite(
-            last := (values := _values(cells))[-1]
-        ):
+        if not _NUMERAL.search(cells.text_at(len(cells) - 1)):
+            continue
+        if np.isfinite(last := (values := _values(cells))[-1]):
             known = values[:-1][~np.isnan(values[:-1])]
             if len(known) and not math.isclose(last, known.sum(), rel_tol=1e-6, abs_tol=1e-8):
                 return False

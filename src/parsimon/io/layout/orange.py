@@ -75,7 +75,7 @@ def _letters(kind: str, flags: str) -> str | None:
 
 
 def _are_declarations(grid: Grid, top: int) -> bool:
-    if _letters(*grid.cells(top + np.arange(1, 3), range(1)).tolist()) is None:
+    if _letters(grid.row(top + 1)[0], grid.row(top + 2)[0]) is None:
         return False
     kinds, flags = grid.row(top + 1), grid.row(top + 2)
     if None in map(_letters, kinds, flags):
