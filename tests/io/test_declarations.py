@@ -1,5 +1,7 @@
 """What a file says of itself wins over what its cells look like."""
 
+import datetime
+
 import pytest
 
 from parsimon import InputError
@@ -88,3 +90,25 @@ def test_the_sheet_with_the_target_is_taken_or_else_the_largest(read, book):
     assert notice(unaimed, "sheet 'Sites', which is the largest", "'About' and 'Trial'")
     with pytest.raises(InputError, match="which also has"):
         read(book, target="absent")
+
+
+def test_only_a_bare_question_mark_is_missing_in_arff(read):
+    table = read("@attribute coat {'?',zinc}\n@attribute k {x,y}\n@data\n'?',x\nzinc,y\n?,y\n")
+    assert contents(table)["coat"] == ["?", "zinc", None]
+
+
+LONG_AGO = datetime.date.today().year - 70
+
+
+@pytest.mark.parametrize(
+    ("pattern", "text", "iso"),
+    [
+        ("dd/MM/yy", f"01/02/{LONG_AGO % 100:02}", f"{LONG_AGO}-02-01"),
+        ("EEE MMM d HH:mm zzz yyyy", "Tue Jan 5 10:00 EST 2021", "2021-01-05 15:00:00"),
+        ("yyyyMMdd hh a Z", "20210105 01 PM +0130", "2021-01-05 11:30:00"),
+        ("yyyy-DDD", "2021-032", "2021-02-01"),
+    ],
+)
+def test_arff_dates_follow_the_patterns_of_java(read, pattern, text, iso):
+    table = read(f'@attribute at date "{pattern}"\n@attribute k {{x}}\n@data\n"{text}",x\n')
+    assert table.features[0].texts() == [iso]

@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 
 from parsimon import InputError, read_table
 from parsimon.data.binning import quantile_cuts
+from parsimon.data.columns import identifier_columns
 from parsimon.data.encoding import encode_table
-from parsimon.data.identifiers import identifier_columns
 from parsimon.data.table import MISSING
 from parsimon.io.frames import as_table
 from tests.io.contents import notice

@@ -14,6 +14,7 @@ import pytest
 from pyarrow import parquet
 
 from parsimon import InputError, read_table
+from parsimon.io.targets import for_task
 from tests.io.contents import contents, notice
 
 CODED = pd.DataFrame({"dose": [1.5, np.nan, 3.0], "state": [1, 2, 1]})
@@ -128,3 +129,82 @@ def test_a_small_sparse_file_of_too_many_cells_is_refused(read):
     attributes = "".join(f"@attribute a{at} numeric\n" for at in range(15_000))
     with pytest.raises(InputError, match="cells"):
         read(f"@relation r\n{attributes}@data\n" + "{0 1}\n" * 20_000)
+
+
+def labelled(folder, form, values, labels, **options):
+    """A file whose one column has these values and labels."""
+    frame, path = pd.DataFrame({"v": values}), folder / "t"
+    if form == "stata":
+        frame.to_stata(path, write_index=False, value_labels={"v": labels})
+    else:
+        pyreadstat.write_sav(frame, str(path), variable_value_labels={"v": labels})
+    return read_table(path, **{"labelled": False} | options)
+
+
+@pytest.mark.parametrize("form", ["stata", "spss"])
+@pytest.mark.parametrize(
+    ("labels", "expected"),
+    [
+        ({1: "not at all", 4: "fully"}, [1, 2, 3, 4]),
+        ({3: "3 or more", 4: "refused"}, [1, 2, 3, None]),
+        ({1: "red", 2: "red", 3: "blue", 4: "grey"}, ["red", "red", "blue", "grey"]),
+    ],
+)
+def test_a_labelled_number_keeps_its_value(tmp_path, form, labels, expected):
+    assert contents(labelled(tmp_path, form, [1, 2, 3, 4], labels)) == {"v": expected}
+
+
+@pytest.mark.parametrize("form", ["stata", "spss"])
+@pytest.mark.parametrize("levels", [["never", "sometimes", "often"], ["5-9", "10-14", "15+"]])
+def test_graded_labels_keep_the_order_of_their_codes(tmp_path, form, levels):
+    [column] = labelled(tmp_path, form, [3, 1, 2], dict(enumerate(levels, 1))).features
+    assert (column.spelling.scale, list(column.categories)) == ("rank", levels)
+
+
+def test_a_target_with_a_few_labels_is_a_number(tmp_path):
+    labels = {0: "newborn", 89: "89 or older", 99: "refused"}
+    table = labelled(tmp_path, "stata", [*range(90), 99], labels, labelled=True)
+    assert for_task(table).target.values.tolist() == list(range(90))
+
+
+def test_an_old_stata_file_takes_an_encoding(tmp_path):
+    path = tmp_path / "t"
+    pd.DataFrame({"city": ["XXXXXX"], "y": ["a"]}).to_stata(path, write_index=False, version=117)
+    path.write_bytes(path.read_bytes().replace(b"XXXXXX", "Москва".encode("cp1251")))
+    assert contents(read_table(path, encoding="cp1251"))["city"] == ["Москва"]
+    assert notice(read_table(path), "guess", "--encoding")
+
+
+def test_spss_in_another_encoding_than_it_states(tmp_path):
+    pyreadstat.write_sav(
+        pd.DataFrame({"town": ["MalmQ by"], "y": [1]}), str(path := tmp_path / "t")
+    )
+    path.write_bytes(path.read_bytes().replace(b"MalmQ", b"Malm\xf6"))
+    with pytest.raises(InputError, match="--encoding"):
+        read_table(path)
+    assert contents(read_table(path, encoding="cp1252"))["town"] == ["Malmö by"]
+
+
+def test_parquet_keeps_a_named_range_and_every_order(read):
+    frame = pd.DataFrame(
+        {
+            "grade": pd.Categorical([10, 30, 20], ordered=True),
+            "wait": pd.to_timedelta([15, 2, 30], "s"),
+            "y": list("aba"),
+        },
+        pd.RangeIndex(101, 104, name="id"),
+    )
+    table = read(frame.to_parquet())
+    assert table.names == ("id", "grade", "wait")
+    values = [column.values.tolist() for column in table.features]
+    assert values == [[101, 102, 103], [10, 30, 20], [15, 2, 30]]
+
+
+@pytest.mark.parametrize("mark", ["_delta_log/0.json", ".hoodie/x", "metadata/v1.metadata.json"])
+def test_a_folder_that_keeps_old_rows_is_refused(tmp_path, mark):
+    for name in (mark, "data/part"):
+        (tmp_path / name).parent.mkdir()
+        CODED.to_parquet(tmp_path / name)
+    for folder in (tmp_path, tmp_path / "data"):
+        with pytest.raises(InputError, match="old and deleted rows"):
+            read_table(folder)

@@ -17,13 +17,12 @@ from parsimon.data import batches
 from parsimon.data.table import ranked
 from parsimon.data.texts import SPACES
 from parsimon.io.cells import PlainNumbers, TextCells
-from parsimon.io.exact import encode_exactly
 from parsimon.io.formats import delimited
 from parsimon.io.formats.delimited import split_cells
 from parsimon.io.kinds.deciding import ColumnTyper
 from parsimon.io.layout import grid
 from parsimon.io.raw import ReadSettings
-from parsimon.io.reading import read_raw
+from parsimon.io.reading import encode_exactly, read_raw
 from tests.io.contents import contents
 
 KINDS = [

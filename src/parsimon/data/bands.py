@@ -8,10 +8,11 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from parsimon.data.durations import SECONDS, time_unit
+from parsimon.data.texts import is_no_answer
 
 _SIDES = {
-    "over": r">=?|≥|over|above|(?:more|greater|older|longer) than|at least",
-    "under": r"<=?|≤|under|below|(?:less|fewer|younger|shorter) than|at most|up to",
+    "over": r"[>＞]=?|=>|[≥≧⩾]|over|above|(?:more|greater|older|longer) than|at least",
+    "under": r"[<＜]=?|=<|[≤≦⩽]|under|below|(?:less|fewer|younger|shorter) than|at most|up to",
     "plus": r"\+| plus| (?:or|and|&) (?:more|over|above|up|older|higher|greater|longer)",
     "minus": r" (?:or|and|&) (?:less|fewer|under|below|younger|lower)",
 }
@@ -21,10 +22,15 @@ _BOUND = re.compile(
     r"(?P<unit> ?[^\W\d]+)?",
     re.IGNORECASE,
 )
-MAY_BE_BOUND = r"(?i)^([<>≤≥]|[a-z]+ ).*\d|\d.*(\+|[a-z] [a-z]+|plus|& [a-z]+)"
+_NOTED = re.compile(
+    r"[~≈] ?(\d.*)"
+    r"|(-?\d[\d.,]*)(?:\*+| ?\([^\W\d]\D*\)| ?(?:[-–:] |= ?)[^\W\d]\D*)",
+    re.IGNORECASE,
+)
+MAY_BE_BOUND = r"(?i)^([^\w\s$.+-]|[a-z]+ ).*\d|\d.*([+*(=]|[a-z&:–-] \pL|plus)"
 """A quick first test, for RE2."""
 
-_INCLUSIVE = re.compile(r"[=≤≥]|at |up ", re.IGNORECASE)
+_INCLUSIVE = re.compile(r"[=≤≥≦≧⩽⩾]|at |up ", re.IGNORECASE)
 _NUMBER = (
     r"[$€£¥₹]? ?(-?(?:\d{1,3}(?:[, ]\d{3})+(?:\.\d+)?|\d+(?:[.,:]\d+)?(?:e[-+]?\d+)?|\.\d+|inf))"
     r" ?((?!to\b|and\b)[a-z%°$€£/]+)?(?: old)?"
@@ -47,9 +53,13 @@ class Band(NamedTuple):
 
 
 def without_bound(text: str) -> tuple[str, int]:
-    """The number of >200 or 90+ with its unit; and 1 or -1 if the value is above or below it."""
+    """The number of >200 or 90+ with its unit; and 1 or -1 if the value is above or below it.
+
+    A note is taken off too, as in ~5, 12* and "5 - fully".
+    """
     if not (found := _BOUND.fullmatch(text)):
-        return text, 0
+        noted = _NOTED.fullmatch(text)
+        return noted[1] or noted[2] if noted and not is_no_answer(text) else text, 0
     if found["before"]:
         return found["before"] + (found["unit"] or ""), 0
     word = found["over"] or found["under"]
@@ -86,7 +96,7 @@ def band_in(text: str) -> Band | None:
         low, low_unit, under, high, unit = found.groups("")
         return _band(low, low_unit or unit, high, unit, False, bool(under))
     (rest, strictly), side = without_bound(text), bound_side(text)
-    if not (found := _SINGLE.fullmatch(rest)):
+    if not (found := _SINGLE.fullmatch(rest if side else "0" if text == "none" else text)):
         return None
     number, unit = found.groups("")
     low, high = "-inf" if side < 0 else number, "inf" if side > 0 else number

@@ -71,7 +71,7 @@ def candidate_cuts(
     distinct, ranks = np.unique(values[known], return_inverse=True)
     if len(distinct) <= bins:
         return tuple(map(roundest, distinct[:-1].tolist(), distinct[1:].tolist()))
-    counts = np.bincount(ranks, weights[known])
+    counts = np.bincount(ranks, weights[known]).astype(float)
     common = counts >= max(_COMMON_SHARE, 1 / bins) * counts.sum()
     alone = np.flatnonzero(common | np.isin(distinct, apart))
     splits = [_Split(at, at, at) for at in np.union1d(alone, alone + 1) if 0 < at < len(distinct)]
@@ -207,7 +207,7 @@ def _sums_by_step(steps: NDArray[np.intp], targets: NDArray[Any], weights: Float
         return np.column_stack([np.bincount(steps, weights), np.bincount(steps, weights * scores)])
     classes = int(targets.max()) + 1
     size = (int(steps.max()) + 1) * classes
-    return np.bincount(steps * classes + targets, weights, size).reshape(-1, classes)
+    return np.bincount(steps * classes + targets, weights, size).astype(float).reshape(-1, classes)
 
 
 def _entropy(counts: Floats) -> Floats:

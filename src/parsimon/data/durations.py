@@ -27,10 +27,10 @@ _UNITS = {
 }
 _CLOCK = re.compile(
     r"(?P<sign>[-+]?)(?P<first>\d{1,4})(?::(?P<second>[0-5]\d))?(?::(?P<third>[0-5]\d))?"
-    r"(?P<fraction>[.,]\d+)?\s?(?:(?P<half>[ap])\.?m\.?|Z|UTC|\+00:00)?",
+    r"(?P<fraction>[.,]\d+)?\s?(?:(?P<half>[ap])\.?m\.?|Z|UTC|(?(third)[+-]\d\d|\+00):\d\d)?",
     re.IGNORECASE | re.ASCII,
 )
-_AMOUNT = re.compile(r"(-?\d+(?:\.\d+)?) ?([a-z]+)\.?,? ?(?:and )?", re.ASCII)
+_AMOUNT = re.compile(r"(-?\d+(?:\.\d+)?(?:e[-+]\d+)?) ?([a-z]+)\.?,? ?(?:and )?", re.ASCII)
 _ISO = re.compile(r"p((?:[\d.]+[ymwd])*)(?:t((?:[\d.]+[hms])+))?", re.ASCII)
 _DOT_NET = re.compile(r"^(\d+)\.(?=\d\d:\d\d:)")
 

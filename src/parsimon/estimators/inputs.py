@@ -8,7 +8,7 @@ class Classifier(TableInputMixin, ClassifierMixin, BaseEstimator):
         table = self._new_table(X)
 """
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable
 from copy import deepcopy
 from dataclasses import replace
 from os import PathLike
@@ -24,6 +24,7 @@ from parsimon.data.table import Column, NominalColumn, NumericColumn, Table
 from parsimon.data.texts import cell_text
 from parsimon.errors import InputError
 from parsimon.io.frames import as_table
+from parsimon.io.frames import has_names as has_names
 from parsimon.io.learnt.new_rows import read_like
 from parsimon.io.targets import check_classes, for_task
 from parsimon.wording import counted, listed
@@ -147,6 +148,8 @@ class TableInputMixin:
             _check_form(X)
         by_name = has_names(X) and hasattr(self, "feature_names_in_")
         names = None if by_name else self._names_for(X)
+        if isinstance(X, pd.DataFrame) and {f"x{at}" for at in X.columns} == set(names or ()):
+            names = None  # its column 2 is x2, wherever it stands
         return read_like(X, like, by_position=names, extend=extend).table
 
     def _names_for(self, X: Any) -> list[str]:
@@ -162,14 +165,6 @@ class TableInputMixin:
 def blank(name: str) -> Column:
     """A column of which only the name is known."""
     return NumericColumn(name, np.empty(0))
-
-
-def has_names(X: Any) -> bool:
-    """Whether the columns of `X` have names, which scikit-learn takes to mean texts."""
-    if isinstance(X, Table | Mapping) and not hasattr(X, "toarray"):
-        return True
-    names = getattr(X, "column_names", getattr(X, "columns", [None]))
-    return all(isinstance(name, str) for name in names)
 
 
 def sorted_classes(labels: Any) -> NDArray[Any]:

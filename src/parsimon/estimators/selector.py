@@ -14,13 +14,15 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from parsimon.data.table import Table
+from parsimon.data.texts import cell_text
 from parsimon.errors import InputError, check_choice, check_number
-from parsimon.estimators.inputs import TableInputMixin, has_names
+from parsimon.estimators.inputs import TableInputMixin
 from parsimon.estimators.modelling import seed_of
 from parsimon.evaluation.splitting import Fold, targets_of
 from parsimon.feature_selection.choosing import choose_features
 from parsimon.feature_selection.settings import SelectionSettings, encoding_of
 from parsimon.io.assembly import distinct_names
+from parsimon.io.frames import has_names
 from parsimon.io.targets import TASKS
 from parsimon.testors.selection.separation import FeatureSet
 from parsimon.testors.selection.terms import Costs
@@ -151,7 +153,7 @@ class TypicalTestorSelector(TableInputMixin, SelectorMixin, BaseEstimator):
             return X.select(self.features_)
         if not (hasattr(X, "columns") and has_names(X) and hasattr(self, "feature_names_in_")):
             return super().transform(X)
-        names = distinct_names(list(getattr(X, "column_names", X.columns)), [])
+        names = distinct_names(list(map(cell_text, getattr(X, "column_names", X.columns))), [])
         places = list(map(names.index, check_names(self.features_, names, "X")))
         if isinstance(X, pd.DataFrame):
             return X.iloc[:, places]

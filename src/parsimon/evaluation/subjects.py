@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 import numpy as np
 
-from parsimon.data.identifiers import name_words
+from parsimon.data.columns import name_words
 from parsimon.data.table import Column, NumericColumn, Table
 
 _SUBJECTS = {

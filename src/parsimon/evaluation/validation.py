@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from parsimon.data.identifiers import name_words
+from parsimon.data.columns import name_words
 from parsimon.data.table import NumericColumn, Table
 from parsimon.deadline import NEVER, Deadline, Progress, no_progress
 from parsimon.errors import InputError

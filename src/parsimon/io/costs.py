@@ -91,7 +91,7 @@ def _amounts(texts: list[str], raw: RawTable) -> list[float]:
     if raw.delimiter == ",":  # where a quoted 1,200 is a thousand and more
         return numbers_in(texts).tolist()
     reader = NumberReader(delimiter=raw.delimiter)
-    values, _, guess = reader.numbers(Texts.of(texts), Spelling(literal=True))
+    values, _, guess, _ = reader.numbers(Texts.of(texts), Spelling(literal=True))
     if guess:
         raise InputError(
             f"The cost column of {raw.source} is ambiguous: it {guess} Write the costs with one "

@@ -52,9 +52,9 @@ def frame_columns(data: Any, source: str) -> RawTable:
         data = _frame_of(data)
     if hasattr(data, "shape") and len(data.shape) == 2:
         check_shape(data.shape[0], data.shape[1], source)
+    named = has_names(data)
     if isinstance(data, pd.DataFrame):
-        unnamed = data.columns.equals(pd.RangeIndex(data.shape[1]))
-        names = ["" if unnamed else cell_text(name) for name in data.columns]
+        names = [cell_text(name) if named else f"x{int(name)}" for name in data.columns]
         columns = _pandas_columns(data)
     elif type(data).__module__.startswith("polars.dataframe"):
         names, columns = data.columns, [_polars_cells(series) for series in data.iter_columns()]
@@ -66,7 +66,14 @@ def frame_columns(data: Any, source: str) -> RawTable:
         names, columns = [""] * data.shape[1], _matrix_columns(data)
     if not len(data) or not names:
         raise InputError(f"There are no {'columns' if len(data) else 'rows'} in {source}.")
-    return RawTable(names, columns, np.arange(len(data)), source, named=any(names))
+    return RawTable(names, columns, np.arange(len(data)), source, named=named)
+
+
+def has_names(X: Any) -> bool:
+    """Years are names too, but not the 0, 1, 2, ... that pandas gives, in whatever order."""
+    if isinstance(X, pd.DataFrame):
+        return set(X.columns) != set(range(X.shape[1]))
+    return hasattr(X, "columns") or (isinstance(X, Mapping) and not hasattr(X, "toarray"))
 
 
 def _text_cells(values: Iterable[Any], nominal: bool = False) -> TextCells:
@@ -185,7 +192,7 @@ def _arrow_cells(column: pa.ChunkedArray) -> Cells:
         whole = column.combine_chunks()
         codes = whole.indices.cast(pa.int32()).fill_null(-1).to_numpy()
         return _categories(whole.dictionary.to_pylist(), codes, kind.ordered)
-    if getattr(kind, "extension_name", "").startswith("pandas."):  # periods and intervals
+    if pa.types.is_duration(kind) or getattr(kind, "extension_name", "").startswith("pandas."):
         return _text_cells(column.to_pandas())
     if kind == pa.month_day_nano_interval():
         return _text_cells(

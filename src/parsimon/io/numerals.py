@@ -17,9 +17,11 @@ _SAMPLE = 10_000
 _SPACES = " \xa0\u2009\u202f"
 _CURRENCIES = "$€£¥₹"
 _OTHER_MARK = {".": ",", ",": "."}
+_NUMERAL = r"^((US|[ACR])\$|USD|EUR|GBP|CHF)?[^a-zA-Z]*[\d０-９]"
 _NO_THOUSANDS = re.compile(r"-?(0\.\d+|\d+\.(\d\d?|\d{4,}))")
 _UNIT = re.compile(
-    rf"[-+(]?(?P<before>[{_CURRENCIES}])?[{_SPACES}]?[-+]?[.,]?\d(?:[\d.,'’{_SPACES}]*\d)?"
+    rf"[-+(]?(?P<before>(?:US|[ACR])?[{_CURRENCIES}]|USD|EUR|GBP|CHF)?[{_SPACES}]?[-+]?"
+    rf"[.,]?\d(?:[\d.,'’{_SPACES}]*\d)?"
     rf"(?P<after>[{_SPACES}]?[%{_CURRENCIES}°a-zµ][^\d\s)]{{0,7}}|[{_SPACES}][^\d\s)]{{1,8}})?\)?"
 )
 
@@ -53,7 +55,7 @@ class Numerals(NamedTuple):
         """`unit` is one that the column is known to have, though few of its cells may show it."""
         if (plain := texts.floats()) is not None:
             return cls(texts, plain)
-        if not texts.may_hold("0123456789０") or not texts.matching(r"^[^a-zA-Z]*[\d０-９]").any():
+        if not texts.may_hold("0123456789０") or not texts.matching(_NUMERAL).any():
             return cls(texts, np.full(len(texts), np.nan))
         texts, unit = _without_unit(_with_plain_signs(texts), unit)
         return cls(texts, None, unit)
@@ -150,7 +152,7 @@ def _with_plain_signs(texts: Texts) -> Texts:
     if (wide := texts.matching("^[０-９．，－]+$")).any():
         pairs = zip(texts.tolist(), wide.tolist(), strict=True)
         texts = Texts.of([unicodedata.normalize("NFKC", it) if flag else it for it, flag in pairs])
-    for negative in (r"^[−–](.*)", r"^\(([\d.,' ]+)\)$", r"^([\d.,' ]+[.,]\d+)-$"):
+    for negative in (r"^[−–](.*)", r"^\((\p{Sc}?[\d.,' ]+[%\p{Sc}]?)\)$", r"^([\d.,' ]+[.,]\d+)-$"):
         texts = texts.replaced(negative, r"-\1")
     return texts
 

@@ -3,8 +3,13 @@
 import os
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
+import numpy as np
+
+from parsimon.data.columns import choose_columns
+from parsimon.data.encoded import EncodedTable, MissingRule
+from parsimon.data.encoding import EQUALITY, encode_columns
 from parsimon.data.table import Table
 from parsimon.errors import InputError, check_choice
 from parsimon.io.assembly import assemble
@@ -20,7 +25,7 @@ from parsimon.io.formats.sources import (
 from parsimon.io.layout.finding import find_table, unskipped
 from parsimon.io.layout.grid import Grid
 from parsimon.io.raw import RawTable, ReadSettings
-from parsimon.wording import as_names, option
+from parsimon.wording import option
 
 _SAMPLES = ("sklearn:breast_cancer", "sklearn:digits", "sklearn:iris", "sklearn:wine")
 
@@ -66,21 +71,7 @@ def read_table(
         merge_spellings: Whether categories that differ only in case or spaces are one.
         prefer_categorical: Like `categorical`, but a column may be absent, or named by `numeric`.
     """
-    settings = ReadSettings(
-        target=target,
-        labelled=labelled,
-        header=header,
-        skip_rows=tuple(skip_rows),
-        sheet=sheet,
-        delimiter=delimiter,
-        encoding=encoding,
-        decimal=decimal,
-        na=None if na is None else as_names(na),
-        categorical=as_names(categorical),
-        numeric=as_names(numeric),
-        merge_spellings=merge_spellings,
-        prefer_categorical=as_names(prefer_categorical),
-    )
+    settings = ReadSettings(**{name: it for name, it in locals().items() if name != "source"})
     return assemble(read_raw(source, settings), settings)
 
 
@@ -168,3 +159,32 @@ def _sample(source: str) -> RawTable:
     raw = frame_columns(frame, source)
     raw.row_numbers += 1
     return raw
+
+
+def encode_exactly(
+    source: Any, *, ignore: Iterable[str] = (), missing: MissingRule = "value", **reading: Any
+) -> EncodedTable:
+    """Every column of a file, a frame or a `Table`, with each row as its own class.
+
+    The result's `classes` and `target` are empty. `reading` holds keywords of `read_table`.
+    """
+    check_choice(option("missing"), missing, get_args(MissingRule))
+    table = source
+    if not isinstance(source, Table):
+        reading.update(labelled=False, target=None, lossless=True)
+        settings = ReadSettings(**reading)
+        table = assemble(read_raw(source, settings), settings)
+    table = Table(table.columns, None, table.row_numbers, table.source, table.notices)
+    choice = choose_columns(table, ignore, strict=True)
+    columns = table.select(choice.names).features if choice.ignored else table.features
+    return EncodedTable(
+        features=encode_columns(columns, [EQUALITY] * len(columns)),
+        labels=np.arange(len(table), dtype=np.int32),
+        classes=(),
+        target="",
+        row_numbers=table.row_numbers,
+        missing=missing,
+        ignored=choice.ignored,
+        bins={},
+        notices=table.notices,
+    )

@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from parsimon.data.binning import MANY_VALUES
-from parsimon.data.identifiers import is_named_as_code, name_words
+from parsimon.data.columns import is_named_as_code, name_words
 from parsimon.data.table import NominalColumn, NumericColumn, Table
-from parsimon.data.texts import MISSING_AMONG_NUMBERS
+from parsimon.data.texts import MISSING_AMONG_NUMBERS, is_no_answer
 from parsimon.errors import InputError, check_choice
 from parsimon.io.kinds.numbers import NumberReader
 from parsimon.io.kinds.ordered import measured_scale
@@ -50,6 +50,11 @@ def for_task(table: Table, task: str | None = None) -> Table:
     )
     table = replace(table, notices=(*table.notices, notice))
     return _with_numbers(table) if number else table
+
+
+def task_of(table: Table) -> str:
+    """What `for_task` would choose."""
+    return TASKS[_reading(table.classes).is_number]
 
 
 def check_classes(table: Table, instead: str) -> None:
@@ -125,8 +130,8 @@ def _with_numbers(table: Table) -> Table:
 
 def _as_numbers(target: NominalColumn, table: Table, notices: list[str]) -> NumericColumn:
     numbers, column = _parsed(target, notices)
-    gaps = np.isin(np.array(target.categories, object), MISSING_AMONG_NUMBERS)
-    bad = ~np.isfinite(numbers) & ~gaps
+    absent = [text in MISSING_AMONG_NUMBERS or is_no_answer(text) for text in target.categories]
+    bad = ~np.isfinite(numbers) & ~np.array(absent, bool)
     if len(rows := table.row_numbers[np.append(bad, False)[target.codes]]):
         texts = [target.categories[code] for code in np.flatnonzero(bad)]
         raise InputError(
@@ -142,9 +147,11 @@ def _parsed(target: NominalColumn, notices: list[str]) -> tuple[NDArray[np.float
     texts = list(target.categories)
     if set(texts) <= {"True", "False"}:
         texts = [str(int(text == "True")) for text in texts]
-    numbers, spelling, guess = NumberReader().numbers(Texts.of(texts), target.spelling)
+    numbers, spelling, guess, marked = NumberReader().numbers(Texts.of(texts), target.spelling)
+    if 2 * len(marked) > len(texts):  # 101 - Fruit is the name of a class
+        numbers = np.full(len(texts), np.nan)
     if 2 * np.isnan(numbers).sum() > len(texts) and (scale := measured_scale(texts, spelling)):
-        numbers, spelling, guess = NumberReader().numbers(Texts.of(texts), scale)
+        numbers, spelling, guess, _ = NumberReader().numbers(Texts.of(texts), scale)
     if guess:
         notices.append(f"The target {quoted(target.name)} {guess}")
     values = np.append(numbers, np.nan)[target.codes]

@@ -40,12 +40,17 @@ def is_for_spreadsheets(path: PathLike) -> bool:
 
 def guarded(text: str) -> str:
     """`text` with an apostrophe before it, if a spreadsheet would take it for a formula."""
-    return "'" + text if _FORMULA.match(text) else text
+    return _guard_of(text) + text if _FORMULA.match(text) else text
 
 
 def unguarded(text: str) -> str:
-    """The inverse of `guarded`, but for a text in single quotes, such as '+'."""
-    return text[1:] if text.startswith("'") and _FORMULA.match(text) and text[-1] != "'" else text
+    """The inverse of `guarded`."""
+    return text.removeprefix(_guard_of(text)) if _FORMULA.match(text) else text
+
+
+def _guard_of(text: str) -> str:
+    """Two for a text that ends in one, since '+' in single quotes is no guarded text."""
+    return "''" if text.endswith("'") else "'"
 
 
 def _cells_of(column: Column) -> list[str]:

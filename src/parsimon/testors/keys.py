@@ -38,7 +38,7 @@ def minimal_keys(
             nothing ("ignore").
         search: The keywords of `typical_testors` from `max_size` to `progress`.
     """
-    from parsimon.io.exact import encode_exactly
+    from parsimon.io.reading import encode_exactly
 
     options = SearchOptions(**search)
     return MinimalSets(KeySource(encode_exactly(table, ignore=ignore, missing=missing)), options)

@@ -17,8 +17,10 @@ def inspect(
 ) -> None:
     """Show how a table is read: its rows, classes, and each column's type, values and bins."""
     from parsimon.data.description import describe
+    from parsimon.io.targets import task_of
 
-    description = describe(reading.read(table), **encoding.keywords())
+    rows = reading.read(table)
+    description = describe(rows, **encoding.keywords()) | {"task": task_of(rows)}
     print_notices(description["notices"])
     if as_json:
         print_json(description)
@@ -32,13 +34,15 @@ def _lines(description: dict[str, Any]) -> list[str]:
     class_rows = [[label, counted(count, "row")] for label, count in classes.items()]
     if len(classes) > _SHOWN_CLASSES:
         class_rows[_SHOWN_CLASSES:] = [[f"... {len(classes) - _SHOWN_CLASSES:,} more", ""]]
+    target = [f"Class: {description['target']}", *aligned(class_rows, "<>")]
+    if description["task"] == "regression":
+        target = [f"Target: {description['target']}, a number with {len(classes):,} values"]
     heading = ["feature", "type", "missing", "distinct", "values", "compared"]
     return [
         f"{counted(description['rows'], 'row')}, {counted(len(features), 'feature')} "
         f"({in_use:,} in use)",
         "",
-        f"Class: {description['target']}",
-        *aligned(class_rows, "<>"),
+        *target,
         "",
         *aligned([heading, *map(_feature_row, features)], "<<>><<"),
     ]

@@ -36,8 +36,8 @@ def keys(
     """Find every minimal set of columns that identifies a row."""
     from parsimon.cli.search_text import Nouns
     from parsimon.cli.searching import search_and_print
-    from parsimon.io.exact import encode_exactly
     from parsimon.io.formats.sources import source_name
+    from parsimon.io.reading import encode_exactly
     from parsimon.testors.keys import KeySource
     from parsimon.wording import counted
 

@@ -100,7 +100,7 @@ def _check_size(footers: list[parquet.FileMetaData], source: str) -> None:
 def _columns(table: pa.Table, keys: list[str], source: str) -> RawTable:
     table.validate(full=True)
     about = table.schema.pandas_metadata or {}
-    kinds = {each["field_name"]: each["pandas_type"] for each in about.get("columns", [])}
+    kinds = {each["field_name"]: each.get("metadata") or {} for each in about.get("columns", [])}
     index = about.get("index_columns", [])
     for each in index:  # a RangeIndex is kept in the metadata alone
         if isinstance(each, dict) and each["name"] is not None:
@@ -110,7 +110,7 @@ def _columns(table: pa.Table, keys: list[str], source: str) -> RawTable:
                 index = [str(each["name"])]
     raw = frame_columns(_in_order(table, index, [*kinds], keys), source)
     for at, name in enumerate(raw.names):
-        if kinds.get(name) == "categorical":  # Parquet itself keeps that only for text
+        if kinds.get(name, {}).get("ordered") is False:  # Parquet keeps only categories of text
             raw.columns[at] = declared_categories(raw.columns[at])
         if isinstance(cells := raw.columns[at], TextCells):
             check_limit("characters in a cell", max(map(len, cells.texts.tolist())), source)

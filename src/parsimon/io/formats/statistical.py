@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
+from parsimon.data.bands import band_in
 from parsimon.data.table import PLAIN, Spelling
 from parsimon.data.texts import cell_text, is_no_answer
 from parsimon.errors import InputError
@@ -68,8 +69,8 @@ def read_statistical(data: bytes, form: str, source: str, settings: ReadSettings
 def _labelled(series: pd.Series, labels: dict[Any, str], measure: str) -> TextCells:
     """Numbers if only some have a label, as the ends of a scale do; otherwise the labels.
 
-    Those are in order if the file says so, or if they are graded as "very often" is. A label
-    such as "refused" is neither a number nor a rank.
+    Those are in order if the file says so, or if they are bands, or graded as "very often" is. A
+    label such as "refused" is neither a number nor a rank.
     """
     codes, values = pd.factorize(series, sort=True)
     answers = {value: text.strip() for value, text in sorted(labels.items()) if text.strip()}
@@ -82,7 +83,8 @@ def _labelled(series: pd.Series, labels: dict[Any, str], measure: str) -> TextCe
     if series.dtype.kind in "iuf":
         declared = Spelling(labels=tuple((text, float(value)) for value, text in answers.items()))
     levels = Counter(answers.values())
-    graded = measure == "ordinal" or 2 * len(list(filter(_GRADED.search, levels))) > len(levels)
+    grades = sum(bool(_GRADED.search(text) or band_in(text)) for text in levels)
+    graded = measure == "ordinal" or 2 * grades > len(levels)
     if not nominal:  # a label that two numbers share would make them one
         texts = [cell_text(v) if levels[t] > 1 else t for v, t in zip(values, texts, strict=True)]
         declared = Spelling(labels=tuple(it for it in declared.labels if levels[it[0]] == 1))

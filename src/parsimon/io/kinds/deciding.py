@@ -8,11 +8,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from parsimon.data.bands import bound_side
 from parsimon.data.binning import MANY_VALUES
+from parsimon.data.columns import is_identifier
 from parsimon.data.dates import is_date
 from parsimon.data.durations import time_unit
-from parsimon.data.identifiers import is_identifier
 from parsimon.data.table import PLAIN, Column, NominalColumn, NumericColumn, Spelling
 from parsimon.data.texts import is_no_answer
 from parsimon.io.cells import TextCells, WrittenCells, declared_categories
@@ -81,13 +80,16 @@ class ColumnTyper:
         """The class. Labels that are all numbers compare by value, and NA is none of them."""
         name, cells = self._raw.names[at], self._raw.columns[at]
         if isinstance(cells, np.ndarray):
-            labels = self._numbers(name, cells).as_categories()
-            return replace(labels, declared=name in self._forced_categorical)
-        cells = replace(cells.as_text(), declared=self._spelling)
+            classes = self._numbers(name, cells).as_categories()
+            return replace(classes, declared=name in self._forced_categorical)
+        cells = cells.as_text()
+        labels, cells = cells.declared.labels, replace(cells, declared=self._spelling)
         text = self._text(name, cells, replace(self._spelling, literal=True))
         if name in self._forced_categorical or cells.nominal or np.isnan(text.numbers.values).all():
             declared = name in self._forced_categorical or cells.nominal
             return replace(self._nominal(text), declared=declared)
+        if labels:  # some of its numbers have one, and are written so
+            return replace(self._nominal(text), spelling=replace(self._spelling, labels=labels))
         if text.words.any() and name not in self._forced_numeric:
             if _are_few(text):
                 self._note_words(text)
@@ -127,7 +129,7 @@ class ColumnTyper:
         if not as_numbers and (categories := self._unless_numeric(text, learnt is not None)):
             return categories
         self._note_reading(text)
-        values, spelling, _ = text.numbers
+        values, spelling, *_ = text.numbers
         if not spelling.scale:
             values = self._markers.blank_numbers(values)
         spelling = replace(spelling, strays=bool(text.words.any()))
@@ -183,39 +185,40 @@ class ColumnTyper:
 
     def _in_order(self, text: _Text) -> _Text:
         """`text` on the scale that its words lie on, if there is one."""
-        only_bounds = _exact(text) == 0 < len(text.numbers.spelling.labels)
+        only_bounds = _exact(text) == 0 < len(text.numbers.marked)
         if text.cells.declared != PLAIN or not (text.words.any() or only_bounds):
             return text
         present = text.cells.texts.blanked(text.marks.missing_among_numbers)
         if 2 * present[:_SAMPLE].matching(r"\d").sum() < present[:_SAMPLE].matching(".").sum():
             return text
         texts = text.cells.chosen(~text.marks.missing_among_numbers)
-        measured = measured_scale(texts, self._spelling)
+        scales = [measured_scale(texts, self._spelling)]
+        if _exact(text) <= MANY_VALUES:
+            none = text.cells.chosen(text.cells.texts.among(["None"]) & ~text.marks.missing)
+            scales.append(band_scale([*dict.fromkeys(texts + none)], self._spelling))
         found = [text]
-        for spelling in (
-            measured,
-            None if _exact(text) > MANY_VALUES else band_scale(texts, self._spelling),
-        ):
-            if spelling:
-                found.append(
-                    text._replace(numbers=Numbers(values_on(spelling, present.tolist()), spelling))
-                )
+        for scale in filter(None, scales):
+            absent = text.marks.missing_among_numbers & ~text.cells.texts.among(scale.number_of)
+            written = text.cells.texts.blanked(absent).tolist()
+            found.append(text._replace(numbers=Numbers(values_on(scale, written), scale)))
         if only_bounds and len(found) > 1:
             del found[0]
         return min(found, key=lambda each: each.words.sum())
 
     def _unless_numeric(self, text: _Text, learnt: bool) -> NominalColumn | None:
         """The column as categories, or None if it is better read as numbers."""
-        values, spelling, _ = text.numbers
+        values, spelling, _, marked = text.numbers
         if spelling.scale and not self._settings.lossless:
             return None if self._lie_on_scale(text) else self._nominal(text)
         if text.cells.nominal or spelling.scale or np.isnan(values).all():
             return (
                 None if text.marks.missing.all() and not text.cells.nominal else self._nominal(text)
             )
-        if spelling.labels and not learnt and text.cells.declared == PLAIN:
-            too_few = not _exact(text) or np.count_nonzero(~np.isnan(values)) < FEWEST_RANKS
-            if too_few or self._settings.lossless:
+        if marked and not learnt and text.cells.declared == PLAIN:
+            known, exact = values[~np.isnan(values)], _exact(text)
+            merges = len(known) <= MANY_VALUES and len(set(known)) < len(known)  # 3 (a) and 3 (b)
+            codes = not exact or len(marked) - len(spelling.labels) > max(FEWEST_RANKS, exact)
+            if merges or codes or len(known) < FEWEST_RANKS or self._settings.lossless:
                 return self._nominal(text)
         if text.words.any() and not self._are_slips(text):
             return self._nominal(text)
@@ -311,10 +314,10 @@ class ColumnTyper:
         if spelling.unit and not spelling.scale:
             unit = f"is read as numbers of {quoted(spelling.unit)}."
             self.doubts.add("units", name, f"{unit} {otherwise}")
-        bounds = [pair for pair in spelling.labels if bound_side(pair[0])]
-        if bounds and not spelling.scale and text.cells.declared == PLAIN:
-            bound = f"holds bounds: {quoted(bounds[0][0])} is read as {number_text(bounds[0][1])}."
-            self.doubts.add("bounds", name, f"{bound} {otherwise}")
+        if text.cells.declared == PLAIN:
+            for written, value in list(text.numbers.marked.items())[:1]:
+                bound = f"holds bounds or notes: {quoted(written)} is read as {number_text(value)}."
+                self.doubts.add("bounds", name, f"{bound} {otherwise}")
         if twins := twin_numerals(text.cells.texts, text.numbers.values):
             self.doubts.add(
                 "spellings of numbers",
@@ -355,8 +358,8 @@ def _kind(text: _Text) -> str:
 
 
 def _exact(text: _Text) -> int:
-    """How many of the texts are numbers, and no bounds."""
-    return int(np.count_nonzero(~np.isnan(text.numbers.values))) - len(text.numbers.spelling.labels)
+    """How many of the texts are numbers, with no bound or note."""
+    return int(np.count_nonzero(~np.isnan(text.numbers.values))) - len(text.numbers.marked)
 
 
 def _are_few(text: _Text) -> bool:

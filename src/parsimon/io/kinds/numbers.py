@@ -1,7 +1,7 @@
 """The numbers that a column's texts are: marks, units and bounds such as >200; or codes."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from parsimon.data.bands import MAY_BE_BOUND, beyond, bound_side, without_bound
+from parsimon.data.columns import is_named_as_code
 from parsimon.data.durations import time_unit
-from parsimon.data.identifiers import is_named_as_code
 from parsimon.data.table import PLAIN, Spelling
 from parsimon.io.kinds.ordered import values_on
 from parsimon.io.numerals import EXACT_INTEGERS, Numerals
@@ -27,6 +27,8 @@ class Numbers(NamedTuple):
     spelling: Spelling
     guess: str = ""
     """What was a guess, if anything. It continues "Column 'name' ..."."""
+    marked: Mapping[str, float] = {}
+    """The texts that are a bound or carry a note, and the number that each is."""
 
 
 class NumberReader:
@@ -77,21 +79,21 @@ class NumberReader:
 
     def _with_bounds(self, texts: Texts, known: Spelling, plain: Numbers) -> Numbers:
         likely = np.flatnonzero(texts.matching(MAY_BE_BOUND) & np.isnan(plain.values))
-        if not any(map(bound_side, texts[likely[:_SAMPLE]].tolist())):
+        if all(without_bound(text)[0] == text for text in texts[likely[:_SAMPLE]].tolist()):
             return plain
-        written = texts.tolist()
-        bounds = {at: written[at] for at in likely.tolist() if bound_side(written[at])}
-        bare = [without_bound(it)[0] if at in bounds else it for at, it in enumerate(written)]
-        values, spelling, guess = self._plain(Texts.of(bare), known)
-        values, exact = values.copy(), set(np.delete(values, list(bounds)).tolist())
-        labels = dict(known.labels)
-        for at, text in bounds.items():
-            # 2+ is 2, unless there is a plain 2 too.
+        written, bare = texts.tolist(), texts.tolist()
+        for at in likely.tolist():
+            bare[at] = without_bound(written[at])[0]
+        places = [at for at in likely.tolist() if bare[at] != written[at]]
+        found = self._plain(Texts.of(bare), known)
+        values, exact, marked = found.values.copy(), set(np.delete(found.values, places)), {}
+        for at in filter(lambda at: np.isfinite(values[at]), places):
+            text = written[at]  # 2+ is 2, unless there is a plain 2 too
             side = bound_side(text) if values[at] in exact else without_bound(text)[1]
-            values[at] = known.number_of.get(text, beyond(float(values[at]), side))
-            if np.isfinite(values[at]) and values[at] not in exact:
-                labels[text] = float(values[at])
-        return Numbers(values, replace(spelling, labels=tuple(labels.items())), guess)
+            values[at] = marked[text] = known.number_of.get(text, beyond(float(values[at]), side))
+        bounds = {text: it for text, it in marked.items() if bound_side(text) and it not in exact}
+        spelling = replace(found.spelling, labels=tuple((known.number_of | bounds).items()))
+        return Numbers(values, spelling, found.guess, marked)
 
     @cached_property
     def _of_table(self) -> str | None:

@@ -42,6 +42,8 @@ def band_scale(texts: list[str], plain: Spelling) -> Spelling | None:
     if not FEWEST_RANKS <= len(texts) <= _MOST_BANDS or not _most(map(band_in, texts[:_SAMPLE])):
         return None
     bands = list(filter(band_in, texts))
+    if not any(band.low == 1 for band in filter(None, map(band_in, bands))):
+        bands = [text for text in bands if text != "None"]  # only below 1-2 is it a count
     ordered = in_band_order(bands) if len(bands) >= FEWEST_RANKS else None
     return ranks(ordered, plain) if ordered else None
 

@@ -249,7 +249,7 @@ def _numbers(
                 "as 1 for yes and 0 for no."
             )
         return np.array(truths, float), ""
-    numbers, spelling, guess = NumberReader().numbers(Texts.of(texts), model.spelling)
+    numbers, spelling, guess, _ = NumberReader().numbers(Texts.of(texts), model.spelling)
     if guess:
         notices.append(f"Column {quoted(model.name)} {guess}")
     return numbers.copy(), spelling.unit
