@@ -28,7 +28,7 @@ _WORK_OF_A_SECOND = 450_000_000
 _TRIAL, _LEARNING, _PASSES = 0.02, 0.11, 0.87
 """Shares of the work."""
 _WORK_OF_LONG_PLANS = 2_000_000_000
-_FEWEST_PASSES, _MOST_PASSES = 8, 32
+_FEWEST_PASSES, _MOST_PASSES = 6, 32
 _ROOTS_IN_A_PASS = 200
 """A smaller pass would mostly repeat the dear top levels."""
 _SECONDS_FOR_A_FIRST_PASS = 2.0
