@@ -105,7 +105,7 @@ def known_cases() -> Iterator[Case]:
     yield searched("random 45 x 36, margin 2", of_random(45, np.full(36, 0.5), margin=2))
     yield searched("densities 0.02 to 0.8", of_random(100, np.geomspace(0.02, 0.8, 70)))
     yield searched("4 dense, 56 sparse", of_random(50, np.repeat([0.85, 0.12], [4, 56])))
-    for name, columns in ("sonar", None), ("arrhythmia", 60), ("audiology", None):
+    for name, columns in ("sonar", None), ("arrhythmia", 60):
         yield searched(
             f"{name}{f', {columns} columns' if columns else ''}", of_table(name, columns)
         )
@@ -125,7 +125,7 @@ def coverage(seeds: int) -> None:
         held = [
             [said.low <= truth.count <= (said.high or math.inf) for said in runs],
             [
-                low <= truth.by_size[size] <= (high or math.inf)
+                low <= truth.by_size[size] <= high
                 for said in runs
                 for size, (low, high) in said.size_intervals.items()
             ],

@@ -28,6 +28,9 @@ def says_partial(path):
     [
         (["hitting-sets", "family", *AT_ONCE, "--count", "--out"], "sets.txt"),
         (["hitting-sets", "family", *AT_ONCE, "--count", "--checkpoint", "state", "--out"], "sets"),
+        (["hitting-sets", "family", *AT_ONCE, "--sample", 20_000, "--out"], "sample.txt"),
+        (["hitting-sets", "family", *AT_ONCE, "--plot"], "weights.svg"),
+        (["rules", "sklearn:iris", *AT_ONCE, "--out"], "model.json"),
         (["scorecard", "sklearn:iris", *AT_ONCE, "--out"], "model.json"),
         (["report", "sklearn:iris", "--time-limit", 0.01, "--out"], "page.html"),
         (["report", "sklearn:iris", "--time-limit", 0.01, "--model"], "model.json"),
@@ -57,6 +60,12 @@ def test_a_limit_gives_just_its_lines_and_spares_a_whole_file(tmp_path):
         parsimon.minimal_hitting_sets(family, limit=5).write(path)
     assert len(sorted_lines(path)) == count > 5
     assert partial_name(path).read_text().splitlines(keepends=True)[5:] == [PARTIAL_LINE]
+
+
+def test_piped_sets_say_that_they_are_partial(cli, tmp_path):
+    family = write_family(tmp_path / "family", random_family(100, 70, 0.3))
+    assert cli("hitting-sets", family, *AT_ONCE, "--count", "--out", "-").out.endswith(PARTIAL_LINE)
+    assert cli("hitting-sets", family, "--limit", 3, "--count", "--out", "-").out.count("\n") == 3
 
 
 def test_a_partial_file_of_sets_reads_back_as_its_sets(cli, tmp_path):

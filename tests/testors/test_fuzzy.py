@@ -58,3 +58,9 @@ def test_too_many_pairs_are_refused():
 def test_equal_differences_of_large_numbers_are_one_degree(offset):
     rows = [[offset + x, flag] for x, flag in [(0.4, 1), (0.3, 1), (0.5, 1), (0.6, 0), (0.2, 0)]]
     assert list(fuzzy_testors(rows, list("pqpqq"))) == [{"x0": 0.25}]
+
+
+def test_iteration_warns_when_time_ran_out():
+    cells = np.random.default_rng(0).integers(0, 4, (24, 30)) / 2
+    with pytest.warns(UserWarning, match="some sets are missing"):
+        list(fuzzy_testors(cells, [0, 1] * 12, time_limit=0))

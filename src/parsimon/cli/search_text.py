@@ -148,7 +148,9 @@ def _weights(result: Summary | SummaryEstimate, flags: SearchFlags, nouns: Nouns
     apart = [place for place, rank in enumerate(worst, len(core) + 1) if rank == place]
     table = aligned([["Rank", nouns.member.title(), "Share", "95% interval", ""], *rows], "><>><")
     verdict = (
-        f"There is a real gap after rank {listed(apart)}." if apart else "None has a real gap."
+        f"There is a real gap after rank {listed(apart)}."
+        if apart
+        else "No gap between them is real."
     )
     note = f"A rank is the range that the intervals allow. {verdict}"
     return [*lines, "", f"Estimated s{title}", *table, *more, note]

@@ -4,6 +4,7 @@ import sys
 import warnings
 from contextlib import nullcontext, redirect_stdout, suppress
 from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
 from typing import Any
 
 import typer
@@ -75,7 +76,7 @@ def search_and_print(
 
 def _search(found: MinimalSets, flags: SearchFlags, nouns: Nouns) -> _Printed:
     def preview() -> None:
-        if estimate := found.quick_estimate(3.0):
+        if estimate := found.quick_estimate(3.0, Deadline(10)):
             lines = search_text.of_estimate(estimate, flags, nouns)
             with redirect_stdout(sys.stderr):
                 print_lines(
@@ -127,11 +128,14 @@ def _sample(found: MinimalSets, flags: SearchFlags, nouns: Nouns) -> _Printed:
         sets = found.sample(flags.sample, random_state=flags.seed)
     keys: dict[str, Any] = {"sample": sets}
     notices = [str(each.message) for each in caught]
-    if len(sets) < flags.sample and not notices:
+    complete = not notices
+    if len(sets) < flags.sample and complete:
         notices.append(f"There are fewer than {flags.sample:,} sets, so these are all of them.")
-    if flags.out is not None:
-        write_sets(flags.out, sets)
-        keys |= {} if flags.out == "-" else {"out": flags.out}
+    if flags.out == "-":
+        write_sets("-", sets, complete)
+    elif flags.out is not None:
+        keys["out"] = str(placed(Path(flags.out), complete))
+        write_sets(keys["out"], sets, complete)
     return _Printed(keys, search_text.of_sample(sets, flags, nouns), notices)
 
 

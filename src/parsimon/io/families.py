@@ -76,7 +76,7 @@ def read_family(
     return _packed(sets, source, notices)
 
 
-def write_family(path: PathLike, rows: NDArray[np.uint64], items: int, complete: bool) -> None:
+def write_family(path: PathLike, rows: NDArray[np.uint64], items: int) -> None:
     """Write one set a line, as numbers from 0; or in PACE's format, if the file is named .hgr."""
     is_pace = str(path).lower().endswith(".hgr")
     numbers = np.array([b"%d" % (item + is_pace) for item in range(items)], object)
@@ -86,7 +86,6 @@ def write_family(path: PathLike, rows: NDArray[np.uint64], items: int, complete:
         for row in np.ascontiguousarray(rows).view(np.uint8):
             held = np.unpackbits(row, count=items, bitorder="little").view(np.bool_)
             file.write(b" ".join(numbers[held]) + b"\n")
-        file.write(b"" if complete else PARTIAL_LINE.encode())
 
 
 def as_family(sets: Iterable[Iterable[Hashable]] | Family) -> Family:

@@ -9,7 +9,7 @@ The fuzzy typical testors are the minimal hitting sets in which no degree can ri
 """
 
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from dataclasses import replace
 from decimal import Decimal
 from itertools import islice
@@ -68,13 +68,20 @@ class FuzzyTestors:
         self._complete: bool | None = None
 
     def __iter__(self) -> Iterator[dict[str, float]]:
-        testors = self._all()
-        yield from islice(testors, self._limit)
+        count = yield from self._pass()
+        if not self._complete and count != self._limit:
+            warnings.warn("The time limit ended the search: some sets are missing.", stacklevel=2)
+
+    def _pass(self) -> Generator[dict[str, float], None, int]:
+        testors, count = self._all(), 0
+        for count, each in enumerate(islice(testors, self._limit), 1):  # noqa: B007
+            yield each
         self._complete = next(testors, None) is None and self._sets.complete
+        return count
 
     def count(self) -> int:
         """How many there are. Warns if a limit made that a lower bound."""
-        count = sum(1 for _ in self)
+        count = sum(1 for _ in self._pass())
         if not self._complete:
             warnings.warn("A limit ended the search: the count is partial.", stacklevel=2)
         return count
@@ -83,7 +90,7 @@ class FuzzyTestors:
     def complete(self) -> bool:
         """Whether the latest pass found them all. If there was none, this makes one."""
         if self._complete is None:
-            for _ in self:
+            for _ in self._pass():
                 pass
         return bool(self._complete)
 

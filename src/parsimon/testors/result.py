@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
 from typing import Protocol
 
-from parsimon.deadline import NEVER, Deadline, working_time
+from parsimon.deadline import Deadline, working_time
 from parsimon.errors import InputError, check_number
 from parsimon.io.families import write_family
 from parsimon.jit.bits import Words
@@ -24,7 +24,8 @@ from parsimon.testors.sampling.estimator import Estimator
 from parsimon.testors.summary import Summary, SummaryEstimate, core_of
 from parsimon.wording import option
 
-_SECONDS_OF_AN_ESTIMATE = 4.0
+_SECONDS_OF_AN_ESTIMATE, _MOST_SECONDS = 4.0, 30.0
+"""Planned, and allowed to the passes of a very deep tree, which overrun their plan."""
 _SECONDS_FOR_A_WHOLE_MATRIX = 5.0
 """After a search that made do with a part of it."""
 
@@ -107,7 +108,7 @@ class MinimalSets:
         """Write the basic matrix as lines of column numbers. Returns the file of their names."""
         matrix = self._source.matrix(replace(self.options, limit=None, max_size=None))
         self._matrix = self._whole = _finished(matrix)
-        write_family(path, matrix.rows, matrix.columns, complete=True)
+        write_family(path, matrix.rows, matrix.columns)
         write_sets(names := f"{path}.names", ([name] for name in self._source.names))
         return names
 
@@ -124,14 +125,14 @@ class MinimalSets:
         rows = _finished(self._whole_matrix(options)).rows
         self._estimator = Estimator(rows, self._source.names, options)
         if limit is None:  # a fixed amount, so that a seed repeats it on any number of cores
-            self._estimator.run(_SECONDS_OF_AN_ESTIMATE, 1, seed, NEVER)
+            self._estimator.run(_SECONDS_OF_AN_ESTIMATE, 1, seed, Deadline(_MOST_SECONDS))
         else:
             self._estimator.run(limit, thread_count(options.n_jobs), seed, deadline)
         if (estimate := self._estimator.result()) is None:
             raise InputError("The time limit ended before the estimate was made. Raise it.")
         return estimate
 
-    def quick_estimate(self, seconds: float, deadline: Deadline = NEVER) -> SummaryEstimate | None:
+    def quick_estimate(self, seconds: float, deadline: Deadline) -> SummaryEstimate | None:
         """For a search that is long or cut short. None if the matrix is not to be had quickly."""
         limit = min(_SECONDS_FOR_A_WHOLE_MATRIX, max(deadline.left, 0))
         options = replace(self.options, time_limit=limit, progress=None, client=None)

@@ -65,8 +65,12 @@ def test_more_time_makes_it_sharper():
 
 
 def test_uneven_passes_widen_the_interval():
-    _, low, high = estimator._total([100] * 15 + [900])
+    _, low, high = estimator._total([100] * 15 + [900], 0)
     assert high / low > np.exp(2 * 2 * 2.13 * 50 / 150)  # twice Student's
+
+
+def test_passes_that_agree_still_leave_a_doubt():
+    assert estimator._total([1000] * 10, 0.1) == (1000, 970, 1031)
 
 
 def test_a_sample_that_meets_no_set_gives_no_upper_bound():

@@ -30,30 +30,23 @@ FORMAT = Format("checkpoint", 2)
 _SHARE_BETWEEN_SAVES = 0.25
 _SECONDS_BETWEEN_SAVES = 0.2, 30.0
 _MEND = "Give the same command as before, or another checkpoint file."
-_KEYWORDS = {
-    "--max-size": "max_size",
-    "--limit": "limit",
-    "--method": "method",
-    "--margin": "margin",
-    "--count": "details=False",
-    "--out": "write()",
-    "--out-parts": "write_parts()",
-}
 
 
 class Checkpoint:
-    """`options` are those that change the result, under their flags on the command line."""
+    """`options` are those that change the result, each under its flag and its name in Python."""
 
-    def __init__(self, path: PathLike, names: Sequence[Hashable], options: dict[str, Any]) -> None:
-        self.path, self._options = Path(path), options
+    def __init__(
+        self, path: PathLike, names: Sequence[Hashable], options: dict[tuple[str, str], Any]
+    ) -> None:
+        self.path, self._options = Path(path), {flag: value for (flag, _), value in options.items()}
         self._names = json.dumps([str(name) for name in names]).encode()
         self._started = self._saved = working_time()
-        self._content: dict[str, Any] = {"options": options}
+        self._content: dict[str, Any] = {"options": self._options}
         self._is_table = False
         if self.path.exists():
             _, self._content = load_document(self.path, FORMAT)
             with self.refusing_damage():
-                self._check_options()
+                self._check_options(options)
 
     @property
     def is_due(self) -> bool:
@@ -141,13 +134,13 @@ class Checkpoint:
         save_document(self.path, FORMAT, self._content)
         self._saved = working_time()
 
-    def _check_options(self) -> None:
-        for flag, value in self._options.items():
+    def _check_options(self, options: dict[tuple[str, str], Any]) -> None:
+        for (flag, keyword), value in options.items():
             if (before := self._content["options"][flag]) != value:
                 was, now = ("not given" if each is None else each for each in (before, value))
                 raise InputError(
                     f"{self.path} was made with other options: "
-                    f"{option(_KEYWORDS[flag], flag=flag)} was {was}, and is now {now}. {_MEND}"
+                    f"{option(keyword, flag=flag)} was {was}, and is now {now}. {_MEND}"
                 )
 
     def _check_data(self, key: str, digest: str) -> None:

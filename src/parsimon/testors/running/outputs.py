@@ -4,9 +4,9 @@ import os
 import sys
 import zlib
 from collections.abc import Callable, Hashable, Iterable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
-from typing import BinaryIO, Protocol
+from typing import BinaryIO
 
 from parsimon.errors import InputError
 from parsimon.io.writing import is_for_spreadsheets
@@ -30,17 +30,9 @@ Accepted = Callable[[], State]
 """Gives the search's state. Output that it does not account for is dropped."""
 
 
-class Output(Protocol):
-    path: PathLike
-    """Where the sets are, once the output is closed."""
-
-    def add(self, outcome: Outcome, written: Written) -> Written: ...
-
-    def sync(self) -> None:
-        """Make what was added durable, before a checkpoint counts on it."""
-
-
 class _File:
+    """Its `path` is where the sets are, once it is closed."""
+
     def __init__(self, path: PathLike, file: BinaryIO, cells: Cells) -> None:
         self.path, self._file, self._cells = path, file, cells
 
@@ -53,6 +45,7 @@ class _File:
         return Written(length, checksum)
 
     def sync(self) -> None:
+        """Make what was added durable, before a checkpoint counts on it."""
         self._file.flush()
         os.fsync(self._file.fileno())
 
@@ -61,6 +54,9 @@ class _File:
 
         One who asks for N sets gets exactly N lines, which may replace an earlier N.
         """
+        if _is_piped(self.path):
+            self._file.write(PARTIAL_LINE.encode() if state.batches else b"")
+            return
         self._file.truncate(state.written.length)
         self._file.seek(state.written.length)
         if state.cut_short and _has_lines(self.path, state.tallies[0].count):
@@ -79,32 +75,37 @@ def _has_lines(path: PathLike, count: int) -> bool:
     return count == 0
 
 
+def _is_piped(path: PathLike) -> bool:
+    return path == STANDARD_OUTPUT or is_stream(path)
+
+
+def _opened(path: PathLike, place: Callable[[], PathLike]) -> AbstractContextManager[BinaryIO]:
+    return nullcontext(sys.stdout.buffer) if path == STANDARD_OUTPUT else atomic_write(path, place)
+
+
 @contextmanager
-def open_file(path: PathLike, cells: Cells, accepted: Accepted) -> Iterator[Output]:
-    if path == STANDARD_OUTPUT:
-        yield _File(path, sys.stdout.buffer, cells)
-        return
-    with atomic_write(path, lambda: output.path) as file:
+def open_file(path: PathLike, cells: Cells, accepted: Accepted) -> Iterator[_File]:
+    with _opened(path, lambda: output.path) as file:
         output: _File = _File(path, file, cells)
         yield output
-        if not is_stream(path):
-            output.finish(accepted())
+        output.finish(accepted())
 
 
-def write_sets(path: PathLike, sets: Iterable[Iterable[Hashable]]) -> None:
+def write_sets(path: PathLike, sets: Iterable[Iterable[Hashable]], complete: bool = True) -> None:
     """Write sets that are at hand, as a search would."""
-    with nullcontext(sys.stdout.buffer) if path == STANDARD_OUTPUT else atomic_write(path) as file:
+    with _opened(path, lambda: path) as file:
         for each in sets:
             file.write(cells_of(list(each), is_for_spreadsheets(path)).text[:-1].tobytes() + b"\n")
+        file.write(b"" if complete else PARTIAL_LINE.encode())
 
 
 def check_resumable(path: PathLike) -> None:
-    if path == STANDARD_OUTPUT or is_stream(path):
+    if _is_piped(path):
         raise InputError(f"A checkpoint cannot go on with output to {path}. Name a plain file.")
 
 
 @contextmanager
-def open_resumable_file(path: PathLike, cells: Cells, accepted: Accepted) -> Iterator[Output]:
+def open_resumable_file(path: PathLike, cells: Cells, accepted: Accepted) -> Iterator[_File]:
     """Write to PATH.partial, which outlives a crash, and rename it when a run ends in order."""
     target = Path(path).resolve()
     draft = target.with_name(f"{target.name}.partial")
@@ -148,22 +149,18 @@ def _rest_of(path: Path, written: Written) -> bytes | None:
 class _Folder:
     """Workers write drafts. A draft becomes a part when its job's outcome is accepted."""
 
-    path: PathLike
-
     def __init__(self, folder: Path) -> None:
-        self.path = self._folder = folder
+        self.path = folder
 
     def part(self, number: int) -> Path:
-        return self._folder / f"part-{number:06}.txt"
+        return self.path / f"part-{number:06}.txt"
 
     def add(self, outcome: Outcome, written: Written) -> Written:
         if outcome.draft is None:
             return written
-        draft = self._folder / outcome.draft
+        draft = self.path / outcome.draft
         if not draft.exists():
-            raise InputError(
-                f"A worker's part is not in {self._folder}: all must share the folder."
-            )
+            raise InputError(f"A worker's part is not in {self.path}: all must share the folder.")
         draft.replace(self.part(written.length))
         return Written(written.length + 1)
 
@@ -171,7 +168,7 @@ class _Folder:
         """Drafts are durable when they are written."""
 
     def drop_after(self, written: Written) -> None:
-        for draft in self._folder.glob(f"{DRAFT_PREFIX}*"):
+        for draft in self.path.glob(f"{DRAFT_PREFIX}*"):
             draft.unlink(missing_ok=True)
         number = written.length
         while self.part(number).exists():
@@ -179,8 +176,11 @@ class _Folder:
             number += 1
 
 
+Output = _File | _Folder
+
+
 @contextmanager
-def open_folder(folder: Path, accepted: Accepted, resumed: bool) -> Iterator[Output]:
+def open_folder(folder: Path, accepted: Accepted, resumed: bool) -> Iterator[_Folder]:
     output = _Folder(folder)
     with naming_write_errors(folder):
         folder.mkdir(exist_ok=True)

@@ -10,8 +10,7 @@ from parsimon.deadline import Deadline
 from parsimon.errors import InputError
 from parsimon.io.writing import is_for_spreadsheets
 from parsimon.jit.bits import Words
-from parsimon.storage.atomic import PathLike, check_output
-from parsimon.storage.locks import may_be_owned, owning
+from parsimon.storage.atomic import PathLike, check_output, may_be_owned, owning
 from parsimon.testors.matrix.basic_matrix import BasicMatrix, trusted_tasks
 from parsimon.testors.options import SearchOptions
 from parsimon.testors.parts import make_parts, plan_parts, plan_whole
@@ -179,13 +178,13 @@ def _check_combination(options: SearchOptions, wanted: Wanted) -> None:
     check_output(options.checkpoint, [wanted.file])
 
 
-def _decisive(options: SearchOptions, wanted: Wanted) -> dict[str, Any]:
+def _decisive(options: SearchOptions, wanted: Wanted) -> dict[tuple[str, str], Any]:
     return {
-        "--max-size": options.max_size,
-        "--limit": options.limit,
-        "--method": options.method,
-        "--margin": options.margin,
-        "--count": None if wanted.details else "given",
-        "--out": None if wanted.file is None else "given",
-        "--out-parts": None if wanted.folder is None else "given",
+        ("--max-size", "max_size"): options.max_size,
+        ("--limit", "limit"): options.limit,
+        ("--method", "method"): options.method,
+        ("--margin", "margin"): options.margin,
+        ("--count", "details=False"): None if wanted.details else "given",
+        ("--out", "write()"): None if wanted.file is None else "given",
+        ("--out-parts", "write_parts()"): None if wanted.folder is None else "given",
     }

@@ -6,7 +6,6 @@ import warnings
 import numpy as np
 
 from parsimon.deadline import Deadline
-from parsimon.errors import InputError
 from parsimon.jit.bits import Words
 from parsimon.jit.loops import each_bit
 from parsimon.testors.matrix.absorption import weights_of
@@ -17,7 +16,6 @@ from parsimon.testors.running.jobs import JobSpec, run_job
 from parsimon.testors.sampling.guesses import Floats
 from parsimon.testors.sampling.sampler import Sampler, compile_sampler, strongest_first
 from parsimon.testors.tally import Columns
-from parsimon.wording import option
 
 MOST_DRAWS = 100_000
 
@@ -77,8 +75,10 @@ def draw_sets(
         assert outcome.bundles is not None
         reservoir.add(outcome.bundles, np.zeros(len(outcome.bundles)))
         tasks, listed = outcome.left, listed + outcome.tally.count
-        if len(tasks) and deadline.passed:
-            raise InputError(f"Time ran out before sets were drawn. Raise {option('time_limit')}.")
+        if deadline.passed:
+            break
+        if options.progress:
+            options.progress(0, f"{listed:,} found")
     if not len(tasks):
         return list(reservoir.times)
 
@@ -95,5 +95,7 @@ def draw_sets(
         if done >= _FEWEST_PASSES and reservoir.effective_size >= wanted:
             break
     if reservoir.effective_size < 3 * number:
-        warnings.warn("Too few sets were met to draw so many evenly.", stacklevel=3)
+        warnings.warn(
+            "The sample is partial: too few sets were met to draw so many evenly.", stacklevel=3
+        )
     return list(reservoir.times)

@@ -47,6 +47,8 @@ class Estimator:
         self._samplers: dict[int, Sampler] = {}
         self._passes: list[tuple[Summary, Floats]] = []
         self._seconds, self._abandoned = 0.0, Event()
+        self._grain = 0.0
+        """The largest share of a pass's count that one kept node stands for."""
 
     def run(self, seconds: float, threads: int, seed: int | None, deadline: Deadline) -> None:
         """Plan so many `seconds` for each of `threads`."""
@@ -61,6 +63,7 @@ class Estimator:
         roots = sum(each.costs[0] for each in self._samplers.values())
         number = np.clip(work / (_ROOTS_IN_A_PASS * roots), _FEWEST_PASSES, _MOST_PASSES)
         number = int(max(number, min(work / _WORK_OF_LONG_PLANS, 256), 2 * threads))
+        self._grain = max(each.grain(work / number) for each in self._samplers.values())
         seeds = zip(*(each.seeds.spawn(number) for each in self._samplers.values()), strict=True)
         with ThreadPoolExecutor(thread_count(self._options.n_jobs)) as pool:
             jobs = [pool.submit(self._pass, work / number, each) for each in seeds]
@@ -123,10 +126,14 @@ class Estimator:
             core, weights = summaries[0].core, np.array([[*summaries[0].weights.values()]] * 3)
         else:
             weights = self._weights(counts, core) if any(counts) else np.empty((3, 0))
-        count, low, high = (max(each, found) for each in _total(counts))
+        count, low, high = (max(each, found) for each in _total(counts, self._grain))
         sizes = sorted({size for each in summaries for size in each.by_size})
         by_size = {
-            size: _total([each.by_size.get(size, 0) for each in summaries]) for size in sizes
+            size: [
+                min(end, high)
+                for end in _total([each.by_size.get(size, 0) for each in summaries], self._grain)
+            ]
+            for size in sizes
         }
         line = np.diff(cells_of(self._names).starts)[: weights.shape[1]] @ weights[0]
         return SummaryEstimate(
@@ -139,7 +146,7 @@ class Estimator:
             seconds=float(self._seconds),
             output_bytes=round(count * Fraction(line)),
             by_size={size: each[0] for size, each in by_size.items()},
-            size_intervals={size: each[1:] for size, each in by_size.items()},
+            size_intervals={size: (least, most) for size, (_, least, most) in by_size.items()},
             core=core,
             weights=dict(zip(self._names, weights[0].tolist(), strict=False)),
             weight_intervals=dict(
@@ -158,7 +165,7 @@ class Estimator:
         # in a uniform sample as sharp as this one.
         three_sets = np.sum(errors**2) / max(weights @ (1 - weights), 1e-9)
         weights = np.clip(weights + moved.mean(axis=0), 0, 1)
-        errors = np.hypot(errors, three_sets) + 1e-9
+        errors = np.hypot(errors, three_sets + self._grain / len(sizes))
         table = np.clip([weights, weights - errors, weights + errors], 0, 1)
         table[:, ~unpack(np.bitwise_or.reduce(self._rows), len(weights))] = 0
         table[:, [name in core for name in self._names]] = 1
@@ -171,12 +178,15 @@ def _relative(counts: list[int]) -> Floats:
     return np.array([count * len(counts) / total for count in counts])
 
 
-def _total(counts: list[int]) -> tuple[int, int, int]:
-    """The mean and its interval. That is taken on the logarithm, as counts are skewed."""
+def _total(counts: list[int], grain: float) -> tuple[int, int, int]:
+    """The mean and its interval. That is taken on the logarithm, as counts are skewed.
+
+    Passes may agree because all missed the same branch, so it allows for three more `grain`s.
+    """
     if len(counts) == 1 or not any(counts):
         return counts[0], counts[0], counts[0]
     mean, sizes = Fraction(sum(counts), len(counts)), _relative(counts)
-    factor = Fraction(math.exp(_half_widths(sizes, sizes) + 1e-9))
+    factor = Fraction(math.exp(math.hypot(_half_widths(sizes, sizes), 3 * grain / len(counts))))
     return max(1, round(mean)), math.floor(mean / factor), math.ceil(mean * factor)
 
 
@@ -187,5 +197,5 @@ def _half_widths(values: Floats, sizes: Floats) -> Floats:
     """
     from scipy.special import stdtrit  # slow to load
 
-    widening = stdtrit(len(values) - 1, 0.975) * (1 + sizes.std(ddof=1))
+    widening = stdtrit(len(values) - 1, 0.975) * (1 + 2 * sizes.std(ddof=1))
     return widening * values.std(axis=0, ddof=1) / math.sqrt(len(values))

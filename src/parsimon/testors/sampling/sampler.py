@@ -85,6 +85,10 @@ class Sampler:
         done = math.log2(max(work if by_work else sets, 1))
         return float(2 ** np.clip(done - self._log_totals[int(by_work)], -900, 0))
 
+    def grain(self, work: float) -> float:
+        """The largest share of all sets that a kept node is worth, in a pass of this much work."""
+        return float(np.max(self._shares / np.exp2(self._populations(work))))
+
     def start(self, work: float, seed: np.random.SeedSequence, trail: int = 1) -> Pass:
         """A pass of about this much work."""
         columns, levels = len(self._problem.columns), self._problem.max_size + 3
