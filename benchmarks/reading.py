@@ -1,4 +1,7 @@
-"""Time and peak memory of reading generated files, beside pandas, with the cells checked equal."""
+"""Time and peak memory of reading generated files, beside pandas, with the cells checked equal.
+
+Each time is the best of three, each in a fresh process.
+"""
 
 import argparse
 import resource
@@ -11,7 +14,6 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from parsimon.data.table import NumericColumn
 from parsimon.io.families import read_family
@@ -26,6 +28,7 @@ class Case(NamedTuple):
     """Keywords of both `to_csv` and `read_csv`."""
 
 
+RUNS = 3
 CASES = [
     Case("categories", 100_000, 20, {}),
     Case("categories", 1_000_000, 20, {}),
@@ -33,6 +36,7 @@ CASES = [
     Case("decimals", 100_000, 20, {}),
     Case("decimals", 1_000_000, 20, {}),
     Case("decimals, with commas", 100_000, 20, {"sep": ";", "decimal": ","}),
+    Case("bits", 32_000, 15, {}),
     Case("bits", 100, 5_000, {}),
     Case("categories", 100, 5_000, {}),
     Case("decimals", 100, 5_000, {}),
@@ -40,6 +44,8 @@ CASES = [
 
 
 def write_case(case: Case, path: Path) -> None:
+    import pandas as pd
+
     random, shape = np.random.default_rng(0), (case.rows, case.columns)
     if case.cells.startswith("categories"):
         cells: Any = np.array(["red", "green", "blue", "grey"], object)[
@@ -60,19 +66,29 @@ def peak_megabytes() -> float:
     return peak / (1e6 if sys.platform == "darwin" else 1e3)
 
 
-def measure(case: Case, path: Path) -> tuple[float, float, float]:
-    """Our seconds, our peak memory, and the seconds of pandas."""
+def our_cost(path: Path) -> tuple[float, float]:
+    """Seconds, and peak memory."""
     start = time.perf_counter()
-    table = read_table(path)
-    ours, memory = time.perf_counter() - start, peak_megabytes()
+    read_table(path)
+    return time.perf_counter() - start, peak_megabytes()
+
+
+def pandas_seconds(case: Case, path: Path) -> float:
+    import pandas as pd  # a process that only reads with parsimon does without
+
     start = time.perf_counter()
+    pd.read_csv(path, **case.form)
+    return time.perf_counter() - start
+
+
+def check_equal(case: Case, path: Path) -> None:
+    import pandas as pd
+
     frame = pd.read_csv(path, **case.form)
-    theirs = time.perf_counter() - start
-    for column in table.features:
+    for column in read_table(path).features:
         cells = column.values if isinstance(column, NumericColumn) else column.texts()
         if not np.array_equal(cells, frame[column.name].to_numpy()):
             raise SystemExit(f"The readers disagree on {column.name} of {case}.")
-    return ours, memory, theirs
 
 
 def in_fresh_process(function: Any, *arguments: Any) -> Any:
@@ -99,10 +115,12 @@ def main() -> None:
             path = Path(folder or temporary) / f"{case.cells} {case.rows}.csv"
             if not path.exists():
                 in_fresh_process(write_case, case, path)
-            ours, memory, theirs = in_fresh_process(measure, case, path)
+            in_fresh_process(check_equal, case, path)
+            ours, memory = min(in_fresh_process(our_cost, path) for _ in range(RUNS))
+            theirs = min(in_fresh_process(pandas_seconds, case, path) for _ in range(RUNS))
             print(
                 f"| {case.cells} | {case.rows:,} × {case.columns:,} | "
-                f"{path.stat().st_size / 1e6:.0f} | {ours:.2f} | {theirs:.2f} | {memory:.0f} |"
+                f"{path.stat().st_size / 1e6:.0f} | {ours:.3f} | {theirs:.3f} | {memory:.0f} |"
             )
         print(f"A family of a million items: {family_seconds(Path(temporary) / 'sets.txt'):.2f} s")
 

@@ -26,6 +26,11 @@ def test_json(cli, table):
     }
 
 
+def test_a_target_that_is_a_number_is_shown_as_one(cli, table):
+    assert cli("inspect", table, "--json").json["task"] == "classification"
+    assert "Target: age, a number with 21 values" in cli("inspect", table, "--target", "age")[1]
+
+
 def test_plain_output_keeps_text_as_text(cli, table):
     _, out, err = cli("inspect", table)
     lines = [" ".join(line.split()) for line in out.splitlines()]

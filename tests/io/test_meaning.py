@@ -129,6 +129,13 @@ def test_a_written_table_reads_back(tmp_path):
     assert contents(read_table(tmp_path / "out.csv")) == contents(table)
 
 
+def test_bare_delimiters_are_a_row_to_predict_only_inside_the_table(save):
+    like = read_table({"v": [1, 2], "w": [3, 4]}, labelled=False).features
+    table = read_like(save("v,w\n1,2\n,\n3,4\n,\n,\n"), like).table
+    assert cells(table.features[0]) == [1, None, 3]
+    assert notice(table, "rows 5 and 6", "every cell is empty")
+
+
 @pytest.mark.parametrize(
     ("text", "values"),
     [

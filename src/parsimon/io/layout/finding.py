@@ -36,7 +36,9 @@ class _Layout(NamedTuple):
 
 
 def find_table(grid: Grid, settings: ReadSettings, notices: list[str]) -> RawTable:
-    rows = _from_first_row(grid, settings)
+    rows, guess = _from_first_row(grid, settings), isinstance(settings.header, bool | None)
+    if guess:
+        rows = _without_titles(grid, rows, settings.header is not False, notices)
     declared = None if settings.header is False else read_declarations(grid, rows)
     if declared:
         layout = _Layout(rows[0], declared.names, rows[rows >= rows[0] + declared.rows])
@@ -61,7 +63,6 @@ def find_table(grid: Grid, settings: ReadSettings, notices: list[str]) -> RawTab
     else:
         top = [] if header is None or is_data else grid.row(header)
         above = [top[at] for at in used] if top else None
-        guess = isinstance(settings.header, bool | None)
         _settle_odd_rows(raw, find_odd_rows(above, columns), guess, int(header or 0) + 1)
     return raw
 
@@ -89,8 +90,6 @@ def _from_first_row(grid: Grid, settings: ReadSettings) -> Rows:
 
 
 def _guess_layout(grid: Grid, rows: Rows, settings: ReadSettings, notices: list[str]) -> _Layout:
-    if isinstance(settings.header, bool | None):
-        rows = _without_titles(grid, rows, settings.header is not False, notices)
     rows = _without_notes(grid, rows, notices)
     if settings.header is False:
         return _Layout(None, [""] * grid.width, rows)
@@ -176,7 +175,8 @@ def _with_empty_objects(
 ) -> Rows:
     """The body and, among rows to predict, the blank rows that are objects with no value.
 
-    They are if the table has no column beside the model's, whose cell would show the object.
+    They are if the table has no column beside the model's, whose cell would show the object. Bare
+    delimiters below the last row are what a spreadsheet leaves.
     """
     header, names, body = layout
     width, first = sum(map(bool, names)) or len(names), body[0] if header is None else header + 1
@@ -188,8 +188,11 @@ def _with_empty_objects(
     written[:first] = written[np.array(settings.skip_rows, int) - 1] = False
     if not len(blank := np.flatnonzero(written & (grid.filled == 0))):
         return body
-    if width > max(1, len(settings.wanted)):
-        notices.append(f"Left out {named('row', blank + 1)}, where every cell is empty.")
+    no_objects = (width > max(1, len(settings.wanted))) | ((width > 1) & (blank > body[-1]))
+    if no_objects.any():
+        left_out = named("row", blank[no_objects] + 1)
+        notices.append(f"Left out {left_out}, where every cell is empty.")
+    if not len(blank := blank[~no_objects]):
         return body
     notices.append(
         f"Every value of {named('row', blank + 1)} is missing. If there is nothing to predict, "

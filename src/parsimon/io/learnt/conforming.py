@@ -199,9 +199,9 @@ def _refusal(model: NumericColumn, text: str, place: str) -> str:
         kind = f"values such as {quoted(model.show(620))}"
     elif learnt.unit:
         kind += f" of {quoted(learnt.unit)}"
-    mend = "Mend the cell, or leave it empty."
+    mend = "Write dates as in 2021-12-31." if learnt.date else "Mend the cell, or leave it empty."
     if learnt.date and is_date(text):
-        mend = "Which is the day, and which the month? Write dates as in 2021-12-31."
+        mend = f"Which is the day, and which the month? {mend}"
     return (
         f"The model learnt {quoted(model.name)} as {kind}, but {place} holds {quoted(text)}. {mend}"
     )
