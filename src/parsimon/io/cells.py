@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from parsimon.data.table import PLAIN, Spelling
 from parsimon.data.texts import ALWAYS_MISSING, number_in
 from parsimon.io.numerals import EXACT_INTEGERS
-from parsimon.io.strings import Flags, Texts
+from parsimon.io.strings import Codes, Flags, Texts
 from parsimon.wording import number_text
 
 _PLAIN_NUMBER = r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$"
@@ -24,7 +24,7 @@ _PLAIN_TRAITS = {_NUMBER, _NUMBER | _ONE_PLACE, _NUMBER | _SPARE_ZERO}
 class TextCells:
     """Cells as text without spaces round it. Each distinct text is held, and judged, once."""
 
-    codes: NDArray[np.int32]
+    codes: Codes
     """Shape (rows,); an index into `texts`."""
     texts: Texts
     """Each occurs in some row."""
@@ -80,7 +80,7 @@ class PlainNumbers:
 
     values: NDArray[np.float64]
     """Shape (rows,); NaN where one is missing. Not all are."""
-    parts: Sequence[tuple[NDArray[np.int32], Texts]]
+    parts: Sequence[tuple[Codes, Texts]]
     """The cells of some rows at a time, as an index into texts that other columns share."""
     traits: int = 0
 
@@ -115,9 +115,7 @@ Cells = WrittenCells | NDArray[np.float64]
 """Numbers that the format holds as such have no text."""
 
 
-def split_columns(
-    codes: NDArray[np.int32], texts: Texts, missing: Collection[str]
-) -> list[WrittenCells]:
+def split_columns(codes: Codes, texts: Texts, missing: Collection[str]) -> list[WrittenCells]:
     """Parts of columns, for `joined_cells`.
 
     `codes` has shape (columns, rows), and uses every text. If each is used once, they are in order.
@@ -149,14 +147,14 @@ def _joined(parts: Sequence[TextCells]) -> TextCells:
     if len(parts) == 1:
         return parts[0]
     places, texts = Texts.joined(each.texts.array for each in parts).distinct()
-    codes = rest = np.empty(sum(map(len, parts)), np.int32)
+    codes = rest = np.empty(sum(map(len, parts)), places.dtype)
     for each in parts:
         places.take(each.codes, out=rest[: len(each)], mode="clip")
         places, rest = places[len(each.texts) :], rest[len(each) :]
     return TextCells(codes, texts)
 
 
-def own_cells(codes: NDArray[np.int32], texts: Texts, shared: bool = True) -> TextCells:
+def own_cells(codes: Codes, texts: Texts, shared: bool = True) -> TextCells:
     """With only the texts that `codes` use, each once."""
     if 2 * len(texts) >= len(codes):
         return TextCells.of(texts[codes])

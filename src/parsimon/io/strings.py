@@ -15,6 +15,8 @@ from numpy.typing import NDArray
 from parsimon.data.texts import SPACES
 
 Flags = NDArray[np.bool_]
+Codes = NDArray[np.signedinteger]
+"""Positions among texts, in as few bytes as they need."""
 
 _FEW = 100
 
@@ -85,10 +87,11 @@ class Texts:
         data = self.octets.tobytes()
         return any(each.encode()[0] in data for each in characters)
 
-    def distinct(self) -> tuple[NDArray[np.int32], "Texts"]:
+    def distinct(self) -> tuple[Codes, "Texts"]:
         """The position of each text among the distinct ones; and those, as first seen."""
         encoded = self.array.dictionary_encode()
-        return _to_numpy(encoded.indices, np.int32), Texts(encoded.dictionary)
+        codes, narrow = _to_numpy(encoded.indices, np.int32), -1 - len(encoded.dictionary)
+        return codes.astype(np.min_scalar_type(narrow), copy=False), Texts(encoded.dictionary)
 
     def among(self, values: Collection[str]) -> Flags:
         if len(self) < _FEW:

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from parsimon.io.cells import TextCells, WrittenCells, joined_cells, own_cells, split_columns
 from parsimon.io.limits import LIMITS, check_limit, check_shape
-from parsimon.io.strings import Texts
+from parsimon.io.strings import Codes, Texts
 from parsimon.io.writing import unguarded
 
 THREADS = min(8, os.cpu_count() or 1)
@@ -31,7 +31,7 @@ class _Tile(NamedTuple):
     """Some neighbouring columns of a block."""
 
     left: int
-    codes: NDArray[np.int32]
+    codes: Codes
     """Shape (columns, rows); an index into `texts`."""
     texts: Texts
     """Without spaces round them. Where few repeat, those are not worth finding."""
@@ -98,7 +98,7 @@ class Grid:
                     places[first - columns.start : last - columns.start, among] = found
         return Texts.joined(parts)[places.ravel()]
 
-    def codes(self, rows: Rows, columns: int) -> NDArray[np.int32]:
+    def codes(self, rows: Rows, columns: int) -> Codes:
         """Shape (the first `columns`, rows); equal for equal cells, and -1 for an empty one."""
         codes, texts = self.cells(rows, range(self.width)[:columns]).distinct()
         return np.where((texts.sizes > 0)[codes], codes, -1).reshape(-1, len(rows))
@@ -133,7 +133,7 @@ class Grid:
         ]
 
 
-def _cleaned(cells: Texts, source: str, guards: bool) -> tuple[NDArray[np.int32], Texts]:
+def _cleaned(cells: Texts, source: str, guards: bool) -> tuple[Codes, Texts]:
     step = len(cells) // _SAMPLE
     varied = step > 4 and len(cells[np.arange(_SAMPLE) * step].distinct()[1]) > 0.95 * _SAMPLE
     codes, texts = (_counting(len(cells)), cells) if varied else cells.distinct()
