@@ -38,14 +38,14 @@ def ranked_each(values: Floats) -> list[Ranks]:
 
 def _by_sorting(values: Floats) -> tuple[Floats, NDArray[np.intp], NDArray[np.int32]]:
     """The levels of all columns in a row, how many each has, and the codes."""
-    gaps = np.isnan(values)
-    order = np.where(gaps, np.inf, values).argsort(axis=1)  # NaN would take a far slower sort
+    missing = np.isnan(values)
+    order = np.where(missing, np.inf, values).argsort(axis=1)  # NaN sorts far slower
     ordered = np.take_along_axis(values, order, 1)
     new = ~np.isnan(ordered)
     new[:, 1:] &= ordered[:, 1:] != ordered[:, :-1]
     codes = np.empty(values.shape, np.int32)
     np.put_along_axis(codes, order, new.cumsum(axis=1, dtype=np.int32) - 1, 1)
-    codes[gaps] = MISSING
+    codes[missing] = MISSING
     return ordered[new], new.sum(axis=1), codes
 
 
@@ -56,15 +56,15 @@ def _by_counting(values: Floats) -> tuple[Floats, NDArray[np.intp], NDArray[np.i
     widths = np.fmax.reduce(values, axis=1, initial=-np.inf) - low + 1
     if not 0 < widths.sum() <= _MOST_SPREAD * values.size or np.abs(low).max() > 2**50:
         return None
-    gaps = np.isnan(values)
+    missing = np.isnan(values)
     whole = values.astype(np.intp)
-    if not ((whole == values) | gaps).all():
+    if not ((whole == values) | missing).all():
         return None
     ends = widths.astype(np.intp).cumsum()
     starts = ends - widths.astype(np.intp)
     shifts = starts - low.astype(np.intp)
     slots = np.add(whole, shifts[:, None], out=whole)
-    slots[gaps] = ends[-1]
+    slots[missing] = ends[-1]
     used = np.zeros(ends[-1] + 1, bool)
     used[slots] = True
     taken = used[:-1].nonzero()[0]

@@ -49,12 +49,16 @@ class Numerals(NamedTuple):
     plain: NDArray[np.float64] | None
     """Their values, if each is empty or a number as a program writes it."""
     unit: str = ""
+    with_comma: NDArray[np.float64] | None = None
+    """As `plain`, from a program that writes decimal commas."""
 
     @classmethod
     def of(cls, texts: Texts, unit: str = "") -> Self:
         """`unit` is one that the column is known to have, though few of its cells may show it."""
         if (plain := texts.floats()) is not None:
             return cls(texts, plain)
+        if not texts.may_hold(".") and (values := texts.replaced(",", ".").floats()) is not None:
+            return cls(texts, None, with_comma=values)
         if not texts.may_hold("0123456789０") or not texts.matching(_NUMERAL).any():
             return cls(texts, np.full(len(texts), np.nan))
         texts, unit = _without_unit(_with_plain_signs(texts), unit)
@@ -83,8 +87,8 @@ class Numerals(NamedTuple):
 
     def values(self, mark: str) -> NDArray[np.float64]:
         """The number that each text is under this decimal mark, or NaN."""
-        if self.plain is not None and mark == ".":
-            return self.plain
+        if (ready := self.plain if mark == "." else self.with_comma) is not None:
+            return ready.copy()
         numbers = self.texts.matching(_GRAMMAR[mark])
         digits = self.texts[numbers]
         if digits.may_hold(_grouping(mark)):
