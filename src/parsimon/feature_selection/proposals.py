@@ -87,7 +87,7 @@ class Proposals:
         if every_size := settings.size or (not settings.priced and design.numbers.any()):
             beyond = _BEYOND_THE_BEST if settings.is_linear and not settings.size else settings.most
             self.search.fill(len(self.search.best.features) + beyond)
-        if settings.size is None:
+        if settings.size is None and settings.priced:
             self.search.refine(settings.effort)
         fits = self.search.front()
         if every_size:

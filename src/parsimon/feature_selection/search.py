@@ -1,7 +1,7 @@
 """The set of features that predicts best at each size or cost.
 
 A stepwise search climbs to the best set of all. The front holds the sets that no cheaper one
-beats. Each of those then starts a search for the best set that costs less than it does.
+beats. Where costs differ, each of those starts a search for the best set that costs less.
 """
 
 from collections import deque
@@ -40,8 +40,9 @@ class Prices:
 
     def with_each(self, features: Features) -> Floats:
         """With each other feature added; infinite where it is forbidden."""
-        paid = np.isin(self._panels, self._panels[list(features)])
-        prices = self.of(features) + self.least_step + np.where(paid, 0, self._costs)
+        unpaid = self._costs.copy()
+        unpaid[self._panels[list(features)]] = 0
+        prices = self.of(features) + self.least_step + unpaid[self._panels]
         prices[list(self.terms.forbidden)] = np.inf
         return prices
 
@@ -128,7 +129,7 @@ class _WithinBudget:
         singles = prices.with_each(rest)
         singles[list(members)] = np.inf
         others = [np.inf if set(each) <= set(members) else prices.of(each) for each in joined]
-        costs = np.r_[singles, others, prices.of(rest)]
-        sizes = np.r_[np.full(len(singles), len(rest) + 1), [*map(len, joined)], len(rest)]
+        costs = np.append(singles, [*others, prices.of(rest)])
+        sizes = np.append(np.full(len(singles), len(rest) + 1), [*map(len, joined), len(rest)])
         allowed = np.isfinite(costs) & (costs <= self.budget) & (sizes <= self.search.max_size)
         return np.where(allowed, self.penalty * sizes, np.inf)

@@ -14,6 +14,8 @@ RIDGE, _INTERCEPT_RIDGE = 1.0, 0.01
 _LEAST_NOISE = 1e-4
 """As a share of the target's variance. An exact fit is not improved by more features."""
 _TOLERANCE = 0.05
+_PENALTY = 0.6
+"""In nats, for each degree of freedom. Akaike's 1 stops early where classes are many."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,7 +26,7 @@ class SubsetFit:
     coefficients: Floats
     """Shape (outputs, 1 + columns); the intercept comes first."""
     loss: float
-    """In nats, by Akaike's criterion: what as many new rows are expected to lose."""
+    """In nats, with a penalty for the degrees of freedom."""
 
 
 class SubsetModel:
@@ -46,7 +48,9 @@ class SubsetModel:
             loss = found.at.total
             if isinstance(self.loss, SquaredLoss):
                 loss = rows * np.log(self.noise(found)) / 2
-            self.fits[features] = SubsetFit(features, columns, found.coefficients, loss + freedom)
+            self.fits[features] = SubsetFit(
+                features, columns, found.coefficients, loss + _PENALTY * freedom
+            )
         return self.fits[features]
 
     def solved(self, features: Features, near: SubsetFit | None = None) -> LinearFit:
@@ -91,7 +95,7 @@ class SubsetModel:
 
         def added(pulls: Floats, variances: Floats) -> Floats:
             shrunk = np.maximum(variances, 0) + RIDGE
-            change = (1 - RIDGE / shrunk - pulls**2 / (2 * noise * shrunk)).sum(axis=0)
+            change = (_PENALTY * (1 - RIDGE / shrunk) - pulls**2 / (2 * noise * shrunk)).sum(axis=0)
             return np.append(np.add.reduceat(change, self.design.starts[:-1]), 0)
 
         changes = []
@@ -106,7 +110,7 @@ class SubsetModel:
                 pulls + (pull * through).sum(axis=1),
                 variances + (through * (precision @ through)).sum(axis=1),
             )
-            changes.append((pull * sizes).sum() / (2 * noise) - freedom + after)
+            changes.append((pull * sizes).sum() / (2 * noise) - _PENALTY * freedom + after)
         return self._independent * np.array([*changes, added(pulls, variances)])
 
     @cached_property
