@@ -91,7 +91,7 @@ def measure(learner: str, X: pd.DataFrame, y: np.ndarray) -> dict[str, float]:
 def compare(folder: Path | None, learners: list[str]) -> None:
     results = pd.DataFrame(
         {"table": name, "learner": learner, **measure(learner, *table)}
-        for name, table in tables(folder)
+        for name, table in tables(folder or "classification")
         for learner in learners
     ).set_index(["table", "learner"])
     for key, heading, summary, digits in FIGURES:

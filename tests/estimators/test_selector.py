@@ -185,7 +185,8 @@ def test_groups_keep_a_subjects_rows_from_vouching_for_each_other():
     subjects = np.arange(40).repeat(4)
     X, y = rng.normal(size=(40, 4))[subjects], rng.integers(2, size=40)[subjects]
     selector = TypicalTestorSelector(estimator=DecisionTreeClassifier(), random_state=0)
-    assert selector.fit(X, y).cv_scores_.mean() > 0.95
+    assert selector.fit(X, y, groups=False).cv_scores_.mean() > 0.95
+    assert selector.fit(X, y).cv_scores_.mean() < 0.7  # they are copies
     assert selector.fit(X, y, groups=subjects).cv_scores_.mean() < 0.7
 
 

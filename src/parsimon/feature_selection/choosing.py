@@ -19,8 +19,8 @@ from parsimon.learners.linear import Floats
 from parsimon.testors.selection.separation import CurvePoint, Separation
 from parsimon.wording import counted, listed
 
-_SHARE_GIVEN_UP = 0.01
-"""Of the loss without any feature: what a smaller set may add. It saves 1.4 features a table."""
+_SHARE_GIVEN_UP = 0.03
+"""Of the loss that the best set removes. It saves two features a table, for 0.1 of accuracy."""
 _FINALISTS = 6
 _ROUNDING = 1e-12
 
@@ -226,7 +226,7 @@ def _fold_scores(
 
 
 def _smallest_good_enough(tried: Tried, max_loss: float | None) -> int:
-    """The first set within a standard error of the best.
+    """The first set within a standard error of the best, or nearly as good.
 
     The last two sets are none of the features and all of them, and only set the standard.
     """
@@ -239,7 +239,7 @@ def _smallest_good_enough(tried: Tried, max_loss: float | None) -> int:
     by_group = np.zeros((tried.groups.max() + 1, excess.shape[1]))
     np.add.at(by_group, tried.groups, excess - excess.mean(axis=0))
     errors = np.sqrt((by_group**2).sum(axis=0)) / len(excess)
-    slack = np.maximum(errors, _SHARE_GIVEN_UP * abs(means[-2]))
+    slack = np.maximum(errors, _SHARE_GIVEN_UP * (means[-2] - means[:-2].min()))
     return int(np.argmax(excess.mean(axis=0) <= slack))
 
 

@@ -93,8 +93,8 @@ class Proposals:
         if every_size:
             fits = list({len(fit.features): fit for fit in self.search.by_price()[::-1]}.values())
         sets = sorted((fit.features for fit in fits if fit.features), key=question.prices.of)
-        self.sets = sets or [()]
-        """The empty set stands only for want of any."""
+        self.sets = sets or [self.search.first_step().features if design.numbers.any() else ()]
+        """The empty set stands only where every feature is constant."""
 
     def within(self, limit: Features) -> Features:
         """The last set that is no dearer than `limit`; failing that, the required features."""

@@ -22,6 +22,8 @@ _FIRST_TRIED, _TRIED = 10, 3
 """The changes that are fitted, of those that promise most. The first step is the least sure."""
 _PENALTY = 0.5
 """In nats, for each feature."""
+_FORCED = -BARRED / 1e4
+"""A penalty that makes any feature welcome."""
 _MOST_FITS = 400
 """At an effort of 1, after the climb."""
 
@@ -70,7 +72,13 @@ class FrontSearch:
     def fill(self, size: int) -> None:
         """Reach this size, or the largest allowed, even if that takes useless features."""
         self.max_size = min(size, self.max_size)
-        self._improved(self.best, np.inf, -BARRED / 1e4)
+        self._improved(self.best, np.inf, _FORCED)
+
+    def first_step(self) -> SubsetFit:
+        """The best of the sets nearest to the start, though it be useless or the time be up."""
+        start = self.model.fit(self.prices.terms.required)
+        problem = _WithinBudget(self, np.inf, _FORCED, self._deadline)
+        return next(problem.moves(start), start)
 
     def front(self) -> list[SubsetFit]:
         """By rising price and falling loss, from the required features on."""

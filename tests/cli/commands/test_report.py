@@ -152,7 +152,7 @@ def test_a_group_stops_a_subject_from_being_recognised(run):
     rng, subject = np.random.default_rng(0), np.arange(30).repeat(4)
     frame = pd.DataFrame({"who": subject, "size": rng.normal(size=30)[subject], "y": subject % 2})
     options = ("--classifier", "tree", "--json")
-    assert run(frame, "--ignore", "who", *options)[0].json["better_than_chance"]
+    assert run(frame, "--ignore", "who", "--no-group", *options)[0].json["better_than_chance"]
     outcome, page = run(frame, "--group", "who", *options)
     assert (outcome.json["better_than_chance"], outcome.json["ignored"]) == (False, ["who"])
     assert "a decision tree" in page.read_text()
