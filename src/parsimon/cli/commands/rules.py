@@ -31,7 +31,9 @@ class _ListOptions:
     max_rules: Annotated[int | None, takes("N", "The most rules, the default rule included.")] = (
         None
     )
-    max_terms: Annotated[int | None, takes("N", "The most terms in a rule for a number.")] = None
+    max_terms: Annotated[int | None, takes("N", "The most terms of a formula; 10 by default.")] = (
+        None
+    )
     balanced: Annotated[
         bool, typer.Option("--balanced", help="Give each class the same weight, however rare.")
     ] = False
