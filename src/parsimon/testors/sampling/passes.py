@@ -36,6 +36,8 @@ EXPECTED, MET, POPULATION, WORTH, OWED, AHEAD, LEVEL_SIZE = range(7)
 
 _LEAST_GUESS = 0.05
 """As a share of its siblings' mean. It bounds the harm of a wrong guess."""
+_LEAST_CHILDREN = 0.25
+"""Expected of any kept node, however small its guess. Worth 10 points of coverage on Fano."""
 
 
 class Pass(NamedTuple):
@@ -144,7 +146,8 @@ def _keep_branches(walk: Pass, kernels: Kernels, node: Floats) -> int:
     scale = rough_exp2(min(unit - _step(level, unit + math.log2(total), count), 1000.0))
     for before in short_range(count):
         place = count - 1 - before
-        chance = min(scale * (guesses[place] + _LEAST_GUESS * total / count), 1.0)
+        chance = scale * (guesses[place] + _LEAST_GUESS * total / count)
+        chance = min(max(chance, _LEAST_CHILDREN / count), 1.0)
         kept = chance == 1 or _is_kept(level, chance, walk.generator)
         walk.shortfalls[_column(kernels, branches.columns[place])] += level[WORTH] * (chance - kept)
         if kept:

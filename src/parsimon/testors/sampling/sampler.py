@@ -47,6 +47,8 @@ _NODES_SEARCHED_WHOLE = 200
 _WORK_OF_A_STEP = 40_000_000
 _WORDS_OF_A_STEP = 1 << 17
 _NODES_FITTED = 8_000
+_RIDGE = 3.0
+"""At 0.1, a small pilot now and then fits wild slopes, and the count is hundreds of times off."""
 _SETS_THAT_TELL = 100
 _OVERSPENT, _WORK_OF_A_LOST_PILOT = 2, 200_000_000
 """In a tree hundreds of levels deep, a pass would otherwise overrun its plan 250 times."""
@@ -217,7 +219,7 @@ def _fitted(
         centred = design - means[level]
         hessian = np.log(2) * (centred.T * chances * np.bincount(level, shares)[level]) @ centred
         if not ridge.any():
-            ridge = 0.1 * (shares @ shares) * (np.diag(hessian) + 1e-3)
+            ridge = _RIDGE * (shares @ shares) * (np.diag(hessian) + 1e-3)
         gradient = centred.T @ shares - ridge * (slopes - start)
         step = np.linalg.solve(hessian + np.diag(ridge), gradient)
         for shorter in range(8):
