@@ -114,6 +114,6 @@ def test_arff_dates_follow_the_patterns_of_java(read, pattern, text, iso):
     assert table.features[0].texts() == [iso]
 
 
-def test_oranges_header_is_found_below_a_title(read):
-    table = read("Ward 3\n\nage\ty\tzip\nc\td\td\n\tclass\t\n1.5\ta\t10\n2.5\tb\t20\n")
+def test_oranges_header_is_found_among_titles_and_blank_rows(read):
+    table = read("Ward 3\n\nage\ty\tzip\nc\td\td\n\n\tclass\t\n1.5\ta\t10\n2.5\tb\t20\n")
     assert contents(table) == {"age": [1.5, 2.5], "zip": ["10", "20"], "y": ["a", "b"]}

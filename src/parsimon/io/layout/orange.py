@@ -34,9 +34,13 @@ class Declarations(NamedTuple):
 def read_declarations(grid: Grid, rows: Rows) -> Declarations | None:
     """Those that the first of `rows` starts, if any."""
     top = int(rows[0])
-    if top + 3 < len(grid.lengths) and _are_declarations(grid, top):
-        letters = list(map(_letters, grid.row(top + 1), grid.row(top + 2)))
-        return Declarations(grid.row(top), [each or "" for each in letters], 3)
+    # The row of roles may be blank. If it names the class, a blank row above it is a stray one.
+    kinds, roles = (
+        rows[1:3] if len(rows) > 3 and "class" in grid.row(rows[2]) else (top + 1, top + 2)
+    )
+    if roles + 1 < len(grid.lengths) and _are_declarations(grid, kinds, roles):
+        letters = list(map(_letters, grid.row(kinds), grid.row(roles)))
+        return Declarations(grid.row(top), [each or "" for each in letters], roles + 1 - top)
     # One name such as C#skills declares nothing.
     header = grid.row(top)
     ends = header[:JUDGED_COLUMNS] + header[JUDGED_COLUMNS:][-1:]
@@ -74,17 +78,15 @@ def _letters(kind: str, flags: str) -> str | None:
     return None if letter is None or None in roles else letter + "".join(filter(None, roles))
 
 
-def _are_declarations(grid: Grid, top: int) -> bool:
-    if _letters(grid.row(top + 1)[0], grid.row(top + 2)[0]) is None:
-        return False
-    kinds, flags = grid.row(top + 1), grid.row(top + 2)
+def _are_declarations(grid: Grid, upper: int, lower: int) -> bool:
+    kinds, flags = grid.row(upper), grid.row(lower)
     if None in map(_letters, kinds, flags):
         return False
     words = [kind for kind in kinds if kind in _TYPES] + [flag for flag in flags if flag in _ROLES]
     if not words:
         return False
     # The letters c, d and s may as well be data, but then they occur again.
-    judged = grid.codes(np.arange(top + 1, len(grid.lengths))[:1_000], JUDGED_COLUMNS)
+    judged = grid.codes(np.arange(upper, len(grid.lengths))[:1_000], JUDGED_COLUMNS)
     again = (judged[:, 2:] == judged[:, :1]).any(axis=1)
     spelt_out = "class" in flags or "meta" in flags
     return spelt_out or (2 * again.sum() < len(judged) and "" in flags and len(words) > 1)
