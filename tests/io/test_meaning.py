@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 from parsimon import ScorecardClassifier, TypicalTestorSelector, read_table
 from parsimon.data.columns import identifier_columns
+from parsimon.data.encoding import encode_table
 from parsimon.data.scales import value_of
 from parsimon.data.table import NominalColumn
 from parsimon.io.learnt.new_rows import read_like
@@ -82,6 +83,13 @@ def test_none_is_the_lowest_count_but_no_age():
 
 def test_times_of_day_with_a_zone_keep_their_order():
     assert column_of(["14:30:00+02:00", "09:00:00+02:00"]).texts() == ["14:30", "09:00"]
+
+
+def test_whole_days_are_cut_at_a_day():
+    days = pd.date_range("2021-01-01", periods=12, freq="3D")
+    table = read_table({"seen": days, "y": list("ab") * 6})
+    cuts = map(table.features[0].show, encode_table(table, bins=2).bins["seen"])
+    assert list(cuts) == ["2021-01-17"]
 
 
 def test_a_rate_is_no_identifier_and_matches_cells_shown_in_per_cent(read, save):

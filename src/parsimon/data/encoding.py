@@ -226,6 +226,8 @@ class Criteria:
             else:
                 cuts = [list(self._fit(each, bins)) for each in values[many]]
             for row, each in zip(many.tolist(), cuts, strict=True):
+                if undecided[positions[row]].spelling.scale and not (values[row] % 1 > 0).any():
+                    each = np.floor(each).tolist()  # between whole days, a cut needs no hour
                 criteria[positions[row]] = Criterion(each, by_default=self._bins is None)
         return [criterion or EQUALITY for criterion in criteria]
 

@@ -68,7 +68,7 @@ class TextCells:
         if used.all():
             return replace(self, codes=codes)
         renumbered = used.cumsum(dtype=np.int32) - 1
-        return replace(self, codes=renumbered.take(codes), texts=self.texts[used])
+        return replace(self, codes=renumbered.take(codes, mode="clip"), texts=self.texts[used])
 
 
 @dataclass(eq=False, slots=True)
@@ -123,8 +123,12 @@ def split_columns(codes: Codes, texts: Texts, missing: Collection[str]) -> list[
     if (numbers := _plain_numbers(texts, missing, among_words=len(codes) > 1)) is None:
         return [own_cells(each, texts, shared=len(codes) > 1) for each in codes]
     traits = _traits(texts, numbers, missing)
-    found = np.bitwise_or.reduce(traits[None] if len(codes) == 1 else traits.take(codes), axis=1)
-    values = numbers.reshape(codes.shape) if len(texts) == codes.size else numbers.take(codes)
+    in_order = len(texts) == codes.size
+    values, traits = (
+        each.reshape(codes.shape) if in_order else each.take(codes, mode="clip")  # far quicker
+        for each in (numbers, traits)
+    )
+    found = np.bitwise_or.reduce(traits, axis=1)
     return [
         own_cells(each, texts) if own & _OTHER else PlainNumbers(values[at], [(each, texts)], own)
         for at, (each, own) in enumerate(zip(codes, found.tolist(), strict=True))

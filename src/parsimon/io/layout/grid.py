@@ -110,7 +110,7 @@ class Grid:
             found = []
             for _left, codes, texts in block.tiles:
                 if len(own) < len(block.lengths):
-                    kept = own_cells(codes.take(own, axis=1).ravel(), texts)
+                    kept = own_cells(codes.take(own, axis=1, mode="clip").ravel(), texts)
                     codes, texts = kept.codes.reshape(len(codes), -1), kept.texts
                 found += split_columns(codes, texts, missing)
             return found + [TextCells(np.zeros(len(own), np.int32), _EMPTY)] * (
