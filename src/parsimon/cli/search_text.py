@@ -147,12 +147,12 @@ def _weights(result: Summary | SummaryEstimate, flags: SearchFlags, nouns: Nouns
     worst = accumulate((ranks[name][1] for name in shown[: len(others) - 1]), max)
     apart = [place for place, rank in enumerate(worst, len(core) + 1) if rank == place]
     table = aligned([["Rank", nouns.member.title(), "Share", "95% interval", ""], *rows], "><>><")
-    verdict = (
+    gaps = (
         f"There is a real gap after rank {listed(apart)}."
         if apart
         else "No gap between them is real."
     )
-    note = f"A rank is the range that the intervals allow. {verdict}"
+    note = f"A rank is the range that the intervals allow. {gaps}"
     return [*lines, "", f"Estimated s{title}", *table, *more, note]
 
 

@@ -15,6 +15,7 @@ from parsimon.estimators.modelling import seed_of
 from parsimon.feature_selection.settings import SelectionSettings, encoding_of
 from parsimon.jit.bits import Words, pack, words_for
 from parsimon.testors.api import hitting_sets_of
+from parsimon.testors.sampling.drawing import MOST_DRAWS
 
 _PAIRS_AT_ONCE = 4_000_000
 
@@ -33,7 +34,7 @@ class VotingTestorClassifier(TableInputMixin, ClassifierMixin, BaseEstimator):
     with nothing, or under `missing="value"` with another missing cell.
 
     Args:
-        n_testors: How many testors vote. Where there are more, they are drawn at random.
+        n_testors: How many testors vote, at most 100,000. Of more, they are drawn at random.
         mismatches: On how many features of a testor the objects may differ (ε). For an object
             that gets no vote, it is raised until there is one.
         separate: The share of the pairs that each testor must separate. Below 1, the
@@ -87,7 +88,7 @@ class VotingTestorClassifier(TableInputMixin, ClassifierMixin, BaseEstimator):
         self.notices_ = [*encoded.notices, *separation.notices]
         if self.separate == 1 and len(separation.rows):
             found = hitting_sets_of(separation.rows, encoded.names)
-            drawn = found.sample(self.n_testors, random_state=settings.seed)
+            drawn = found.sample(min(self.n_testors, MOST_DRAWS), random_state=settings.seed)
             self.testors_ = sorted(
                 drawn, key=lambda each: (len(each), [*map(encoded.names.index, each)])
             )

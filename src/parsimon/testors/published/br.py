@@ -23,7 +23,7 @@ from parsimon.testors.published.feature_list import (
 )
 
 
-class Stack(NamedTuple):
+class ListStack(NamedTuple):
     """TL. What may follow the first `size` features of L is `lists[size]`, from start to stop."""
 
     lists: NDArray[np.int64]
@@ -31,18 +31,20 @@ class Stack(NamedTuple):
     stops: NDArray[np.int64]
 
 
-def make_stack(listed: FeatureList) -> Stack:
+def make_stack(listed: FeatureList) -> ListStack:
     """Step 2: TL holds one list, of all the features."""
     depth, features = len(listed.features), len(listed.order)
     starts, stops = np.zeros((2, depth), np.int64)
-    stack = Stack(np.empty((depth, features), np.int64), starts, stops)
+    stack = ListStack(np.empty((depth, features), np.int64), starts, stops)
     stack.lists[listed.base] = np.arange(features)
     starts[listed.base], stops[listed.base] = listed.base, features
     return stack
 
 
 @kernel
-def br(listed: FeatureList, stack: Stack, size: int, found: Found, budget: int) -> tuple[int, int]:
+def br(
+    listed: FeatureList, stack: ListStack, size: int, found: Found, budget: int
+) -> tuple[int, int]:
     """Step 3. Returns the `size` of the stack's top, below the base at the end, and the work."""
     work = 0
     while size >= listed.base and work < budget and not is_full(found):
@@ -66,7 +68,7 @@ def br(listed: FeatureList, stack: Stack, size: int, found: Found, budget: int) 
 
 
 @kernel(inline=True)
-def _sift(listed: FeatureList, stack: Stack, size: int, found: Found) -> int:
+def _sift(listed: FeatureList, stack: ListStack, size: int, found: Found) -> int:
     """Report TypL(RL, L), and make LP = nonExcl(RL, L) the next list. Returns its length."""
     length = 0
     if size < listed.max_size:

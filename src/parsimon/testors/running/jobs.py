@@ -46,7 +46,7 @@ class JobSpec(NamedTuple):
     """Write the kept sets to a draft in this folder, rather than hand them back."""
 
 
-class Outcome(NamedTuple):
+class JobOutcome(NamedTuple):
     left: Words
     tally: Tally
     work: int
@@ -54,7 +54,7 @@ class Outcome(NamedTuple):
     draft: str | None = None
 
 
-def run_job(spec: JobSpec, index: int, tasks: Words, budget: int) -> Outcome:
+def run_job(spec: JobSpec, index: int, tasks: Words, budget: int) -> JobOutcome:
     """Work on the `tasks` of part `index` for about `budget` units."""
     problem, _, copies = spec.parts[index]
     search = walk if spec.method == "auto" else partial(walk_published, spec.method)
@@ -77,8 +77,8 @@ def run_job(spec: JobSpec, index: int, tasks: Words, budget: int) -> Outcome:
         if spec.keep or work >= budget or not len(tasks):
             break
     if spec.folder:
-        return Outcome(tasks, tally, work, draft=_write_draft(bundles, *spec.folder))
-    return Outcome(tasks, tally, work, bundles if spec.keep else None)
+        return JobOutcome(tasks, tally, work, draft=_write_draft(bundles, *spec.folder))
+    return JobOutcome(tasks, tally, work, bundles if spec.keep else None)
 
 
 @warming_up()

@@ -18,7 +18,7 @@ from parsimon.storage.atomic import (
     put_in_place,
 )
 from parsimon.storage.partial import PARTIAL_LINE, partial_name, result_path
-from parsimon.testors.running.jobs import DRAFT_PREFIX, Outcome
+from parsimon.testors.running.jobs import DRAFT_PREFIX, JobOutcome
 from parsimon.testors.running.scheduling import State, Written
 from parsimon.testors.running.set_text import Cells, cells_of, lines_of
 
@@ -36,7 +36,7 @@ class _File:
     def __init__(self, path: PathLike, file: BinaryIO, cells: Cells) -> None:
         self.path, self._file, self._cells = path, file, cells
 
-    def add(self, outcome: Outcome, written: Written) -> Written:
+    def add(self, outcome: JobOutcome, written: Written) -> Written:
         assert outcome.bundles is not None
         length, checksum = written
         for text in lines_of(outcome.bundles, self._cells):
@@ -155,7 +155,7 @@ class _Folder:
     def part(self, number: int) -> Path:
         return self.path / f"part-{number:06}.txt"
 
-    def add(self, outcome: Outcome, written: Written) -> Written:
+    def add(self, outcome: JobOutcome, written: Written) -> Written:
         if outcome.draft is None:
             return written
         draft = self.path / outcome.draft

@@ -18,7 +18,7 @@ from parsimon.testors.running import outputs
 from parsimon.testors.running.checkpoint import Checkpoint
 from parsimon.testors.running.cluster import ClusterError
 from parsimon.testors.running.gauge import Gauge
-from parsimon.testors.running.jobs import JobSpec, Outcome, compile_job
+from parsimon.testors.running.jobs import JobOutcome, JobSpec, compile_job
 from parsimon.testors.running.scheduling import Scheduler, State, first_state
 from parsimon.testors.running.set_text import cells_of, first_sets
 from parsimon.testors.running.workers import start_workers
@@ -115,7 +115,7 @@ class Run:
             folder=None if folder is None else (Path(folder).resolve(), cells_of(self._names)),
         )
 
-    def _accept(self, key: int, outcome: Outcome, output: outputs.Output | None) -> Words | None:
+    def _accept(self, key: int, outcome: JobOutcome, output: outputs.Output | None) -> Words | None:
         state, limit = self._scheduler.state, self._options.limit
         room = None if limit is None else limit - state.tallies[0].count
         last = room is not None and outcome.tally.count >= room

@@ -11,7 +11,7 @@ import numpy as np
 from parsimon.jit.bits import Words
 from parsimon.testors.parts import Part
 from parsimon.testors.problem import whole_task
-from parsimon.testors.running.jobs import JobSpec, Outcome, run_job
+from parsimon.testors.running.jobs import JobOutcome, JobSpec, run_job
 from parsimon.testors.running.workers import Workers
 from parsimon.testors.tally import Tally
 
@@ -58,9 +58,9 @@ class Scheduler:
         self.state = state
         self._keys = count(max(state.batches, default=0) + 1)
 
-    def outcomes(self, spec: JobSpec, workers: Workers) -> Iterator[tuple[int, Outcome] | None]:
+    def outcomes(self, spec: JobSpec, workers: Workers) -> Iterator[tuple[int, JobOutcome] | None]:
         """Yield each finished job with its batch's key, for `accept`; None while waiting."""
-        shared, running = workers.share(spec), dict[Future[Outcome], int]()
+        shared, running = workers.share(spec), dict[Future[JobOutcome], int]()
         earlier_work = self.state.work
         while self.state.batches:
             slots = workers.count_slots()
@@ -74,7 +74,7 @@ class Scheduler:
             yield (running.pop(done), done.result()) if done else None
 
     def accept(
-        self, key: int, outcome: Outcome, written: Written, last: bool, dropped: bool
+        self, key: int, outcome: JobOutcome, written: Written, last: bool, dropped: bool
     ) -> None:
         """Take in a job's outcome. After the `last`, which may have `dropped` sets, all stops."""
         batches, tallies = dict(self.state.batches), list(self.state.tallies)
