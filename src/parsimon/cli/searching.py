@@ -2,7 +2,7 @@
 
 import sys
 import warnings
-from contextlib import nullcontext, redirect_stdout, suppress
+from contextlib import nullcontext, redirect_stdout
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -87,10 +87,11 @@ def _search(found: MinimalSets, flags: SearchFlags, nouns: Nouns) -> _Printed:
     try:
         summary = found.result(Wanted(not flags.count, False, flags.out, flags.out_parts, preview))
     except KeyboardInterrupt:
-        interrupted, summary = True, None
-        with suppress(KeyboardInterrupt):  # a second one does without the estimate
+        interrupted = True
+        try:
             summary = found.so_far
-        summary = summary or found.so_far
+        except KeyboardInterrupt:  # a second one does without the estimate
+            summary = found.so_far
     keys = asdict(summary)
     if flags.count:
         keys = {key: keys[key] for key in ("count", "complete", "search_seconds")}

@@ -90,7 +90,8 @@ class VotingTestorClassifier(TableInputMixin, ClassifierMixin, BaseEstimator):
             found = hitting_sets_of(separation.rows, encoded.names)
             drawn = found.sample(min(self.n_testors, MOST_DRAWS), random_state=settings.seed)
             self.testors_ = sorted(
-                drawn, key=lambda each: (len(each), [*map(encoded.names.index, each)])
+                (tuple(map(str, each)) for each in drawn),
+                key=lambda each: (len(each), [*map(encoded.names.index, each)]),
             )
         else:
             sets, proven = settings.best_sets(separation, self.separate, self.n_testors)

@@ -180,7 +180,11 @@ class MinimalSets:
                 seconds = min(max(limit / 5, 0.1), 2.0)
                 self.quick_estimate(seconds, Deadline(seconds))
         estimate = self._estimator.result(summary.count) if self._estimator else None
-        core = self._whole and core_of(self._whole.rows, self._source.names, self.options.margin)
+        core = (
+            core_of(whole.rows, self._source.names, self.options.margin)
+            if (whole := self._whole)
+            else None
+        )
         weights = estimate.weights if estimate else {}
         return replace(summary, core=core, weights=weights, estimate=estimate)
 
@@ -232,7 +236,8 @@ class MinimalSets:
     def _record(self, run: Run | None, started: float, wanted: Wanted, *, settled: bool) -> None:
         summary = run.summary() if run else Summary(0, complete=False)
         self._latest = replace(summary, search_seconds=working_time() - started)
-        self._settled, self.written_to = wanted if settled else None, run and run.written_to
+        self._settled = wanted if settled else None
+        self.written_to = run.written_to if run else None
         self._owes_weights = wanted.details and run is not None
 
 

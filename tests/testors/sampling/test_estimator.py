@@ -21,7 +21,7 @@ def test_a_short_search_is_exact(tmp_path):
     ("family", "limits"),
     [
         (FAMILY, {}),
-        (random_family(70, 60, 0.4), {"max_size": 6}),
+        (random_family(80, 75, 0.4), {"max_size": 6}),
         (random_family(40, 30, 0.5), {"margin": 2}),
         ([row | {item + 100 for item in row if item < 20} for row in FAMILY], {}),
         ([*FAMILY, *({100 + item for item in row} for row in FAMILY), {200}], {"max_size": 14}),

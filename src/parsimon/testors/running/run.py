@@ -85,7 +85,7 @@ class Run:
                 self._save(output)
                 raise
             self._save(output)
-        self.written_to = output and output.path
+        self.written_to = output.path if output else None
         if interruption:
             raise interruption
 

@@ -88,7 +88,9 @@ def draw_sets(
     sampler.learn(_WORK_OF_A_STEP)
     work, wanted = max(_WORK_OF_A_STEP / 4, 20 * sampler.costs[0]), _MET_FOR_A_DRAW * number
     for done in deadline.while_time_lasts(range(1, 300 + number // 4), at_least=1):
-        for bundles, log_weights, _ in sampler.steps(sampler.start(work, *sampler.seeds.spawn(1))):
+        for bundles, log_weights, _ in sampler.steps(
+            sampler.start(work, sampler.seeds.spawn(1)[0])
+        ):
             reservoir.add(bundles, log_weights)
         if options.progress:
             options.progress(min(reservoir.effective_size / wanted, 0.99), "drawing")

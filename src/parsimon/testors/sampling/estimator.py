@@ -27,6 +27,8 @@ _WORK_OF_A_SECOND = 450_000_000
 
 _TRIAL, _LEARNING, _PASSES = 0.02, 0.11, 0.87
 """Shares of the work."""
+_SHORT = 0.15
+"""A search that looks to need less than this share is run. Passes would nearly repeat it."""
 _WORK_OF_LONG_PLANS = 2_000_000_000
 _FEWEST_PASSES, _MOST_PASSES = 6, 32
 _ROOTS_IN_A_PASS = 200
@@ -91,14 +93,29 @@ class Estimator:
                 trials[index] = trial, spent
             else:
                 self._seconds += spent
-                self._exact[index] = run_job(JobSpec([part], detailed=True), 0, task, 2**62).tally
+                self._count(index, 2**62)
         for index, (trial, spent) in trials.items():
             compile_sampler()
-            self._parts[index] = strongest_first(self._parts[index])
-            own_seed = None if seed is None else seed * len(self._parts) + index
-            sampler = self._samplers[index] = Sampler(self._parts[index].problem, own_seed)
+            ordered = strongest_first(self._parts[index])
+            sampler = Sampler(
+                ordered.problem, None if seed is None else seed * len(self._parts) + index
+            )
             sampler.learn(_LEARNING * work / len(trials))
-            self._seconds += spent / sampler.share_done(trial.tally.count, trial.work)
+            done, budget = (
+                sampler.share_done(trial.tally.count, trial.work),
+                _SHORT * work / len(trials),
+            )
+            self._seconds += spent / done
+            if trial.work > done * budget or not self._count(index, int(2 * budget)):
+                self._parts[index], self._samplers[index] = ordered, sampler
+
+    def _count(self, index: int, budget: int) -> bool:
+        """Whether the part could be searched to its end."""
+        task = whole_task(self._parts[index].problem)
+        outcome = run_job(JobSpec(self._parts, detailed=True), index, task, budget)
+        if not len(outcome.left):
+            self._exact[index] = outcome.tally
+        return index in self._exact
 
     def _pass(self, work: float, seeds: Sequence[np.random.SeedSequence]) -> tuple[Summary, Floats]:
         """Its summary, and the shortfall of each column."""
@@ -123,7 +140,10 @@ class Estimator:
         counts = [each.count for each in summaries]
         core = core_of(self._rows, self._names, self._options.margin)
         if exact:
-            core, weights = summaries[0].core, np.array([[*summaries[0].weights.values()]] * 3)
+            core, weights = (
+                summaries[0].core or (),
+                np.array([[*summaries[0].weights.values()]] * 3),
+            )
         else:
             weights = self._weights(counts, core) if any(counts) else np.empty((3, 0))
         count, low, high = (max(each, found) for each in _total(counts, self._grain))
@@ -197,5 +217,5 @@ def _half_widths(values: Floats, sizes: Floats) -> Floats:
     """
     from scipy.special import stdtrit  # slow to load
 
-    widening = stdtrit(len(values) - 1, 0.975) * (1 + 2 * sizes.std(ddof=1))
+    widening = stdtrit(len(values) - 1, 0.975) * (1.1 + 2 * sizes.std(ddof=1))
     return widening * values.std(axis=0, ddof=1) / math.sqrt(len(values))

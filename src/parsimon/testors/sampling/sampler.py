@@ -139,7 +139,7 @@ class Sampler:
 
     def pilot(self, work: float) -> None:
         """Run a pass, and fit the guesses and the levels to what lay below each of its nodes."""
-        walk = self.start(work, *self.seeds.spawn(1), trail=4096)
+        walk = self.start(work, self.seeds.spawn(1)[0], trail=4096)
         for *_, trail in self.steps(walk):  # noqa: B007
             if walk.sizes[SPENT] > _OVERSPENT * work + _WORK_OF_A_LOST_PILOT:
                 break
