@@ -39,6 +39,7 @@ def by_highs(family: Family) -> float:
     """HiGHS with its default settings."""
     highs, width = highspy.Highs(), len(family.items)
     highs.setOptionValue("output_flag", False)
+    highs.resetGlobalScheduler(True)  # otherwise the number of threads cannot change
     highs.setOptionValue("threads", 1)
     costs = np.array(list(family.costs.values())) if family.costs else np.ones(width)
     highs.addCols(width, costs, np.zeros(width), np.ones(width), 0, [], [], [])

@@ -15,7 +15,7 @@ from parsimon.data.table import NominalColumn, NumericColumn, Table
 from parsimon.errors import InputError, check_flag, check_number
 from parsimon.evaluation.roles import with_roles
 from parsimon.evaluation.splitting import Fold, Rows, sample_rows, targets_of
-from parsimon.testors.selection.budget import Budget
+from parsimon.testors.selection.covering.ranking import improve
 from parsimon.testors.selection.pairs import count_pairs
 from parsimon.testors.selection.separation import FeatureSet, Separation
 from parsimon.testors.selection.terms import Costs, Terms, check_terms
@@ -162,10 +162,10 @@ class SelectionSettings:
         self, separation: Separation, share: float, top: int
     ) -> tuple[list[FeatureSet], bool]:
         """The cheapest sets that separate `share` of the pairs, and whether that is proven."""
-        ranking = separation.ranking(share, top)
-        ranking.search(Budget(work=self.effort * _WORK_PER_RANKING))
-        sets = [separation.describe(columns) for columns in ranking.sets]
-        return sets, ranking.proven and not separation.sampled
+        best = separation.shortlist(share, top)
+        list(improve(best, work=self.effort * _WORK_PER_RANKING))
+        sets = [separation.describe(columns) for columns in best.sets]
+        return sets, best.is_optimal and not separation.sampled
 
 
 def _checked_scoring(scoring: Any, table: Table) -> Any:

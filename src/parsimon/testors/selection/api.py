@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Hashable, Iterable
-from contextlib import closing
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -14,7 +13,7 @@ from parsimon.errors import InputError, check_number
 from parsimon.io.families import Family, as_family
 from parsimon.testors.matrix.absorption import weights_of
 from parsimon.testors.matrix.numeric_targets import encode_for_testors
-from parsimon.testors.selection.budget import Budget
+from parsimon.testors.selection.covering.ranking import improve
 from parsimon.testors.selection.pairs import Matrix, counted_matrix, exact_matrix
 from parsimon.testors.selection.separation import CurvePoint, FeatureSet, Member, Separation
 from parsimon.testors.selection.terms import Costs, Terms, check_terms, item_terms
@@ -139,7 +138,7 @@ class Search:
         self._matrix, self._separate, self._deadline = matrix, separate, deadline
         if matrix.separation.lost:  # so that a refusal can say what share is within reach
             matrix.counted.check_reachable(separate)
-        self._ranking = matrix.separation.ranking(separate, top)
+        self._best = matrix.separation.shortlist(separate, top)
 
     @classmethod
     def of_table(
@@ -178,21 +177,20 @@ class Search:
 
     def run(self, progress: Progress | None = None) -> Selection:
         seconds = self._deadline.left
-        with closing(self._ranking.searching(Budget(self._deadline))) as pauses:
-            for _ in pauses:
-                if progress:
-                    share = 1 - self._deadline.left / seconds if math.isfinite(seconds) else 0
-                    progress(min(share, 1), self._state())
+        for _ in improve(self._best, self._deadline):
+            if progress:
+                share = 1 - self._deadline.left / seconds if math.isfinite(seconds) else 0
+                progress(min(share, 1), self._state())
         return self.result()
 
     def result(self) -> Selection:
-        matrix, rows, ranking = self._matrix, self._matrix.separation, self._ranking
+        matrix, rows, best = self._matrix, self._matrix.separation, self._best
         exact = self._separate == 1
         return Selection(
-            best=[rows.describe(columns, 0 if exact else None) for columns in ranking.sets],
-            optimal=ranking.proven and not rows.sampled,
+            best=[rows.describe(columns, 0 if exact else None) for columns in best.sets],
+            optimal=best.is_optimal and not rows.sampled,
             # A sample of the pairs bounds the cost of separating them all, but not of a share.
-            lower_bound=rows.terms.cost_at(ranking.floor if exact or not rows.sampled else 0),
+            lower_bound=rows.terms.cost_at(best.floor if exact or not rows.sampled else 0),
             pairs=matrix.pairs,
             unseparated_pairs=matrix.unseparated,
             notices=matrix.notices,
@@ -201,9 +199,10 @@ class Search:
         )
 
     def _state(self) -> str:
-        rows, ranking = self._matrix.separation, self._ranking
-        best = rows.describe(ranking.sets[0], 0).cost
-        return f"best so far {best:,.10g}, none below {rows.terms.cost_at(ranking.floor):,.10g}"
+        cost, floor = map(
+            self._matrix.separation.terms.cost_at, (self._best.cost_at(0), self._best.floor)
+        )
+        return f"best so far {cost:,.10g}, none below {floor:,.10g}"
 
 
 def deadline_after(seconds: float | None) -> Deadline:

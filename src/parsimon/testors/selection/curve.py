@@ -2,11 +2,12 @@
 
 from typing import NamedTuple
 
-from parsimon.testors.selection.budget import Budget
+from parsimon.deadline import Deadline
 from parsimon.testors.selection.covering.greedy import extended, swapped
 from parsimon.testors.selection.covering.problem import Columns, Covering, price_of
-from parsimon.testors.selection.covering.ranking import Ranking
-from parsimon.testors.selection.covering.walk import SLICE, Walk
+from parsimon.testors.selection.covering.ranking import improve
+from parsimon.testors.selection.covering.shortlist import SLICE, Shortlist
+from parsimon.testors.selection.covering.walk import Walk
 
 
 class Point(NamedTuple):
@@ -16,18 +17,18 @@ class Point(NamedTuple):
     """No set of the same price or less misses fewer pairs."""
 
 
-def trace_curve(problem: Covering, budget: Budget, work: float, max_size: int) -> list[Point]:
+def trace_curve(problem: Covering, deadline: Deadline, work: float, max_size: int) -> list[Point]:
     """Points of rising price and falling misses, from the empty set to one that misses nothing.
 
     Each adds a column to the one before, and is then improved within that price for about `work`.
     """
     points = [Point((), int(problem.pairs.sum()), True)]
     while points[-1].missed and len(points[-1].columns) < max_size:
-        budget.work = work
-        point = _improved(problem, extended(problem, points[-1].columns), budget)
+        point = _improved(problem, extended(problem, points[-1].columns), deadline, work)
         if not point.missed:
-            budget.work = work
-            point = _cheapest_testor(problem, point.columns, budget)
+            best = Shortlist(problem, known=point.columns)
+            list(improve(best, deadline, work))
+            point = Point(best.sets[0], 0, best.is_optimal)
         if len(point.columns) > max_size:
             break
         while price_of(problem, points[-1].columns) >= price_of(problem, point.columns):
@@ -36,21 +37,15 @@ def trace_curve(problem: Covering, budget: Budget, work: float, max_size: int) -
     return points
 
 
-def _improved(problem: Covering, columns: Columns, budget: Budget) -> Point:
+def _improved(problem: Covering, columns: Columns, deadline: Deadline, work: float) -> Point:
     limit = price_of(problem, columns)
     columns, missed = swapped(problem, columns, limit)
     walk = Walk(problem, missed - 1, limit)
-    while missed and not walk.done and not budget.exhausted:
+    while missed and not walk.done and work > 0 and not deadline.passed:
         before = walk.work
-        better = next(walk.sets(int(min(SLICE, budget.work))), None)
-        budget.work -= walk.work - before
+        better = next(walk.sets(int(min(SLICE, work))), None)
+        work -= walk.work - before
         if better:  # which sets are minimal depends on the slack, so the walk starts again
             columns, missed = swapped(problem, better, limit)
             walk = Walk(problem, missed - 1, limit)
     return Point(columns, missed, walk.done)
-
-
-def _cheapest_testor(problem: Covering, known: Columns, budget: Budget) -> Point:
-    ranking = Ranking(problem, slack=0, top=1, known=known)
-    ranking.search(budget)
-    return Point(ranking.sets[0], 0, ranking.proven)

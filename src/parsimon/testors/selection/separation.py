@@ -11,16 +11,14 @@ from numpy.typing import NDArray
 from parsimon.deadline import Deadline
 from parsimon.errors import InputError
 from parsimon.jit.bits import Words, pack, unpack
-from parsimon.testors.selection.budget import Budget
 from parsimon.testors.selection.covering.problem import (
     Columns,
     Covering,
     Integers,
     hits,
     tally,
-    without,
 )
-from parsimon.testors.selection.covering.ranking import Ranking
+from parsimon.testors.selection.covering.shortlist import Shortlist
 from parsimon.testors.selection.curve import trace_curve
 from parsimon.testors.selection.terms import Terms
 from parsimon.wording import listed, option
@@ -116,10 +114,10 @@ class Separation:
             f"{listed(needed)}. Allow {'it' if len(needed) == 1 else 'one of these'}{fewer}."
         )
 
-    def ranking(self, share: float, top: int) -> Ranking:
-        """A search, not yet run, for the `top` cheapest sets that separate `share`."""
+    def shortlist(self, share: float, top: int) -> Shortlist:
+        """A list, yet to be improved, of the `top` cheapest sets that separate `share`."""
         self.check_reachable(share)
-        return Ranking(self.problem, self.slack(share) - self.lost, top)
+        return Shortlist(self.problem, top, self.slack(share) - self.lost)
 
     def curve(self, work: float, deadline: Deadline, max_size: int | None) -> list[CurvePoint]:
         """The best set at each size or cost, each sought for about `work`."""
@@ -127,7 +125,7 @@ class Separation:
         if room < 0:
             raise InputError(f"More features are required than the {max_size} that a set may hold.")
         points = []
-        for point in trace_curve(self.problem, Budget(deadline), work, room):
+        for point in trace_curve(self.problem, deadline, work, room):
             described = self.describe(point.columns, point.missed)
             points.append(CurvePoint(**vars(described), optimal=point.proven and not self.sampled))
         return [point for point in points if point.features] or points
@@ -140,7 +138,7 @@ class Separation:
         outside = np.setdiff1d(places, [*features, *terms.forbidden])
         members = []
         for feature in features:
-            missed, gains = tally(whole, without(features, feature))
+            missed, gains = tally(whole, [each for each in features if each != feature])
             useful = outside[gains[outside] > 0]
             best_first = useful[np.argsort(-gains[useful], kind="stable")].tolist()
             enough = [each for each in best_first if missed - gains[each] <= slack]

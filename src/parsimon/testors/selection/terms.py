@@ -147,7 +147,8 @@ def _prices(costs: Costs | None, items: set[Any]) -> dict[Any, _Price]:
     prices = {}
     for key, cost in () if costs is None else costs.items():
         panel = as_names(key) if not items else key if _is_panel(key, items) else (key,)
-        check_number(f"The cost of {listed(panel)}", cost, 0)
+        if not (type(cost) is float and 0 <= cost < math.inf):  # a family may have a million
+            check_number(f"The cost of {listed(panel)}", cost, 0)
         for name in panel:
             if name in prices:
                 raise InputError(f"{option('costs')} gives {listed([name])} two prices. Keep one.")

@@ -35,10 +35,12 @@ def gains() -> None:
 @warm_up()
 def hard_sets() -> None:
     """Most tables are done before they need it."""
-    from parsimon.deadline import NEVER
+    from parsimon.testors.selection.covering.linear_program import Relaxation
     from parsimon.testors.selection.covering.local_search import LocalSearch
-    from parsimon.testors.selection.covering.reduction import reduced
+    from parsimon.testors.selection.covering.reduction import whole_of
     from parsimon.testors.selection.covering.shortlist import Shortlist
 
-    reduced(_one_cell(), NEVER)
-    LocalSearch(Shortlist(_one_cell(), 1, (0,))).run(1)
+    best = Shortlist(_one_cell())
+    whole_of(best.problem).reduce()
+    LocalSearch(best).run(1)
+    list(Relaxation(best, best.problem).solve(whole_of(best.problem)))

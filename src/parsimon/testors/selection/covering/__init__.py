@@ -4,5 +4,5 @@
 - `reduction` takes out forced and dominated columns and rows, and splits what is left.
 - `greedy` and `local_search` find good sets.
 - `walk`, `nodes` and `stack` are the branch and bound, which proves best where rows are dense.
-- `integer_program` proves by HiGHS, where linear programming gives the better bound.
+- `linear_program` proves with HiGHS's bounds, which are the better where rows are sparse.
 """

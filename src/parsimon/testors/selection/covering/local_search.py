@@ -15,7 +15,7 @@ from parsimon.jit.loops import short_range
 from parsimon.jit.random import Generator, below, new_generator
 from parsimon.testors.problem import transposed
 from parsimon.testors.selection.covering.problem import Integers, Lists, lists_of
-from parsimon.testors.selection.covering.shortlist import Shortlist
+from parsimon.testors.selection.covering.shortlist import SLICE, Shortlist, Turns
 
 _MEMBERS_COMPARED = 128
 """Of a larger set, so many random members are compared for the one to drop."""
@@ -69,7 +69,16 @@ class LocalSearch:
             state=np.array([(0, height, 0, 0, 0)], _STATE),
             generator=new_generator(0),
         )
-        _start(self._search, np.array(best.entries[0].columns, np.int64))
+        _start(self._search, np.array(best.sets[0], np.int64))
+
+    def until_stale(self, work: int) -> Turns:
+        """Search until so much work has gone by without a gain."""
+        best, left = self._best, work
+        while left > 0 and not best.is_optimal:
+            before, spent = best.entries[-1].price, min(left, SLICE, 1 + work // 4)
+            self.run(spent)
+            left = work if best.entries[-1].price < before else left - spent
+            yield spent
 
     def run(self, work: int) -> None:
         """Offer the sets met in about so much work, or until the list is optimal."""

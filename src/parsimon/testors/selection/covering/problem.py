@@ -29,6 +29,10 @@ class Covering(NamedTuple):
     """A price is this many times a cost, and one more: too little to outweigh a cost, but it ranks
     ties by size."""
 
+    @property
+    def costs(self) -> Integers:
+        return self.prices // self.step
+
 
 class Gains(NamedTuple):
     missed: int
@@ -54,13 +58,11 @@ def make_covering(rows: Words, pairs: Integers, costs: Integers, usable: Integer
 def restricted(problem: Covering, usable: Integers, rows: Integers | None = None) -> Covering:
     """Some of the columns and rows. Its `features` are columns of `problem`."""
     kept = slice(None) if rows is None else rows
-    costs = problem.prices // problem.step
-    return make_covering(problem.rows[kept], problem.pairs[kept], costs, usable)
+    return make_covering(problem.rows[kept], problem.pairs[kept], problem.costs, usable)
 
 
-def density_of(problem: Covering) -> float:
-    ones = int(np.bitwise_count(problem.rows).sum())
-    return ones / max(1, len(problem.rows) * len(problem.prices))
+def count_ones(problem: Covering) -> int:
+    return int(np.bitwise_count(problem.rows).sum())
 
 
 class Lists(NamedTuple):
@@ -103,10 +105,6 @@ def tally(problem: Covering, columns: Sequence[int]) -> Gains:
 
 def price_of(problem: Covering, columns: Sequence[int]) -> int:
     return int(problem.prices[list(columns)].sum())
-
-
-def without(columns: Columns, dropped: int) -> Columns:
-    return tuple(column for column in columns if column != dropped)
 
 
 @kernel(inline=True)

@@ -7,7 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from parsimon.testors.selection.covering.greedy import greedy_set
 from parsimon.testors.selection.covering.problem import Columns, Covering, price_of
+
+SLICE = 30_000_000
+"""The work that takes a few hundredths of a second."""
 
 Turns = Iterator[int]
 """A method under way. Each step adds to a shortlist for a moment, and gives the work done."""
@@ -20,12 +24,18 @@ class Entry(NamedTuple):
 
 
 class Shortlist:
-    """The `top` best minimal sets, by price and then features. Costs are whole numbers."""
+    """The `top` best minimal sets, by price and then features, that miss at most `slack` pairs.
 
-    def __init__(self, problem: Covering, top: int, first: Columns) -> None:
-        self.problem, self.top = problem, top
+    It starts with a greedy set, which is grown from the `known` columns. Costs are whole numbers.
+    """
+
+    def __init__(
+        self, problem: Covering, top: int = 1, slack: int = 0, known: Columns = ()
+    ) -> None:
+        self.problem, self.top, self.slack = problem, top, slack
+        first = greedy_set(problem, slack, known)
         self.entries: list[Entry] = []
-        self.unit = int(np.gcd.reduce(problem.prices // problem.step)) or 1
+        self.unit = int(np.gcd.reduce(problem.costs)) or 1
         """Every cost is a multiple of this."""
         self.bound: float = 0 if first else math.inf  # the empty set leaves no other minimal
         """A set that costs less, and belongs on the list, is on it."""
@@ -39,6 +49,10 @@ class Shortlist:
             self._met.add(features)
             insort(self.entries, Entry(price_of(self.problem, columns), features, columns))
             del self.entries[self.top :]
+
+    @property
+    def sets(self) -> list[Columns]:
+        return [entry.columns for entry in self.entries]
 
     def raise_bound(self, cost: float) -> None:
         rounded = -(-math.ceil(cost) // self.unit) * self.unit if cost < math.inf else cost

@@ -8,26 +8,24 @@ from parsimon.jit.kernel import kernel
 from parsimon.jit.masks import copy_mask
 from parsimon.testors.selection.covering.nodes import all_needed, beats_limit, can_reach, open_node
 from parsimon.testors.selection.covering.problem import Columns, Covering
-from parsimon.testors.selection.covering.shortlist import Shortlist, Turns
+from parsimon.testors.selection.covering.shortlist import SLICE, Shortlist, Turns
 from parsimon.testors.selection.covering.stack import UNOPENED, Stack, deepened, new_stack
 
 _PAUSED, _FOUND, _TOO_DEEP, _DONE = range(4)
 
-SLICE = 30_000_000
-"""The work that takes a few hundredths of a second."""
-_FIRST_SLICE = 100_000
+_FIRST_SLICE = 20_000
 _SETS_PER_TURN = 1_000
 
 
-def branch_and_bound(best: Shortlist, slack: int) -> Turns:
+def branch_and_bound(best: Shortlist) -> Turns:
     """Search until the list is proven, with its ties in order.
 
     Two walks take turns. One has no ceiling on the cost: it soon finds good sets, but may spend
     ages among sets that are far too large. The other starts again under ever higher ceilings, so
     it raises the bound, and finds a small set that no greedy step leads to, such as a parity.
     """
-    problem, work = best.problem, _FIRST_SLICE
-    total, costs = int(problem.prices.sum()), problem.prices // problem.step
+    problem, slack, work = best.problem, best.slack, _FIRST_SLICE
+    total, costs = int(problem.prices.sum()), problem.costs
     free = Walk(problem, slack, total)
     stride, longest = max(int(costs[0]), best.unit), max(int(costs.mean()), best.unit)
     cost, last_work = int(costs[0]), 0
