@@ -74,7 +74,7 @@ def tally_weighted(bundles: Words, log_weights: NDArray[np.float64], columns: in
     least = int(sizes.min())
     sums = np.zeros((sizes.max() - least + 1, columns + 1))
     _add_up(bundles, sizes - least, np.exp2(log_weights - shift), np.ones(columns), sums)
-    whole = np.frompyfunc(int, 1, 1)(sums.round()) << shift
+    whole: Any = np.frompyfunc(int, 1, 1)(sums.round()) << shift
     by_size = {least + step: row for step, row in enumerate(whole) if row[-1]}
     return Tally(sum(whole[:, -1]), by_size)
 

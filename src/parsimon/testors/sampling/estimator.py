@@ -101,12 +101,12 @@ class Estimator:
                 ordered.problem, None if seed is None else seed * len(self._parts) + index
             )
             sampler.learn(_LEARNING * work / len(trials))
-            done, budget = (
+            done, short = (
                 sampler.share_done(trial.tally.count, trial.work),
                 _SHORT * work / len(trials),
             )
             self._seconds += spent / done
-            if trial.work > done * budget or not self._count(index, int(2 * budget)):
+            if trial.work > done * short or not self._count(index, int(2 * short)):
                 self._parts[index], self._samplers[index] = ordered, sampler
 
     def _count(self, index: int, budget: int) -> bool:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from functools import cache
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -77,7 +78,8 @@ class Sampler:
         self._slopes[0, LEFT] = 1
         # For each level, by the latest pilot. The first two and `_nodes` are logarithms.
         self._expected, self._nodes = np.array([-np.inf]), np.zeros(1)
-        self._shares, self.costs = np.ones(1), np.ones(1)
+        self._shares: NDArray[Any] = np.ones(1)
+        self.costs: Floats = np.ones(1)
         self._log_totals, self.spent = np.full(2, -np.inf), 0.0
         """What the pilots make of the tree's sets and work, and their own work."""
 
@@ -171,7 +173,7 @@ class Sampler:
         choices = np.maximum(np.arange(0, 50, 0.1)[:, None] + relative, 1)
         choices = np.minimum(choices, np.log2(2 + work / self.costs))
         works = np.exp2(np.minimum(choices, self._nodes)) @ self.costs
-        return choices[max(0, np.searchsorted(works, work, "right") - 1)]
+        return choices[max(0, int(np.searchsorted(works, work, "right")) - 1)]
 
 
 @cache
