@@ -1,6 +1,6 @@
 """What each heuristic is worth: switch it off, and see how the score on held-out rows changes.
 
-    python -m benchmarks.ablations regression    # or selector, or scorecard
+    python -m benchmarks.ablations regression    # or lists, selector, or scorecard
     python -m benchmarks.ablations regression distillation    # only these
 
 Each seed holds out another third of every table. A change is the mean over tables and seeds, and
@@ -15,10 +15,11 @@ from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
+from sklearn.metrics import roc_auc_score
 
-from benchmarks import regression
+from benchmarks import classification, models, regression
 from benchmarks.r_tables import NUMBERS, Named
-from parsimon import XCSRegressor
+from parsimon import XCSClassifier, XCSRegressor
 
 Rows = tuple[pd.DataFrame, np.ndarray]
 Switch = Mapping[str, Any]
@@ -46,7 +47,37 @@ def regression_rules(train: Rows, test: Rows, seed: int) -> dict[str, float]:
     return {"R²": model.score(*test), **regression.size_of(model)}
 
 
+def class_tables() -> Named:
+    for collection in ("practice", "tuning"):
+        yield from classification.tables(collection)
+
+
+def rule_list(train: Rows, test: Rows, seed: int) -> dict[str, float]:
+    model, (X, y) = XCSClassifier(random_state=seed).fit(*train), test
+    shares, members = model.predict_proba(X), y[:, None] == model.classes_
+    return {
+        "AUC": roc_auc_score(members, shares),
+        "log loss": -np.log(np.maximum(shares[members], models.LEAST_PROBABILITY)).mean(),
+        "accuracy": model.score(X, y),
+        **models.size_of(model),
+    }
+
+
 STUDIES = {
+    "lists": Study(
+        class_tables,
+        rule_list,
+        {
+            "distillation": {"learners.rule_list.listing._MOST_DISTILLED": 0},
+            "made-up rows": {"learners.rule_list.distillation._ROWS": 0},
+            "the real labels": {"learners.rule_list.distillation._SHARE_OF_LABELS": 0},
+            "a ridge for each column": {"learners.rule_list.distillation._RIDGE_STEPS": 0},
+            "distilled risks": {"models.rule_list._SHARE_DISTILLED": 0},
+            "revision": {"learners.rule_list.listing._WIDTHS": ()},
+            "splits": {"learners.rule_list.search._SPLITS": 0},
+            "XCS's rules": {"learners.rule_list.search._RESCORED": 0},
+        },
+    ),
     "regression": Study(
         number_tables,
         regression_rules,

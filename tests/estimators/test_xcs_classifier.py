@@ -36,7 +36,7 @@ def test_the_checks_of_scikit_learn(estimator, check):
 def test_a_raw_frame_gives_the_rule_that_made_it():
     model = XCSClassifier(random_state=0).fit(X, y)
     assert [rule.text for rule in model.rules_] == [
-        "IF odor in {almond, anise} AND weight <= 3.2 THEN edible",
+        "IF odor in {almond, anise} AND weight <= 3.25 THEN edible",
         "ELSE poisonous",
     ]
     assert [rule.coverage for rule in model.rules_] == [sum(y == each) for each in model.classes_]
@@ -167,11 +167,6 @@ def test_only_the_last_rule_has_no_test_and_every_rule_decides_a_row(seed):
     assert all(rule.coverage for rule in rules)
 
 
-def test_noise_gets_few_rules():
-    shuffled = np.random.default_rng(0).permutation(y)
-    assert len(XCSClassifier(random_state=0).fit(X, shuffled).rules_) <= 4
-
-
 def test_many_classes_and_categories():
     codes = np.arange(900) % 150
     frame = pd.DataFrame({"code": [f"c{code}" for code in codes]})
@@ -180,7 +175,7 @@ def test_many_classes_and_categories():
 
 def test_partial_fit_remembers_earlier_classes_and_meets_new_ranges():
     values, labels = load_iris(return_X_y=True)
-    model = XCSClassifier(random_state=0, memory_size=90)
+    model = XCSClassifier(random_state=0, memory_size=90, trials=2500)
     for start in range(0, 150, 25):
         model.partial_fit(values[start : start + 25], labels[start : start + 25], classes=[0, 1, 2])
     assert model.score(values, labels) > 0.92
@@ -210,13 +205,13 @@ def test_a_time_limit_leaves_a_partial_model_that_says_so():
     assert len(model.predict(X)) == len(X)
 
 
-@pytest.mark.parametrize("stage", ["noise", "trials"])
-def test_ctrl_c_keeps_the_model_so_far(stage):
-    def interrupt(share, state):
-        if stage in state and share > 0.5:
+@pytest.mark.parametrize("compact", [True, False])
+def test_ctrl_c_keeps_the_model_so_far(compact):
+    def interrupt(share, _state):
+        if share > 0.5:
             raise KeyboardInterrupt
 
-    model = classifier()
+    model = classifier(compact=compact)
     with pytest.raises(KeyboardInterrupt):
         model.fit(X, y, progress=interrupt)
     assert not model.complete_

@@ -30,6 +30,8 @@ def test_typed_rules_predict_and_are_counted_again(model):
     "tests",
     [
         "weight <= 3",
+        "weight >= 3.1 AND height < 0",
+        "2.5 <= weight < 3 AND 0 <= height <= 20000000",
         "2.5 < weight <= 3 AND cap is missing",
         "(height > 9 or missing)",
         "odor in {almond, foul} AND height is known",
@@ -38,6 +40,16 @@ def test_typed_rules_predict_and_are_counted_again(model):
 def test_a_typed_rule_prints_as_it_was_typed(model, tests):
     text = f"IF {tests} THEN edible"
     assert [rule.text for rule in model.edited([text]).rules_] == [text, "ELSE poisonous"]
+
+
+@pytest.mark.parametrize("bound", [0, 3.1, 20_000_000])
+def test_a_bound_is_in_or_out_as_typed_also_after_saving(model, bound, tmp_path):
+    rows = {"weight": [bound - 0.001, bound, bound + 0.001]}
+    for sign, passing in {"<": "100", "<=": "110", ">": "001", ">=": "011"}.items():
+        model.edited([f"IF weight {sign} {bound} THEN edible"]).save(tmp_path / "model.json")
+        rule = load_model(tmp_path / "model.json").rules_[0]
+        assert rule.text == f"IF weight {sign} {bound} THEN edible"
+        assert rule.matches(rows).tolist() == [each == "1" for each in passing]
 
 
 def test_changes_in_place_are_never_ignored(model):
@@ -95,6 +107,9 @@ def test_a_date_is_printed_and_typed_as_one():
     assert "1970-02-01" in model.rules_[0].text
     edited = model.edited(["IF seen > 1970-03-01 THEN True", "ELSE False"])
     assert edited.predict({"seen": ["1 March 1970", "2 March 1970"]}).tolist() == [False, True]
+    edited = model.edited(["IF seen >= 1970-03-01 THEN True", "ELSE False"])
+    assert edited.rules_[0].text == "IF seen >= 1970-03-01 THEN True"
+    assert edited.predict({"seen": ["28 Feb 1970", "1 March 1970"]}).tolist() == [False, True]
 
 
 def test_a_notebook_shows_the_rules_as_text():

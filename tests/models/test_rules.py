@@ -1,11 +1,14 @@
 """Thresholds, and rules in the user's words."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
+from parsimon.data.bin_mapper import BinMapper, Bins
 from parsimon.io.frames import as_table
 from parsimon.jit.bits import pack
-from parsimon.learners.rule_list.schema import Scale, Schema
+from parsimon.learners.rule_list.encoding import Encoding
 from parsimon.models.conditions import Interval, Membership
 from parsimon.models.rules import Rule
 
@@ -40,10 +43,10 @@ def test_a_rule_prints_and_matches_new_rows():
     assert Rule((), "poisonous").matches(rows).all()
 
 
-def test_a_condition_keeps_its_meaning_on_a_finer_schema():
-    old = Schema((Scale(False, cuts=(2.0,)), Scale(False, (0, 1))))
-    new = Schema((Scale(False, cuts=(1.0, 2.0, 5.0)), Scale(False, (0, 1, 2))))
-    table = as_table({"x": [1, 2, 3], "c": ["a", "b", "z"]})
-    conditions = ~pack(~np.array([[0, 1, 0, 1, 0, 0], [1, 0, 0, 1, 1, 1]], bool))
-    texts = [list(map(str, new.describe(each, table))) for each in new.translated(conditions, old)]
+def test_a_condition_keeps_its_meaning_on_finer_bins():
+    x, c = as_table({"x": [1, 2, 3], "c": ["a", "b", "z"]}).take(slice(0)).features
+    old = BinMapper((Bins(x, False, (2.0,)), Bins(replace(c, categories=("b", "a")), False)))
+    new = Encoding(BinMapper((Bins(x, False, (1.0, 2.0, 5.0)), Bins(c, False))))
+    conditions = ~pack(~np.array([[0, 1, 0, 0, 1, 0], [1, 0, 0, 1, 1, 1]], bool))
+    texts = [list(map(str, new.decoded(each))) for each in new.translated(conditions, old)]
     assert texts == [["x > 2", "c = a"], ["x <= 2"]]

@@ -6,8 +6,7 @@ from hypothesis import strategies as st
 
 from parsimon.jit.bits import pack, unpack
 from parsimon.jit.random import new_generator
-from parsimon.learners.row_index import class_counts, new_row_index, rows_of_each
-from parsimon.learners.rule_list.guidance import grow, new_guide, polish
+from parsimon.learners.row_index import new_row_index, rows_of_each
 from parsimon.xcs.conditions import level_count, new_conditions, new_features, wildcards
 from parsimon.xcs.operators.variation import cover, cross, mutate
 from parsimon.xcs.population import new_population, new_rules
@@ -55,14 +54,12 @@ def test_the_prediction_array_is_that_of_testing_every_rule(features, seed):
 
 
 @given(layouts, seeds)
-def test_evidence_counts_the_rows_that_a_condition_matches(features, seed):
+def test_the_row_index_finds_the_rows_that_a_condition_matches(features, seed):
     random = np.random.default_rng(seed)
     accepted = random.random((10, level_count(features))) < 0.8
-    inputs, labels = random_inputs(features, 200, random), random.choice(np.int32([0, 2, 3]), 200)
-    index = new_row_index(features, inputs, labels, np.ones(5))
-    found = class_counts(index, rows_of_each(index, ~pack(~accepted)))
-    expected = [np.bincount(labels[each[inputs].all(axis=1)], minlength=5) for each in accepted]
-    assert np.array_equal(found, expected)
+    inputs = random_inputs(features, 200, random)
+    found = unpack(rows_of_each(new_row_index(features, inputs), ~pack(~accepted)), 200)
+    assert np.array_equal(found, accepted[:, inputs].all(axis=2))
 
 
 @given(layouts, seeds)
@@ -90,25 +87,3 @@ def test_covering_and_mutation_follow_their_rates():
     mutate(condition, features, levels, 0.1, generator)
     assert abs(untested.mean() - 0.3) < 0.02
     assert abs((untested != unpack(condition, 15_000)[2::3]).mean() - 0.1) < 0.02
-
-
-@given(layouts, seeds)
-def test_guided_covering_keeps_its_row_and_never_loses_precision(features, seed):
-    random = np.random.default_rng(seed)
-    features["has_gaps"] = False
-    inputs = np.unique(random_inputs(features, 60, random), axis=0)
-    labels = random.integers(0, 2, len(inputs), np.int32)
-    guide = new_guide(new_row_index(features, inputs, labels, np.ones(2)), 2)
-    [condition] = wildcards(features, 1)
-    grow(guide, condition, inputs[0], int(labels[0]), new_generator(seed))
-    assert_well_formed(condition, features, inputs[0])
-
-    def precision(prior_strength):
-        right = labels[unpack(condition, level_count(features))[inputs].all(axis=1)] == labels[0]
-        return (right.sum() + prior_strength / 2) / (len(right) + prior_strength)
-
-    assert precision(0) >= np.mean(labels == labels[0])
-    grown = precision(2)
-    polish(guide, condition, inputs[0], int(labels[0]), guide.row_index.everyone, 0.0, 0.0)
-    assert_well_formed(condition, features, inputs[0])
-    assert precision(2) >= grown - 1e-9

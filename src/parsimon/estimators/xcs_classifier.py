@@ -142,6 +142,7 @@ class XCSClassifier(ClassModelMixin, ClassifierMixin, BaseEstimator):
         self,
         X: Any,
         y: Any = None,
+        sample_weight: Any = None,
         *,
         groups: Any = None,
         order_by: Any = None,
@@ -149,18 +150,25 @@ class XCSClassifier(ClassModelMixin, ClassifierMixin, BaseEstimator):
     ) -> Self:
         """Learn afresh. `y` may name a column of `X`, and a `Table` needs none.
 
-        `groups` gives each row's subject and `order_by` its time, or they name columns of `X`.
-        Inner folds follow them.
+        A whole weight counts as that many copies of its row. `groups` gives each row's subject and
+        `order_by` its time. All three may name columns of `X`.
         `progress` is called with the share done and a few words. After Ctrl-C, the estimator
         holds the model so far.
         """
         self._forget()
         table, self.classes_ = self._training_table(X, y)
         return self._learn(
-            learn_rule_list, table, groups, order_by, progress=progress or no_progress
+            learn_rule_list,
+            table,
+            groups,
+            order_by,
+            sample_weight,
+            progress=progress or no_progress,
         )
 
-    def partial_fit(self, X: Any, y: Any = None, classes: Any = None) -> Self:
+    def partial_fit(
+        self, X: Any, y: Any = None, classes: Any = None, sample_weight: Any = None
+    ) -> Self:
         """Go on learning, from these rows and a sample of the earlier ones.
 
         The first call needs all the `classes`, unless `y` holds them.
@@ -174,13 +182,13 @@ class XCSClassifier(ClassModelMixin, ClassifierMixin, BaseEstimator):
             model = self._unedited()
             table = self._new_table(rows, {column.name for column in model.columns}, extend=True)
             batch = with_labels(table, labels, self.classes_, model.target.name)
-            return self._learn(partial(learn_more, model=model), batch, groups=False)
+            return self._learn(partial(learn_more, model=model), batch, False, None, sample_weight)
         self.classes_ = sorted_classes(labels if classes is None else classes)
         if len(self.classes_) < 2:
             raise InputError("There is only one class so far. Name them all in `classes`.")
         table = with_labels(as_table(rows), labels, self.classes_, getattr(y, "name", None))
         self._remember_columns(table, named=has_names(X))
-        return self._learn(learn_rule_list, table)
+        return self._learn(learn_rule_list, table, weights=sample_weight)
 
     @property
     def history_(self) -> list[dict[str, Any]]:

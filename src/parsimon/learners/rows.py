@@ -1,4 +1,4 @@
-"""What each row counts for, and the rows that a search looks at."""
+"""The rows that a search looks at."""
 
 from dataclasses import replace
 
@@ -7,21 +7,7 @@ from numpy.typing import NDArray
 from pandas.util import hash_array
 
 from parsimon.data.table import NominalColumn, Table
-
-
-def row_counts(table: Table, *, effective: bool = False) -> NDArray[np.float64]:
-    """Whole weights are copies of their row. Others are relative, so their scale changes nothing.
-
-    Relative weights add up to the number of rows or, if `effective`, to the number of equal rows
-    that would hold as much evidence (Kish), which is what a search should weigh its penalties by.
-    """
-    weights = table.row_weights
-    if (weights == weights.round()).all():
-        return weights
-    weights = weights / weights.mean()
-    if effective:
-        weights = weights / np.mean(weights**2)
-    return weights.astype(np.float32).astype(np.float64)  # without the last bits, which scale moves
+from parsimon.data.weights import row_counts
 
 
 def distinct_rows(table: Table) -> Table:

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from parsimon.data.bin_mapper import Bins
+from parsimon.data.scales import value_of
 from parsimon.data.table import Column, NominalColumn, NumericColumn, Table
 from parsimon.errors import InputError
 from parsimon.io.learnt.conforming import conform
@@ -41,12 +42,29 @@ class Interval:
             return _with_missing(self, None)
         if self.value is not None:
             return _with_missing(self, f"{self.feature} = {show(self.value)}")
-        if self.low == -math.inf:
-            known = f"<= {show(self.high)}" if self.high < math.inf else "is known"
-            return _with_missing(self, f"{self.feature} {known}")
-        if self.high == math.inf:
-            return _with_missing(self, f"{self.feature} > {show(self.low)}")
-        return _with_missing(self, f"{show(self.low)} < {self.feature} <= {show(self.high)}")
+        (low, from_low), (high, below_high) = self._edge(self.low), self._edge(self.high)
+        if low and high:
+            text = f"{low} <{'=' * from_low} {self.feature} <{'=' * (not below_high)} {high}"
+        elif high:
+            text = f"{self.feature} <{'=' * (not below_high)} {high}"
+        else:
+            text = f"{self.feature} >{'=' * from_low} {low}" if low else f"{self.feature} is known"
+        return _with_missing(self, text)
+
+    def _edge(self, bound: float) -> tuple[str, bool]:
+        """The text of a finite bound, and whether the bound lies `just_below` that."""
+        if not math.isfinite(bound):
+            return "", False
+        if self.column is None:
+            return number_text(bound), False
+        above = 0.0 if bound == just_below(0) else math.nextafter(bound, math.inf)
+        own, other = map(self.column.show, (bound, above))
+        read = [value_of(each, self.column.spelling) for each in (own, other)]
+        return (
+            (other, True)
+            if read[1] == above and (read[0] != bound or len(other) < len(own))
+            else (own, False)
+        )
 
     @property
     def value(self) -> float | None:
@@ -126,6 +144,11 @@ def around(value: float) -> tuple[float, float]:
     return value - margin, value + margin
 
 
+def just_below(value: float) -> float:
+    """The bound that makes `>` mean `>= value`. Some databases take the least floats for 0."""
+    return math.nextafter(value, -math.inf) if value else -1e-300
+
+
 def equal_to(column: NumericColumn, value: float, missing: bool = False) -> Interval:
     return Interval(column.name, *around(value), missing, column.take(np.arange(0)))
 
@@ -134,13 +157,8 @@ def condition_on(bins: Bins, accepted: Mask) -> AnyTest:
     """What accepts these bin codes, the last of which is a missing value's. Numbers need a run."""
     if isinstance(column := bins.column, NominalColumn):
         return membership(column, compress(column.categories, accepted), bool(accepted[-1]))
-    return interval_of_bins(column, bins.cuts, accepted)
-
-
-def interval_of_bins(column: NumericColumn, cuts: Sequence[float], accepted: Mask) -> Interval:
-    """`accepted` flags a run of the bins between `cuts`, and last the gaps."""
-    edges, bins = (-math.inf, *cuts, math.inf), np.flatnonzero(accepted[:-1])
-    low, high = (edges[bins[0]], edges[bins[-1] + 1]) if len(bins) else (math.inf, -math.inf)
+    edges, run = (-math.inf, *bins.cuts, math.inf), np.flatnonzero(accepted[:-1])
+    low, high = (edges[run[0]], edges[run[-1] + 1]) if len(run) else (math.inf, -math.inf)
     return Interval(column.name, low, high, bool(accepted[-1]), column.take(np.arange(0)))
 
 

@@ -9,14 +9,25 @@ from typing import Any
 from parsimon.data.scales import value_of
 from parsimon.data.table import Column, NominalColumn, NumericColumn
 from parsimon.errors import InputError, suggestion
-from parsimon.models.conditions import AnyTest, Condition, Interval, Membership, around, membership
+from parsimon.models.conditions import (
+    AnyTest,
+    Condition,
+    Interval,
+    Membership,
+    around,
+    just_below,
+    membership,
+)
 from parsimon.models.model import Model
 from parsimon.wording import quoted
 
 _OR_MISSING = re.compile(r"\((.+) or missing\)", re.DOTALL)
 _SET = re.compile(r"(not )?in \{(.*)\}|(!?)= ?(.+)", re.DOTALL)
+_RIGHT = re.compile(r"(?P<sign>[<>])(?P<equal>=?)\s*(?P<value>.+)", re.DOTALL)
+_LEFT = re.compile(r"(?P<value>.+?)\s*<(?P<equal>=?)", re.DOTALL)
 _FORMS = (
-    "x <= 3, x > 3, 1 < x <= 3, x = a, x in {a, b}, x not in {a}, x is missing, (x > 3 or missing)"
+    "x <= 3, x < 3, x > 3, x >= 3, 1 < x <= 3, x = a, "
+    "x in {a, b}, x not in {a}, x is missing, (x > 3 or missing)"
 )
 
 
@@ -81,16 +92,16 @@ def _bounds(before: str, after: str, column: NumericColumn) -> tuple[float, floa
     if not before and after.startswith("="):
         value = value_of(after[1:].strip(), column.spelling)
         return None if value is None else around(value)
-    low: float | None
-    high: float | None
-    if after.startswith("<=") and (not before or before.endswith("<")):
-        low = value_of(before[:-1].strip(), column.spelling) if before else -math.inf
-        high = value_of(after[2:].strip(), column.spelling)
-    elif after.startswith(">") and not before:
-        low, high = value_of(after[1:].strip(), column.spelling), math.inf
-    else:
+    right, left = _RIGHT.fullmatch(after), _LEFT.fullmatch(before)
+    if not right or (before and (not left or right["sign"] == ">")):
         return None
-    return None if low is None or high is None else (low, high)
+    bounds = {"<": math.inf, ">": -math.inf}
+    for side, found in ((right["sign"], right), (">", left)):
+        if found:
+            if (value := value_of(found["value"], column.spelling)) is None:
+                return None
+            bounds[side] = just_below(value) if bool(found["equal"]) == (side == ">") else value
+    return bounds[">"], bounds["<"]
 
 
 def _categories(words: str, column: NominalColumn) -> list[str] | None:

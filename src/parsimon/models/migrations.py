@@ -11,7 +11,7 @@ from parsimon.data.texts import cell_text
 from parsimon.models.json_data import JsonDict, json_data, require, stored_array
 
 _ADDED_IN_3: dict[str, JsonDict] = {
-    "rule list": {},
+    "rule list": {"design_effect": 1.0},
     "voting rules": {},
     "scorecard": {
         "scale": {"total": 0, "odds": 1, "to_double": 20, "against": False},
@@ -24,7 +24,7 @@ _ADDED_IN_3: dict[str, JsonDict] = {
 }
 """By kind of model, each key that version 2 lacks, with the value that keeps its meaning."""
 
-_LEARNING_OF_1 = ("scales", "population", "memory", "noise", "seed", "history")
+_LEARNING_OF_1 = ("scales", "population", "memory", "seed", "history")
 
 
 def migrated(content: JsonDict, version: int) -> JsonDict:
@@ -44,6 +44,11 @@ def _from_version_2(content: JsonDict) -> JsonDict:
     model["target"] = _column_of_2(model["target"])
     if model["kind"] == "scorecard":
         model["terms"] = [{"positives": 0} | term for term in model["terms"]]
+    if model["kind"] == "rule list":
+        weights = stored_array(model, "class_weights", (len(model["class_weights"]),), 0, 1e200)
+        shares = stored_array(model, "shares", (len(model["conditions"]), len(weights)), 0, 1)
+        risks = shares / np.where(weights > 0, weights, np.inf) + 1e-300
+        model["risks"] = (risks / risks.sum(axis=1, keepdims=True)).tolist()
     return {"model": model, "learning": content["learning"]}
 
 
@@ -79,7 +84,6 @@ def _from_version_1(content: JsonDict) -> JsonDict:
         "conditions": [_condition(each, scales) for each in rules["rejected"]],
         "labels": labels,
         "counts": counts,
-        "precisions": counts[np.arange(len(labels)), labels] / np.maximum(counts.sum(axis=1), 1),
     }
     model |= _rule_list(content, model) if content["ordered"] else _voting_rules(content)
     return {"model": json_data(model), "learning": {key: content[key] for key in _LEARNING_OF_1}}
@@ -95,7 +99,6 @@ def _rule_list(content: JsonDict, model: JsonDict) -> JsonDict:
         "labels": shares.argmax(axis=1),
         "shares": shares,
         "class_weights": weights,
-        "shrinkage": {"prior_strength": 1.0, "mixture": 0.0},
     }
 
 

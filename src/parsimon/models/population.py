@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from parsimon.data.table import Column, Table
-from parsimon.models.conditions import Mask, Matcher
+from parsimon.data.weights import row_counts
+from parsimon.models.conditions import Condition, Mask, Matcher
 from parsimon.models.decisions import Probabilities
 from parsimon.models.json_data import JsonDict, stored_array
 from parsimon.models.rules import RuleModel, checked_rule
@@ -54,15 +55,10 @@ class VotingRules(RuleModel):
 
     def edited(self, parts: Sequence[Any], rows: Table) -> Self:
         """A new rule gets the mean fitness, and foresees its precision on `rows`."""
-        rules, passes = [checked_rule(part, self) for part in parts], Matcher(rows)
+        rules = [checked_rule(part, self) for part in parts]
         conditions = tuple(condition for condition, _ in rules)
-        labels, classes = np.array([label for _, label in rules], np.int64), len(self.priors)
-        counts = np.array(
-            [
-                np.bincount(rows.classes.codes[passes(each)], minlength=classes)
-                for each in conditions
-            ]
-        ).reshape(len(rules), classes)
+        labels = np.array([label for _, label in rules], np.int64)
+        counts = matched_counts(conditions, rows)
         right, covered = counts[np.arange(len(rules)), labels], counts.sum(axis=1)
         old = {rule: at for at, rule in enumerate(zip(self.conditions, self.labels, strict=True))}
         places = np.array([old.get(rule, -1) for rule in rules], np.intp)
@@ -70,9 +66,8 @@ class VotingRules(RuleModel):
         return replace(
             self,
             conditions=conditions,
-            labels=labels,
+            given_labels=labels,
             counts=counts,
-            precisions=right / np.maximum(covered, 1),
             fitness=np.append(self.fitness, self.fitness.mean() if len(old) else 1)[places],
             predictions=np.where(places >= 0, foreseen, (right + 1) / (covered + 2)),
         )
@@ -94,6 +89,14 @@ class VotingRules(RuleModel):
             "supervised": bool(stored["supervised"]),
             "priors": stored_array(stored, "priors", (classes,), 1e-200, 1),
         }
+
+
+def matched_counts(conditions: Sequence[Condition], rows: Table) -> NDArray[np.float64]:
+    """Shape (conditions, classes); the rows that each matches, by their weights."""
+    codes, weights, classes = rows.classes.codes, row_counts(rows), len(rows.classes.categories)
+    matches = map(Matcher(rows), conditions)
+    counts = [np.bincount(codes[each], weights[each], classes) for each in matches]
+    return np.array(counts, float).reshape(-1, classes)
 
 
 def strengths(fitness: Any, predictions: Any, supervised: bool) -> NDArray[np.float64]:

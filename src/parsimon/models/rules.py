@@ -1,7 +1,7 @@
 """A rule, and what a list of rules and a voting population share."""
 
 from abc import abstractmethod
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Self
@@ -33,6 +33,14 @@ class Rule(BaseRule):
     """The share of its rows, among new ones, that should have `label`; None if it covers none."""
     training_precision: float | None = field(default=None, repr=False)
     """That share among the training rows, which the rule was fitted to."""
+    risk: float | None = field(default=None, kw_only=True)
+    """The share of its rows that should be positive, in a list that has a positive class."""
+    interval: tuple[float, float] | None = field(default=None, kw_only=True, repr=False)
+    """Of the risk, at 95%."""
+    lift: float | None = field(default=None, kw_only=True, repr=False)
+    """Its risk, over that of all the rows."""
+    share: float | None = field(default=None, kw_only=True, repr=False)
+    """Its share of the positive training rows."""
 
     @property
     def outcome(self) -> str:
@@ -40,15 +48,13 @@ class Rule(BaseRule):
 
     @property
     def _figures(self) -> list[str]:
-        return [] if self.precision is None else [f"precision {self.precision:.1%}"]
+        name, share = ("precision", self.precision) if self.risk is None else ("risk", self.risk)
+        return [] if share is None else [f"{name} {share:.1%}"]
 
     def record(self) -> JsonDict:
-        return super().record() | {
-            "class": self.label,
-            "coverage": self.coverage,
-            "precision": self.precision,
-            "training_precision": self.training_precision,
-        }
+        names = "coverage", "precision", "training_precision", "risk", "interval", "lift", "share"
+        figures = {name: getattr(self, name) for name in names}
+        return super().record() | {"class": self.label} | figures
 
     @classmethod
     def _outcome_form(cls, model: Model) -> tuple[str, str]:
@@ -71,12 +77,16 @@ def checked_rule(given: Any, model: ClassModel) -> tuple[Condition, int]:
 @dataclass(frozen=True, eq=False, kw_only=True)
 class RuleModel(ClassModel):
     conditions: tuple[Condition, ...]
-    labels: NDArray[np.int64]
-    """Shape (rules,); the code of each rule's class."""
-    counts: NDArray[np.int64]
-    """Shape (rules, classes); the training rows that each rule covers."""
-    precisions: NDArray[np.float64]
-    """Shape (rules,); see `Rule.precision`."""
+    counts: NDArray[np.float64]
+    """Shape (rules, classes); the training rows that each rule covers, by their weights."""
+    given_labels: NDArray[np.int64] | None = None
+    """Shape (rules,); the code of each rule's class, unless that follows from the decision."""
+
+    @cached_property
+    def labels(self) -> NDArray[np.int64]:
+        """Shape (rules,); the code of each rule's class."""
+        assert self.given_labels is not None
+        return self.given_labels
 
     @property
     @abstractmethod
@@ -88,14 +98,13 @@ class RuleModel(ClassModel):
 
     @cached_property
     def parts(self) -> tuple[Rule, ...]:
-        classes, rules = self.classes.tolist(), []
-        for tests, label, counts, precision in zip(
-            self.conditions, self.labels, self.counts.tolist(), self.precisions, strict=True
-        ):
-            rows = sum(counts)
-            shares = (float(precision), counts[label] / rows) if rows else (None, None)
-            rules.append(Rule(tests, classes[label], *shares, coverage=rows))
-        return tuple(rules)
+        return tuple(self._counted_rules())
+
+    def _counted_rules(self) -> Iterator[Rule]:
+        classes = self.classes.tolist()
+        for tests, label, counts in zip(self.conditions, self.labels, self.counts, strict=True):
+            precision = float(counts[label] / counts.sum()) if counts.any() else None
+            yield Rule(tests, classes[label], precision, precision, coverage=round(counts.sum()))
 
     def features_read(self) -> Iterable[str]:
         return (test.feature for condition in self.conditions for test in condition)
@@ -112,9 +121,13 @@ class RuleModel(ClassModel):
     def records(self) -> list[JsonDict]:
         return [rule.record() for rule in self.parts]
 
-    def grids(self) -> list[Grid]:
+    @property
+    def _caption(self) -> str:
         size = counted(len(self.parts), "rule") + ("" if self.complete else " (partial)")
         sentences = [f"{size} for {quoted(self.target.name)}.", self._how_it_decides]
+        return " ".join([*sentences, *self.decision.sentences()])
+
+    def grids(self) -> list[Grid]:
         rows = [
             (
                 f"{rule.coverage:,}",
@@ -123,24 +136,25 @@ class RuleModel(ClassModel):
             )
             for rule in self.parts
         ]
-        caption = " ".join([*sentences, *self.decision.sentences()])
-        return [Grid(caption, ("coverage", "precision", "rule"), rows, ">><")]
+        return [Grid(self._caption, ("coverage", "precision", "rule"), rows, ">><")]
 
     def _own_to_dict(self) -> JsonDict:
         return {
             "conditions": list(map(condition_to_dict, self.conditions)),
-            "labels": self.labels,
+            "labels": self.given_labels,
             "counts": self.counts,
-            "precisions": self.precisions,
         }
 
     @classmethod
     def _own_from_dict(cls, stored: JsonDict, columns: dict[str, Column], target: Any) -> JsonDict:
         conditions = tuple(condition_from_dict(each, columns) for each in stored["conditions"])
         rules, classes = len(conditions), len(target.categories)
-        return {
+        own = {
             "conditions": conditions,
-            "labels": stored_array(stored, "labels", (rules,), 0, classes - 1, np.int64),
-            "counts": stored_array(stored, "counts", (rules, classes), 0, 1e12, np.int64),
-            "precisions": stored_array(stored, "precisions", (rules,), 0, 1),
+            "counts": stored_array(stored, "counts", (rules, classes), 0, 1e30),
+        }
+        if stored["labels"] is None and cls.kind == "rule list":
+            return own
+        return own | {
+            "given_labels": stored_array(stored, "labels", (rules,), 0, classes - 1, np.int64)
         }

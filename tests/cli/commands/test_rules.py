@@ -9,7 +9,7 @@ from parsimon import XCSClassifier, load_model
 from parsimon.learners.rule_list import training
 from tests.estimators.xcs_examples import mushrooms
 
-RULE = "IF odor in {almond, anise} AND weight <= 3.2 THEN edible"
+RULE = "IF odor in {almond, anise} AND weight <= 3.25 THEN edible"
 
 
 @pytest.fixture
@@ -36,7 +36,7 @@ def test_rules_prints_the_list_and_its_accuracy(cli, table):
     status, out, err = cli("rules", table, "--cv", 3, "--trials", 3000)
     assert status == 0
     assert "2 rules for 'kind'" in out
-    assert re.search(rf" 9[89]\.\d+%  {re.escape(RULE)}", out)
+    assert re.search(rf" 99\.\d%  +9\d\.\d% to 100%  +\d\.\d\d  +100%  {re.escape(RULE)}", out)
     assert "right on held-out rows, in 3 folds" in out
     assert "identifier column 'id'" in err
 

@@ -77,7 +77,7 @@ def _write(
     from parsimon.io.writing import write_csv
 
     others = [(name, rows.written(name)) for name in rows.unread]
-    learnt = {column.name for column in model.columns}
+    learnt = set(model.names).difference(model.ignored)
     columns: list[tuple[str, Any]] = [each for each in others if each[0] not in learnt]
     columns = columns or [("row", rows.table.row_numbers.tolist())]
     columns.append(("prediction", found.values))

@@ -91,7 +91,7 @@ def evolve(
     )
     settings = settings_for(len(features), population_size)
     learner = new_learner(features, 1, settings, new_generator(seed), no_rules(features))
-    index = new_row_index(features, sample.codes, np.zeros(len(sample), np.int32), np.ones(1))
+    index = new_row_index(features, sample.codes)
     ones = np.ones((len(sample), 1))
     moments = row_moments(sample.design, linear.residuals, sample.weights, ones)
     totals = np.zeros(moments.shape[1])

@@ -1,133 +1,129 @@
-"""From a population to the list that predicts: compact it, and see how far its rules hold."""
+"""From rows and the rules on offer to the list that predicts.
 
-from typing import NamedTuple
+A first list pays in full for stating its rules, so that it holds no chance pattern. If it has any
+rule, the search goes on with lower penalties: on distilled rows, if the real ones are noisy.
+"""
 
 import numpy as np
-from numpy.typing import NDArray
 
 from parsimon.deadline import Deadline
-from parsimon.learners.row_index import new_row_index
-from parsimon.learners.rule_list.compaction import Compactor
-from parsimon.learners.rule_list.drafts import Draft
-from parsimon.learners.rule_list.evolution import Examples
-from parsimon.learners.rule_list.guidance import new_guide
-from parsimon.learners.rule_list.pilots import Pilot, fitted_shrinkage
-from parsimon.learners.rule_list.plan import Plan
-from parsimon.learners.rule_list.teaching import Lessons
-from parsimon.models.rule_list import Shrinkage
+from parsimon.jit.bits import Words
+from parsimon.learners.interactions import scan_interactions
+from parsimon.learners.rule_list.distillation import distilled
+from parsimon.learners.rule_list.encoding import Encoding
+from parsimon.learners.rule_list.objective import Penalties
+from parsimon.learners.rule_list.refitting import Examples, Floats
+from parsimon.learners.rule_list.search import ListSearch
+from parsimon.learners.rule_list.settings import ListSettings
 from parsimon.xcs.learner import Snapshot
 
-_MOST_EMPHASIS, _EMPHASES_TRIED = 64, 6
+_NAT, _DISTILLED_NAT = 0.4, 0.1
+_NATS_A_RULE = 2.0
+_MARGIN = 2.0  # by which the first list must beat a lone default
+_SHARE_A_RULE, _SHARE_A_NAT = 2e-3, 1e-4  # of the loss, so that more rows make no longer list
+_FEW_ROWS = 30  # fewer can prove nothing, so they are described
+_LEAST_NOISE = 0.15  # the share of the classes' entropy that the first list leaves
+_MOST_DISTILLED = 20_000  # rows, of up to ten classes
+_WORTHWHILE = 0.003  # of the objective
+_PRECISE = 0.9  # the rules of which a list for one class alone is tried
+_WIDTHS = (1, 2)
+_CLASSES_SCANNED = 8
 
 
-class Listing(NamedTuple):
-    draft: Draft
-    shrinkage: Shrinkage
+class ListMaker:
+    def __init__(
+        self, examples: Examples, encoding: Encoding, settings: ListSettings, deadline: Deadline
+    ) -> None:
+        self._examples, self._encoding, self._settings = examples, encoding, settings
+        self._scale = min(1.0, float(examples.weights.sum()) / _FEW_ROWS) ** 2
+        self._interactions = self._offers = encoding.accepting([])
+        self._search = self._new_search(examples, self._offers, 1.0, 0.0)
+        self._search.grow(deadline)
+        self.notices: tuple[str, ...] = ()
+        self.totals: Floats | None = None
+        """Shape (rules, classes); the distilled rows that each rule decides, if there are such."""
 
     @property
-    def shares(self) -> NDArray[np.float64]:
-        return self.shrinkage.shares(self.draft.counts, self.draft.tests)
+    def conditions(self) -> Words:
+        return self._search.best.draft.conditions
 
     @property
-    def expected(self) -> NDArray[np.float64]:
-        """Shape (rules, classes); as `counts` should come out on as many new rows."""
-        return self.shares * self.draft.counts.sum(axis=1, keepdims=True)
+    def error(self) -> float:
+        """The share of the rows whose class is not the likeliest of their rule."""
+        totals = self._search.best.draft.totals
+        return float(1 - totals.max(axis=1).sum() / totals.sum())
 
+    def scan(self, deadline: Deadline) -> None:
+        """Offer rules for the interactions in what the list has left unexplained."""
+        examples, draft = self._examples, self._search.best.draft
+        features, weights = examples.rows.features, examples.weights[:, 0]
+        commonest = np.argsort(-examples.priors, kind="stable")[:_CLASSES_SCANNED]
+        shares = draft.totals[:, commonest] / (draft.totals.sum(axis=1, keepdims=True) + 1e-9)
+        found, self.notices = scan_interactions(
+            examples.rows.levels - features["first"][:, None].astype(np.int32),
+            features["ordered"] > 0,
+            (examples.labels == commonest) - shares[draft.deciders],
+            weights,
+            most_columns=min(self._settings.max_tests or 3, 3),
+            deadline=deadline,
+        )
+        cells = (each for interaction in found for each in interaction.conjunctions())
+        self._interactions = self._encoding.accepting(cells)
 
-class ListMaker(NamedTuple):
-    examples: Examples
-    population: Snapshot
-    pilots: list[Pilot]
-    error: float
-    plan: Plan
-    deadline: Deadline
-    shrinkage: Shrinkage
-    """For when there are no pilots."""
-    lessons: Lessons | None
+    def gains_by(self, offers: Words, deadline: Deadline) -> bool:
+        """Search on with these rules, and say whether that was worth the while."""
+        search, before = self._search, self._search.best.objective
+        self._offers = np.vstack([self._interactions, offers])
+        search.offer(self._offers)
+        search.grow(deadline)
+        if search.best.objective < before:
+            search.revise(1, deadline)
+        return search.best.objective < (1 - _WORTHWHILE) * before
 
-    def least_costly(self, emphasis: NDArray[np.float64] | float = 1.0) -> Listing:
-        """The list for the examples' weights, with each class's multiplied by its `emphasis`."""
-        weights = self.examples.weights * emphasis
-        rows = self.examples.weighted(weights)
-        rows = self.lessons.beside(rows, emphasis) if self.lessons else rows
-        compactor = self._compactor(rows, self.population, self._noise(self.examples))
-        style, draft = compactor.best(self.deadline)
-        draft = draft.counted_on(new_row_index(*self.examples)) if self.lessons else draft
-        drafts, held_out = [], []
-        for evolution, tested in self.deadline.while_time_lasts(self.pilots):
-            own, noise = evolution.examples.weighted(weights), self._noise(evolution.examples)
-            drafts.append(
-                self._compactor(own, evolution.population(), noise).draft(style, self.deadline)
-            )
-            held_out.append(drafts[-1].counted_on(new_row_index(*tested)).counts)
-        shrinkage = fitted_shrinkage(drafts, held_out) if drafts else self.shrinkage
-        return _decided(Listing(draft, shrinkage), self.examples, weights)
-
-    def finding(self, positive: int, min_recall: float) -> Listing:
-        """Bisect the stress on the `positive` class. Of the lists that should find enough of it,
-        the one with the fewest errors on the other classes.
-        """
-        offers, too_little, enough = [], 0.5, 2.0 * _MOST_EMPHASIS
-        for _ in self.deadline.while_time_lasts(range(_EMPHASES_TRIED), at_least=1):
-            emphasis = (too_little * enough) ** 0.5
-            stressed = np.where(np.arange(len(self.examples.weights)) == positive, emphasis, 1.0)
-            listing = self.least_costly(stressed)
-            offers.append(_widened(listing, positive, min_recall))
-            if _recall(listing, positive) >= min_recall:
-                enough = emphasis
-            else:
-                too_little = emphasis
-        others = np.where(np.arange(len(stressed)) == positive, 0, self.examples.weights)
-        best = max(offers, key=lambda each: _right(each) @ others)
-        return best._replace(draft=best.draft.merged(new_row_index(*self.examples)))
-
-    def _compactor(self, examples: Examples, population: Snapshot, noise: float) -> Compactor:
-        guide = new_guide(new_row_index(*examples), 2 + noise)
-        allowed = self.plan.rules_allowed(len(examples.weights))
-        return Compactor(guide, population, noise, allowed, self.plan.max_tests)
-
-    def _noise(self, examples: Examples) -> float:
-        """Errors that are spread over many classes seldom look like a pattern."""
-        priors = examples.priors()
-        classes = float(np.exp(-priors @ np.log(priors)))
-        return examples.chance_size(self.error) / max(classes / 2, 1)
-
-
-def _decided(listing: Listing, examples: Examples, weights: NDArray[np.float64]) -> Listing:
-    """Give each rule the class that should cost least on new rows. A rule that this turns round
-    was too small to trust, and goes.
-    """
-    index = new_row_index(*examples)
-    while True:
-        draft, worth = listing.draft, listing.shares * weights
-        outvoted = worth[np.arange(len(worth)), draft.labels] * (1 + 1e-9) < worth.max(axis=1)
-        if not outvoted[:-1].any():
-            labels = np.where(outvoted, worth.argmax(axis=1), draft.labels)
-            merged = draft._replace(labels=labels).merged(index)
-            if len(merged.labels) == len(labels):
-                return listing._replace(draft=merged)
-            listing = listing._replace(draft=merged)
+    def finish(self, population: Snapshot, random: np.random.Generator, deadline: Deadline) -> None:
+        real, strict = self._examples, self._search
+        lone, loose = strict.scored(self._offers[:0]), self._going_on(real, _NAT, deadline)
+        # A first list leaves much where the rows are noisy, but also where it is stuck.
+        if loose.best.loss < max(strict.best.loss / 2, _LEAST_NOISE * lone.loss):
+            actions, precise = population.rules["action"], population.rules["prediction"] > _PRECISE
+            for label in range(2) if len(real.priors) == 2 else ():
+                loose.start_again(population.bits[precise & (actions == label)], deadline)
+            self._revise(loose, deadline)
+            strict.consider(loose.best.rules)
+        size = max(real.weights.sum(), len(real.weights) * max(len(real.priors) / 10, 1))
+        if strict.best.objective > lone.objective - _MARGIN * self._scale:
+            strict.best = lone
+        elif strict.best.loss < _LEAST_NOISE * lone.loss or size < _FEW_ROWS:
+            self._search = loose
+        elif size > _MOST_DISTILLED or deadline.passed:
+            self._search = self._revise(self._going_on(real, 1.0, deadline), deadline)
         else:
-            gone = np.flatnonzero(outvoted[:-1])[-1]
-            listing = listing._replace(draft=draft.without(gone, index))
+            examples = distilled(real, strict.best.rules, random, deadline.share(0.5))
+            search = self._revise(self._going_on(examples, _DISTILLED_NAT, deadline), deadline)
+            # A rule may decide made-up rows alone.
+            used = strict.scored(search.best.rules).draft.totals.any(axis=1)
+            search.best = search.scored(search.best.rules[used[:-1]][: used.sum() - 1])
+            self._search, self.totals = search, search.best.draft.totals
 
+    def _going_on(self, examples: Examples, nat: float, deadline: Deadline) -> ListSearch:
+        first = self._search.best
+        search = self._new_search(examples, first.rules, nat, first.loss)
+        search.offer(np.vstack([self._offers, first.rules]))
+        search.grow(deadline)
+        return search
 
-def _right(listing: Listing) -> NDArray[np.float64]:
-    """Shape (classes,); the new rows of each class that the list should get right."""
-    expected, labels = listing.expected, listing.draft.labels
-    return (expected * (labels[:, None] == np.arange(expected.shape[1]))).sum(axis=0)
+    def _revise(self, search: ListSearch, deadline: Deadline) -> ListSearch:
+        for width in _WIDTHS:
+            search.revise(width, deadline)
+        return search
 
-
-def _recall(listing: Listing, positive: int) -> float:
-    return float(_right(listing)[positive] / listing.expected[:, positive].sum())
-
-
-def _widened(listing: Listing, positive: int, min_recall: float) -> Listing:
-    """Give the positive class to further rules, the likeliest first, until enough is found."""
-    for place in np.argsort(-listing.shares[:, positive], kind="stable"):
-        if _recall(listing, positive) < min_recall:
-            labels = np.where(
-                np.arange(len(listing.shares)) == place, positive, listing.draft.labels
-            )
-            listing = listing._replace(draft=listing.draft._replace(labels=labels))
-    return listing
+    def _new_search(self, examples: Examples, rules: Words, nat: float, loss: float) -> ListSearch:
+        scale = self._scale
+        penalties = Penalties(
+            rule=scale * nat * _NATS_A_RULE + _SHARE_A_RULE * loss,
+            nat=max(scale * nat, _SHARE_A_NAT * loss),
+            most_tests=self._settings.max_tests or len(examples.rows.features),
+            prior_strength=scale,
+        )
+        allowed = self._settings.rules_allowed(len(examples.priors))
+        return ListSearch(examples, penalties, allowed, rules)

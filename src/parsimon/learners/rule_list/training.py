@@ -1,4 +1,4 @@
-"""Learn rules from a table: measure its noise, evolve a population, and compact that to a list."""
+"""Learn rules from a table: evolve a population, and search for the list that it suggests."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -6,32 +6,31 @@ from typing import Any
 
 import numpy as np
 
+from parsimon.data.bin_mapper import BinMapper, without_rare_categories
 from parsimon.data.columns import choose_columns
 from parsimon.data.screening import screened
 from parsimon.data.table import Table
-from parsimon.deadline import Deadline, Progress, no_progress, working_time
-from parsimon.evaluation.splitting import hold_out
-from parsimon.learners.row_index import class_counts, new_row_index, rows_of_each
-from parsimon.learners.rule_list.evolution import Evolution, Examples
+from parsimon.data.weights import design_effect, row_counts
+from parsimon.deadline import Deadline, Progress, no_progress
+from parsimon.evaluation.splitting import split_off
+from parsimon.evaluation.thresholds import with_min_recall
+from parsimon.learners.rows import distinct_rows
+from parsimon.learners.rule_list.encoding import Encoding
+from parsimon.learners.rule_list.evolution import Evolution
 from parsimon.learners.rule_list.listing import ListMaker
-from parsimon.learners.rule_list.memory import Memory
-from parsimon.learners.rule_list.pilots import Pilot, fly_pilots, held_out_error
-from parsimon.learners.rule_list.plan import Plan
-from parsimon.learners.rule_list.schema import schema_of
-from parsimon.learners.rule_list.state import LearnerState, Noise
-from parsimon.learners.rule_list.teaching import Lessons, make_lessons
-from parsimon.learners.thresholds import carried_over, with_threshold
+from parsimon.learners.rule_list.settings import ListSettings
+from parsimon.learners.rule_list.state import LearnerState
 from parsimon.models.interruption import Interrupted
 from parsimon.models.model import shape_of
-from parsimon.models.population import VotingRules
-from parsimon.models.rule_list import RuleList, Shrinkage, list_figures
+from parsimon.models.population import VotingRules, matched_counts
+from parsimon.models.rule_list import RuleList, list_figures
 from parsimon.models.rules import RuleModel
-from parsimon.xcs.learner import Snapshot, no_rules
+from parsimon.xcs.learner import no_rules
 
 _ROUNDS = 20
+_IDLE_ROUNDS = 3  # in which the list gains nothing by the population
 _ROWS_CHECKED = 500
-# Shares of the time limit by which each stage ends. The rest is for compaction.
-_PILOTS_END, _TRIALS_END = 0.3, 0.75
+_SHARE_FOR_TRIALS = 0.7  # of a time limit
 
 
 def learn_rule_list(
@@ -44,11 +43,10 @@ def learn_rule_list(
     **options: Any,
 ) -> RuleModel:
     """The keywords are those of `XCSClassifier`. With `compact=False` the population votes."""
-    plan = Plan.of(options)
-    chosen = choose_columns(table, ignore, keep)
-    deadline, rows = Deadline(plan.time_limit), screened(table.select(chosen.names))
-    training = Training(rows, plan, random_state, None, deadline)
-    return training.result(progress, names=table.names, notices=(*rows.notices, *chosen.notices))
+    settings, chosen = ListSettings.of(options), choose_columns(table, ignore, keep)
+    rows = screened(table.select(chosen.names))
+    rows = replace(rows, notices=(*rows.notices, *chosen.notices))
+    return _learnt(rows, table.names, settings, LearnerState.before(rows, random_state), progress)
 
 
 def learn_more(
@@ -60,154 +58,147 @@ def learn_more(
     **options: Any,
 ) -> RuleModel:
     """Go on from the model's population and remembered rows. `batch` has the model's columns."""
-    plan = Plan.of({key: options[key] for key in options.keys() - {"ignore", "keep"}})
-    training = Training(batch, plan, random_state, model, Deadline(plan.time_limit))
-    return training.result(progress, names=model.names, notices=batch.notices)
+    settings = ListSettings.of({key: options[key] for key in options.keys() - {"ignore", "keep"}})
+    state = model.learning or LearnerState.before(batch, random_state)
+    return _learnt(batch, model.names, settings, state, progress)
+
+
+def _learnt(
+    batch: Table,
+    names: tuple[str, ...],
+    settings: ListSettings,
+    state: LearnerState,
+    progress: Progress,
+) -> RuleModel:
+    def learn(rows: Table, deadline: Deadline) -> RuleModel:
+        fresh = LearnerState.before(rows, state.seed)
+        return Training(rows, names, settings, fresh, deadline).result(no_progress)
+
+    deadline = Deadline(settings.time_limit)
+    own = deadline.share(1 if settings.min_recall is None else 0.5)
+    training = Training(batch, names, settings, state, own)
+    return with_min_recall(
+        training.result(progress), learn, training.table, state.seed, deadline, progress
+    )
 
 
 class Training:
     """One call of `fit` or `partial_fit`."""
 
     def __init__(
-        self, batch: Table, plan: Plan, seed: int, model: RuleModel | None, deadline: Deadline
+        self,
+        batch: Table,
+        names: tuple[str, ...],
+        settings: ListSettings,
+        earlier: LearnerState,
+        deadline: Deadline,
     ) -> None:
-        self._batch, self._plan, self._deadline, began = batch, plan, deadline, working_time()
-        old: LearnerState | None = model and model.learning  # type: ignore[assignment]
-        self._memory = old.memory if old else Memory(batch.take(slice(0)), 0)
-        self._table = table = self._memory.joined(batch)
-        self._decision, self._class_weights = plan.decision(table), plan.class_weights(table)
-        self._schema = schema_of(table, plan.bins_for(len(table)))
-        costs = self._decision.costs(table.classes.categories)
-        weights = self._class_weights * (costs if plan.compact else 1)  # a vote is weighed later
-        labels = np.array(table.classes.codes, np.int32)
-        features, inputs = self._schema.features, self._schema.levels(table)
-        self._examples = Examples(features, inputs, labels, weights).weighted(weights)
-        self._noise, self._start = Noise(0.0, 0), no_rules(features)
-        self._seed, self._earlier_rounds = seed, []
-        if old:
-            bits = self._schema.translated(old.population.bits, old.schema)
-            self._noise, self._start = old.noise, old.population._replace(bits=bits)
-            self._seed, self._earlier_rounds = old.seed, old.history
-        self._shrinkage = model.shrinkage if isinstance(model, RuleList) else Shrinkage()
-        self._random = np.random.default_rng([self._seed, self._start.trials])
-        self._pilots: list[Pilot] = []
-        self._evolution: Evolution | None = None
+        self.settings, self.earlier, self._batch, self._names = settings, earlier, batch, names
+        self.table, self._deadline = earlier.memory.joined(batch), deadline
+        self._decision = settings.decision(self.table)
+        self._class_weights = settings.class_weights(self.table)
+        self._random = np.random.default_rng([earlier.seed, earlier.population.trials])
+        self._rows = without_rare_categories(replace(self.table, weights=row_counts(self.table)))
+        rows = distinct_rows(self._rows)
+        self._encoding = Encoding(BinMapper.fit(rows, settings.bins_for(len(rows))))
+        stresses, effect = self._class_weights[rows.classes.codes], design_effect(rows)
+        self._design_effect = max(effect * self._rows.row_weights.sum() / rows.row_weights.sum(), 1)
+        weights = rows.row_weights * stresses
+        weights *= weights.sum() / (weights @ stresses) / effect
+        rows = replace(rows, weights=weights).take(np.flatnonzero(weights))
+        self._held_out = rows.take(slice(0))
+        if settings.early_stopping:
+            rows, self._held_out = map(
+                rows.take, split_off(rows, settings.validation_fraction, self._random)
+            )
+        self._checked = rows.take(slice(_ROWS_CHECKED))
+        self._examples = examples = self._encoding.examples(rows)
+        start = no_rules(self._encoding.features)
+        if len(earlier.population.rules):
+            bits = self._encoding.translated(earlier.population.bits, earlier.mapper)
+            start = earlier.population._replace(bits=bits)
+        self._maker = ListMaker(
+            examples, self._encoding, settings, deadline.share(_SHARE_FOR_TRIALS)
+        )
+        self._evolution = Evolution(examples, settings, self._maker.error, start, self._random)
         self._rounds: list[dict[str, Any]] = []
-        self._complete = True
-        # One list is built however late it is, which on a tall table takes as long as all this.
-        spare = Deadline(deadline.left - (working_time() - began))
-        self._pilots_end, self._trials_end = map(spare.share, (_PILOTS_END, _TRIALS_END))
 
-    def result(self, progress: Progress, **about: Any) -> RuleModel:
-        """`about` holds fields of the model."""
+    def result(self, progress: Progress) -> RuleModel:
+        """Ctrl-C raises `Interrupted`."""
+        deadline, compact = self._deadline, self.settings.compact
         try:
-            self._measure_noise(progress)
-            self._evolve(progress)
-            return replace(self._model(self._deadline), **about)
+            if compact:
+                self._maker.scan(deadline.share(_SHARE_FOR_TRIALS))
+            complete = self._evolve(deadline.share(_SHARE_FOR_TRIALS if compact else 1), progress)
+            if compact:
+                self._maker.finish(self._evolution.population(), self._random, deadline)
         except KeyboardInterrupt:
-            raise Interrupted(replace(self._model(Deadline(0)), **about)) from None
+            raise Interrupted(self._model(complete=False)) from None
+        return self._model(complete and not deadline.passed)
 
-    def _measure_noise(self, progress: Progress) -> None:
-        """When learning goes on, this is done again each time that the rows have doubled."""
-        rows = len(self._table)
-        if rows >= 2 * self._noise.rows or self._decision.min_recall is not None:
-            for pilot in fly_pilots(
-                self._examples, self._plan, self._random, self._pilots_end, progress
-            ):
-                self._pilots.append(pilot)
-            self._noise = Noise(held_out_error(self._pilots), rows)
-            self._complete = not self._pilots_end.passed
-
-    def _evolve(self, progress: Progress) -> None:
-        plan, examples, held_out = self._plan, self._examples, None
-        if plan.early_stopping:
-            fold = hold_out(examples.labels, plan.validation_fraction, self._random)
-            examples, held_out = map(examples.take, fold)
-        checked = examples.take(self._random.permutation(len(examples.labels))[:_ROWS_CHECKED])
-        evolution = Evolution(examples, plan, self._noise.error, self._start, self._random)
-        self._evolution, done = evolution, 0
-        trials = plan.trials_for(len(self._batch), len(examples.weights))
+    def _evolve(self, deadline: Deadline, progress: Progress) -> bool:
+        """Returns whether the time was enough."""
+        evolution, settings, done, idle = self._evolution, self.settings, 0, 0
+        fresh = round(row_counts(self._batch).sum())
+        trials = settings.trials_for(fresh, len(self._class_weights))
+        checks = [(self._encoding.levels(each), each) for each in (self._checked, self._held_out)]
         for goal in np.unique(np.linspace(0, trials, _ROUNDS + 1, dtype=np.int64))[1:].tolist():
-            for count in evolution.run(goal - done, self._trials_end):
+            for count in evolution.run(goal - done, deadline):
                 done += count
                 progress(done / trials, f"{done:,} trials")
-            validated = held_out and evolution.accuracy(held_out)
-            figures = {"accuracy": evolution.accuracy(checked), "validation_accuracy": validated}
-            self._rounds.append(evolution.size() | figures)
-            if self._trials_end.passed and done < trials:
-                self._complete = False
-            if self._trials_end.passed or self._has_stalled():
+            accuracy, validated = (
+                evolution.accuracy(levels, rows.classes.codes, rows.row_weights)
+                for levels, rows in checks
+            )
+            self._rounds.append(
+                evolution.size() | {"accuracy": accuracy, "validation_accuracy": validated}
+            )
+            if settings.compact:
+                idle = (
+                    0 if self._maker.gains_by(evolution.population().bits, deadline) else idle + 1
+                )
+            if deadline.passed:
+                return False
+            if self._has_stalled() or (idle == _IDLE_ROUNDS and settings.trials is None):
                 break
+        return True
 
     def _has_stalled(self) -> bool:
         scores = [entry["validation_accuracy"] for entry in self._rounds]
         if None in scores:
             return False
-        return len(scores) - 1 - int(np.argmax(scores)) >= self._plan.n_iter_no_change
+        return len(scores) - 1 - int(np.argmax(scores)) >= self.settings.n_iter_no_change
 
-    def _population(self) -> Snapshot:
-        """After an early Ctrl-C, a pilot's rules may be the best that there are."""
-        if self._evolution is None and self._pilots and not len(self._start.rules):
-            return self._pilots[0].evolution.population()
-        return self._evolution.population() if self._evolution else self._start
-
-    def _model(self, deadline: Deadline) -> RuleModel:
-        population = self._population()
-        model = self._list(population, deadline) if self._plan.compact else self._voters(population)
-        memory = self._memory.after(self._batch, self._plan.memory_size, self._seed)
-        rounds = self._earlier_rounds + self._rounds
-        state = LearnerState(self._schema, population, self._noise, memory, self._seed, rounds)
-        return replace(model, complete=self._complete and not deadline.passed, learning=state)
-
-    def _lessons(self, deadline: Deadline) -> Lessons | None:
-        if self._evolution is None:
-            return None
-        known = self._table, self._evolution, self._examples, self._noise.error
-        return make_lessons(*known, self._random, deadline.share(0.5))
-
-    def _list(self, population: Snapshot, deadline: Deadline) -> RuleModel:
-        maker = ListMaker(
-            self._examples,
-            population,
-            self._pilots,
-            self._noise.error,
-            self._plan,
-            deadline,
-            self._shrinkage,
-            self._lessons(deadline),
+    def _model(self, complete: bool) -> RuleModel:
+        earlier, population, mapper = (
+            self.earlier,
+            self._evolution.population(),
+            self._encoding.mapper,
         )
-        decision, table = self._decision, self._table
-        if decision.min_recall is None or decision.positive is None:
-            draft, shrinkage = maker.least_costly()
-        else:
-            positive = table.classes.categories.index(decision.positive)
-            draft, shrinkage = maker.finding(positive, decision.min_recall)
-        conditions = tuple(self._schema.describe(bits, table) for bits in draft.bits)
-        figures = list_figures(
-            conditions, draft.labels, draft.counts, self._class_weights, shrinkage
-        )
-        return RuleList(**shape_of(table, table.names), **figures, decision=decision)
-
-    def _voters(self, population: Snapshot) -> RuleModel:
-        index, table, decision = new_row_index(*self._examples), self._table, self._decision
-        counts = class_counts(index, rows_of_each(index, population.bits))
-        labels = np.array(population.rules["action"])
-        model = VotingRules(
-            **shape_of(table, table.names),
-            decision=decision,
-            conditions=tuple(self._schema.describe(bits, table) for bits in population.bits),
-            labels=labels,
-            counts=counts,
-            precisions=counts[np.arange(len(labels)), labels] / np.maximum(counts.sum(axis=1), 1),
+        memory = earlier.memory.after(self._batch, self.settings.memory_size, earlier.seed)
+        shared = shape_of(self._rows, self._rows.names) | {
+            "names": self._names,
+            "decision": self._decision,
+            "complete": complete,
+            "notices": (*self._rows.notices, *self._maker.notices),
+            "learning": LearnerState(
+                mapper, population, memory, earlier.seed, earlier.history + self._rounds
+            ),
+        }
+        if self.settings.compact:
+            conditions = tuple(map(self._encoding.decoded, self._maker.conditions))
+            totals, stresses = self._maker.totals, self._class_weights
+            distilled = totals / stresses if totals is not None and stresses.all() else None
+            figures = list_figures(conditions, self.table, self._design_effect, distilled)
+            return RuleList(**shared, **figures, class_weights=self._class_weights)
+        conditions = tuple(map(self._encoding.decoded, population.bits))
+        return VotingRules(
+            **shared,
+            conditions=conditions,
+            given_labels=np.array(population.rules["action"]),
+            counts=matched_counts(conditions, self.table),
             fitness=np.array(population.rules["fitness"]),
             predictions=np.array(population.rules["prediction"]),
-            supervised=self._plan.supervised,
-            priors=self._examples.priors(),
+            supervised=self.settings.supervised,
+            priors=self._examples.priors,
         )
-        if decision.min_recall is None or not self._pilots:
-            return model
-        shares = np.vstack([each.shares(rows.inputs) for each, rows in self._pilots])
-        true = np.concatenate([rows.labels for _, rows in self._pilots])
-        tested = replace(table, target=replace(table.classes, codes=true))
-        decision = with_threshold(decision, tested, shares)
-        return replace(model, decision=carried_over(decision, shares, model, table))

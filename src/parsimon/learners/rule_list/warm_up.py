@@ -1,56 +1,53 @@
 """Compile the kernels that learn rule lists."""
 
-from typing import TYPE_CHECKING
+from typing import Any
 
 from parsimon.jit.warm_ups import warm_up
 
-if TYPE_CHECKING:
-    from parsimon.learners.rule_list.evolution import Evolution
 
-
-def _on_two_rows(update: str) -> "Evolution":
+def _two_rows() -> Any:
     import numpy as np
 
-    from parsimon.learners.rule_list.evolution import Evolution, Examples
-    from parsimon.learners.rule_list.plan import Plan
+    from parsimon.learners.row_index import new_row_index
+    from parsimon.learners.rule_list.refitting import new_examples
     from parsimon.xcs.conditions import new_features
+
+    index = new_row_index(new_features([2], True, False), np.array([[0], [1]], np.int32))
+    return new_examples(index, np.arange(2), np.ones(2), 2)
+
+
+def _trials(update: str) -> None:
+    import numpy as np
+
+    from parsimon.deadline import NEVER
+    from parsimon.learners.rule_list.evolution import Evolution
+    from parsimon.learners.rule_list.settings import ListSettings
     from parsimon.xcs.learner import no_rules
 
-    features, labels = new_features([2], [True], [False]), np.arange(2, dtype=np.int32)
-    examples = Examples(features, np.array([[0], [1]], np.int32), labels, np.ones(2))
-    plan = Plan(update=update)
-    return Evolution(examples, plan, 0.0, no_rules(features), np.random.default_rng(0))
+    rows, settings = _two_rows(), ListSettings(update=update)
+    evolution = Evolution(
+        rows, settings, 0.0, no_rules(rows.rows.features), np.random.default_rng(0)
+    )
+    list(evolution.run(1, NEVER))
+    evolution.accuracy(rows.rows.levels.T.copy(), rows.labels[:, 0], rows.weights[:, 0])
 
 
 @warm_up("rules", "report")
 def supervised_trials() -> None:
-    from parsimon.deadline import NEVER
-
-    list(_on_two_rows("supervised").run(1, NEVER))
+    _trials("supervised")
 
 
 @warm_up("rules", "report")
-def votes_and_compaction() -> None:
-    import numpy as np
-
+def search() -> None:
     from parsimon.deadline import NEVER
-    from parsimon.learners.rule_list.compaction import Compactor
-    from parsimon.xcs.conditions import drop_test, wildcards
-    from parsimon.xcs.learner import Snapshot
-    from parsimon.xcs.population import new_rules
+    from parsimon.learners.rule_list.objective import Penalties
+    from parsimon.learners.rule_list.search import ListSearch
+    from parsimon.xcs.conditions import wildcards
 
-    evolution = _on_two_rows("supervised")
-    examples = evolution.examples
-    evolution.accuracy(examples)
-    population = Snapshot(new_rules(1), np.array(wildcards(examples.features, 1)), 0)
-    Compactor(examples.guide(0.0), population, 0.0, 2, None).best(NEVER)
-    drop_test(population.bits[0], examples.features[0])
+    rows = _two_rows()
+    ListSearch(rows, Penalties(0.0, 0.0, 1, 1.0), 2, wildcards(rows.rows.features, 0)).grow(NEVER)
 
 
 @warm_up()
 def plain_trials() -> None:
-    from parsimon.deadline import NEVER
-
-    evolution = _on_two_rows("reward")
-    list(evolution.run(1, NEVER))
-    evolution.accuracy(evolution.examples)
+    _trials("reward")

@@ -23,7 +23,7 @@ _LIMITS = {
 
 
 @dataclass(frozen=True)
-class Plan:
+class ListSettings:
     """`XCSClassifier` describes these."""
 
     compact: bool = True
@@ -76,7 +76,7 @@ class Plan:
     def supervised(self) -> bool:
         return self.update == "supervised"
 
-    def settings(self, features: int, classes: int) -> Settings:
+    def for_xcs(self, features: int, classes: int) -> Settings:
         """A child differs from its parents in about one test, and a random rule has about three."""
         derived = Settings(
             population_size=max(2000, 100 * classes),
