@@ -8,8 +8,10 @@ its spread the standard deviation between the seeds' means. Needs the package rd
 """
 
 import argparse
+import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack
+from functools import partial
 from typing import Any, NamedTuple
 from unittest.mock import patch
 
@@ -19,7 +21,7 @@ from sklearn.metrics import roc_auc_score
 
 from benchmarks import classification, models, regression
 from benchmarks.r_tables import NUMBERS, Named
-from parsimon import XCSClassifier, XCSRegressor
+from parsimon import ScorecardClassifier, XCSClassifier, XCSRegressor
 
 Rows = tuple[pd.DataFrame, np.ndarray]
 Switch = Mapping[str, Any]
@@ -63,6 +65,44 @@ def rule_list(train: Rows, test: Rows, seed: int) -> dict[str, float]:
     }
 
 
+def card_tables() -> Named:
+    for collection in ("practice", "classification", "tuning"):
+        yield from classification.tables(collection)
+
+
+def scorecard(train: Rows, test: Rows, seed: int, **form: Any) -> dict[str, float]:
+    began, (X, y) = time.process_time(), test
+    card = ScorecardClassifier(**form).fit(*train)
+    seconds = time.process_time() - began
+    shares, right = card.predict_proba(X), y[:, None] == card.classes_
+    return {
+        "AUC": roc_auc_score(right[:, 1], shares[:, 1]) if right.shape[1] == 2 else np.nan,
+        "log loss": -np.log((shares * right).sum(axis=1).clip(1e-3)).mean(),
+        "terms": len(card.terms_),
+        "seconds": seconds,
+    }
+
+
+def of_cards(switches: Mapping[str, Switch]) -> Mapping[str, Switch]:
+    return {
+        heuristic: {f"learners.scorecard.{name}": value for name, value in switch.items()}
+        for heuristic, switch in switches.items()
+    }
+
+
+CARD_SWITCHES = {
+    "the final shrink": {"search._FINAL_SHRINK": 0},
+    "the weaker final ridge": {"search._FINAL_RIDGE": 1},
+    "the weaker ridge of many classes": {"search._RIDGE_OF_MANY": 1},
+    "the early end": {"search._LEAST_GAIN_AN_ENTRY": 0},
+    "the longest step": {"candidates._LONGEST_STEP": np.inf},
+    "leaving out settled rows": {"candidates._SETTLED": 0},
+    "the penalty on cuts": {"inputs._CUT_PENALTY": 0},
+    "the penalty on sets of categories": {"inputs._SUBSET_PENALTY": 0},
+    "the prior of categories": {"inputs._PRIOR_ROWS": 0},
+    "the penalty of wide tables": {"search._SPARSE": 1e9},
+    "partial ranges": {"inputs._SPANS": [(0.01, 0.99)]},
+}
 STUDIES = {
     "lists": Study(
         class_tables,
@@ -77,6 +117,17 @@ STUDIES = {
             "splits": {"learners.rule_list.search._SPLITS": 0},
             "XCS's rules": {"learners.rule_list.search._RESCORED": 0},
         },
+    ),
+    "scorecard": Study(card_tables, scorecard, of_cards(CARD_SWITCHES)),
+    "short-scorecard": Study(
+        partial(classification.tables, "classification"),
+        partial(scorecard, max_terms=8),
+        of_cards({"turns among classes": {"search._ROUNDS_TO_FILL": 0.01}}),
+    ),
+    "bedside": Study(
+        partial(classification.tables, "practice"),
+        partial(scorecard, max_points=5, max_terms=5),
+        of_cards({"the stronger ridge": {"search._RIDGE_OF_PLAIN": 1.0}}),
     ),
     "regression": Study(
         number_tables,

@@ -54,6 +54,20 @@ UNSEEN_CLASSES = {
     "AER::NMES1988": "health",
     "openintro::smoking": "smoke amt_weekends amt_weekdays type",
 }
+UNSEEN_RISKS = {
+    "AER::CreditCard": "card share expenditure",
+    "carData::Arrests": "released",
+    "carData::Wells": "switch",
+    "Ecdat::Benefits": "ui",
+    "medicaldata::indo_rct": "outcome id bleed",
+    "modeldata::stackoverflow": "Remote",
+    "modeldata::wa_churn": "churn",
+    "openintro::smoking": "smoke amt_weekends amt_weekdays type",
+    "survival::mgus2": "death id ptime pstat futime",
+    "survival::nwtco": "rel seqno edrel in.subcohort",
+    "survival::rotterdam": "death pid rtime recur dtime",
+    "wooldridge::k401ksubs": "pira incsq agesq",
+}
 
 
 def r_tables(names: Mapping[str, str]) -> Named:

@@ -52,11 +52,12 @@ class Bins:
         return np.searchsorted(self.cuts, self.specials)
 
     def rounder(self) -> Self:
-        """With each cut moved to a shorter number, by at most half of the way to the next."""
+        """With each cut moved to a shorter number nearby. Close cuts may then fall together."""
         if len(self.cuts) < 2:
             return self
         widths = np.diff(self.cuts)
-        room = np.minimum(np.r_[widths[0], widths], np.r_[widths, widths[-1]]).tolist()
+        sides = np.sort([np.r_[widths[0], widths], np.r_[widths, widths[-1]]], axis=0)
+        room = np.clip(np.abs(self.cuts) / 10, *sides).tolist()
         fixed = {*self.special_codes, *(self.special_codes - 1)}
         cuts = (
             cut if at in fixed else roundest(cut - 1.01 * room[at], cut + 0.99 * room[at])

@@ -101,6 +101,12 @@ def make_report(
     positive: Any = None,
     error_cost: Mapping[Any, float] | None = None,
     min_recall: float | None = None,
+    style: str | None = None,
+    max_terms: int | None = None,
+    max_points: int | None = None,
+    scale: Any = None,
+    monotone: Mapping[str, str] | None = None,
+    special: Mapping[str, Any] | None = None,
     costs: Mapping[Any, float] | None = None,
     default_cost: float | None = None,
     require: Iterable[str] = (),
@@ -151,7 +157,11 @@ def make_report(
     )
     deciding = {"positive": positive, "error_cost": error_cost, "min_recall": min_recall}
     roles = {"group": group if groups is None else groups, "order_by": order_by, "weights": weights}
-    request = Request.checked(table, settings, roles=roles, seconds=time_limit, **deciding)
+    card = {"style": style, "max_terms": max_terms, "max_points": max_points, "scale": scale}
+    card |= {"monotone": monotone, "special": special}
+    request = Request.checked(
+        table, settings, roles=roles, seconds=time_limit, card=card, **deciding
+    )
     rows = None if test is None else _test_rows(request, test)
     study = study_table(request, test=rows, n_jobs=n_jobs)
     return Report(

@@ -19,7 +19,7 @@ class ScorecardClassifier(ClassModelMixin, ClassifierMixin, BaseEstimator):
     Args:
         max_terms: The most terms. By default 20, or 35 bins, or 8 items of a bedside score; and
             more for more than two classes.
-        max_tests: The most tests in one term. By default 3, or 1 in a bedside score.
+        max_tests: The most tests in one term. A bin or an item always has one.
         style: "terms", or "binned" for one table of bins a column.
         max_points: Makes a bedside score, whose yes-or-no items have at most so many points.
         scale: "600:50:20" means 600 points at odds of 50 to 1 against the positive class, and 20
@@ -50,7 +50,7 @@ class ScorecardClassifier(ClassModelMixin, ClassifierMixin, BaseEstimator):
         self,
         *,
         max_terms: int | None = None,
-        max_tests: int | None = None,
+        max_tests: int = 3,
         style: str = "terms",
         max_points: int | None = None,
         scale: Any = None,

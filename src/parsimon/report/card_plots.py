@@ -33,9 +33,16 @@ def card_figure(card: Scorecard) -> Figure:
         figure.suptitle(printable(f"The rate of {positive} in each bin. Dotted: in all rows."))
         for axes, table in zip(panels, tables, strict=False):
             _draw_bins(axes, table)
+        panels[0].set_xlim(0, min(1.3 * max(_common_rates(tables), default=1), 1))
         for axes in panels[len(tables) :]:
             axes.remove()
     return figure
+
+
+def _common_rates(tables: list[BinningTable]) -> list[float]:
+    """A bin of a few rows may run off the plot, so that it does not squeeze the others."""
+    tallies = [each for table in tables for each in table.tallies]
+    return [each.interval[1] for each in tallies if 100 * each.rows >= tables[0].everyone.rows]
 
 
 def _draw_bins(axes: Axes, table: BinningTable) -> None:

@@ -14,6 +14,9 @@ from parsimon.evaluation.measures import change_text
 from parsimon.evaluation.roles import split_words
 from parsimon.evaluation.scores import NumberScores, Scores
 from parsimon.feature_selection.choosing import Step
+from parsimon.models.model import Model
+from parsimon.models.scorecard import Scorecard
+from parsimon.report.card_plots import card_figure
 from parsimon.report.figures import figure_svg
 from parsimon.report.score_plots import curve_figure, score_figure
 from parsimon.report.study.fitting import TIE, Answer
@@ -59,6 +62,7 @@ def render_page(study: Study, evaluator: str | None = None) -> str:
         evaluator=evaluator or answer.found.evaluator,
         scoring=request.measure,
         score_plots=Markup(figure_svg(score_figure(scores, target, confusion=False))),
+        card_plot=_card_plot(answer.model),
         version=__version__,
         partial_mark=PARTIAL_MARK,
         **_curve(answer),
@@ -85,6 +89,12 @@ def _templates() -> Environment:
         sentence_case=lambda text: text[:1].upper() + text[1:],
     )
     return templates
+
+
+def _card_plot(model: Model) -> Markup | None:
+    if isinstance(model, Scorecard) and model.binning_tables():
+        return Markup(figure_svg(card_figure(model)))
+    return None
 
 
 def _curve(answer: Answer) -> dict[str, Any]:

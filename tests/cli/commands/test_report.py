@@ -199,3 +199,12 @@ def test_bad_options_are_named_and_write_nothing(run, frame, options, message):
     outcome, page = run(frame, *options)
     assert (outcome.status, page.exists()) == (2, False)
     assert message in outcome.err
+
+
+def test_a_binned_card_is_plotted_and_its_names_stay_text(run, frame):
+    options = "--style", "binned", "--require", "$x^{", "--monotone", f"{'long_' * 30}=up"
+    outcome, page = run(frame, *options, "--json")
+    assert outcome.json["model"]["kind"] == "scorecard"
+    assert "$x^{ (IV 0." in page.read_text()
+    assert SCRIPT not in page.read_text()
+    assert IMAGE not in page.read_text()

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from parsimon.cli.card_options import CardOptions
 from parsimon.cli.cluster_options import ClusterOptions
 from parsimon.cli.decision_options import DecisionOptions
 from parsimon.cli.groups import JsonFlag, takes
@@ -81,6 +82,7 @@ def report(
     splitting: RoleOptions,
     scoring: _ScoringOptions,
     deciding: DecisionOptions,
+    form: CardOptions,
     terms: TermOptions,
     reading: ReadOptions,
     encoding: EncodeOptions,
@@ -101,7 +103,12 @@ def report(
     rows = _labelled(reading.read(table), task)
     settings = SelectionSettings(encoding.keywords(), **terms.keywords(), **scoring.keywords(rows))
     request = Request.checked(
-        rows, settings, roles=splitting.roles(), seconds=time_limit, **deciding.keywords()
+        rows,
+        settings,
+        roles=splitting.roles(),
+        seconds=time_limit,
+        card=form.keywords(),
+        **deciding.keywords(),
     )
     test_reading = replace(reading, skip_row=None).keywords()
     test = None if files.test is None else request.read_test_rows(files.test, **test_reading)

@@ -13,15 +13,13 @@ from parsimon.data.table import Table
 from parsimon.deadline import Deadline
 from parsimon.learners.interactions import scan_interactions
 from parsimon.learners.linear import Floats, LogLoss
-from parsimon.learners.scorecard.inputs import TRAITS, ColumnInputs, least_rows
+from parsimon.learners.scorecard.inputs import STRONG, TRAITS, ColumnInputs, least_rows
 from parsimon.learners.scorecard.settings import CardSettings
 from parsimon.learners.stepwise import Mask
 
 Shape = tuple[int, ...]
 """A term without its points: one input, or several tests that must all pass. `()` is the start."""
 
-_JOIN_PENALTY = 5.0
-_FREE_COLUMNS, _COLUMN_PENALTY = 60, 0.7
 _CELLS_KEPT = 20_000_000
 
 
@@ -38,7 +36,8 @@ class Catalogue:
         deadline: Deadline,
     ) -> None:
         """`stands_for` is by how much each class was cut. `deadline` is that of the scan."""
-        columns, table = len(table.features), table.select(mapper.names)
+        self.width, table = len(table.features), table.select(mapper.names)
+        """The columns that were tried, with those screened out."""
         codes = mapper.codes(table)
         self._codes = np.ascontiguousarray(codes.T)
         interactions, self.notices = scan_interactions(
@@ -70,10 +69,6 @@ class Catalogue:
         self.traits = np.concatenate([each.traits for each in self.columns], dtype=TRAITS)
         self.traits["column"] = np.repeat(np.arange(len(sizes)), sizes)
         self.traits["required"] = np.repeat(np.isin(mapper.names, settings.required), sizes)
-        column_penalty = _COLUMN_PENALTY * max(0.0, np.log(columns / _FREE_COLUMNS))
-        self.traits["penalty"] += column_penalty
-        self.luck = float(np.log(columns * loss.outputs)) - column_penalty
-        """About what the best of all columns and classes gains by chance, and does not pay for."""
         self.is_linear: Mask = self.traits["low"] < self.traits["high"]
         self.by_code = block_diag([each.by_code for each in self.columns], "csr")
         self.by_code.eliminate_zeros()
@@ -104,7 +99,7 @@ class Catalogue:
 
     def penalty(self, shape: Shape) -> float:
         """By how much it must lower the loss, whatever else the card holds."""
-        return sum(self.traits["penalty"][at] + _JOIN_PENALTY for at in shape) - _JOIN_PENALTY
+        return sum(self.traits["penalty"][at] + STRONG for at in shape) - STRONG
 
     def _values_of(self, at: int) -> NDArray[Any]:
         if self.is_linear[at]:

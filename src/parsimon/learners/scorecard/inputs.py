@@ -16,7 +16,7 @@ from parsimon.learners.scorecard.settings import CardSettings
 from parsimon.learners.stepwise import BARRED, Mask
 
 STRONG = 5.0
-"""The evidence, in nats, that an overlap, a zigzag or a "no" must have: p is about 0.002."""
+"""The evidence, in nats, that an overlap, a zigzag, a "no" or a further test needs: p ≈ 0.002."""
 
 TRAITS = np.dtype(
     [
@@ -86,8 +86,7 @@ class ColumnInputs:
             self.least = max(handful, _LEAST_BIN * self.sizes.sum())
         self.yes, self.fill = self._yes(), 0.0
         apart = np.arange(bins.size + 1) == np.array(self.apart)[:, None]
-        fewest = FEWEST_ROWS if self._style == "binned" else handful
-        offers = [self._tests(apart, fewest, apart=True, alone=True)]
+        offers = [self._tests(apart, handful, apart=True, alone=True)]
         if len(self.real) > 1:
             offers += self._of_numbers() if bins.ordered else self._of_categories()
         if splits:

@@ -1,6 +1,6 @@
 """What a set of terms must gain to be on one card: the constraints of its style, as penalties."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from functools import cache
 from itertools import combinations
 from typing import NamedTuple
@@ -73,7 +73,7 @@ class CardPenalty(NamedTuple):
 
 class Penalties:
     def __init__(self, catalogue: Catalogue, settings: CardSettings) -> None:
-        self.entry = _ENTRY_PENALTY
+        self.entry, self.term = _ENTRY_PENALTY, 0.0
         self._catalogue, self._settings = catalogue, settings
         self._conflict = cache(self._conflict_of)
         names = [each.column.name for each in catalogue.columns]
@@ -83,7 +83,9 @@ class Penalties:
         self._opening = np.array([_REQUIRED * np.isin(names, settings.required), bins])
         self._traits = np.append(catalogue.traits, np.zeros(1, TRAITS))
 
-    def on(self, shapes: Sequence[Shape]) -> CardPenalty:
+    def on(
+        self, shapes: Sequence[Shape], others: Container[Shape] = (), room: float = np.inf
+    ) -> CardPenalty:
         is_single = np.array([len(shape) == 1 for shape in shapes])
         traits = self._traits[[shape[0] if len(shape) == 1 else -1 for shape in shapes]]
         read = np.unique(traits["column"][is_single])
@@ -94,15 +96,15 @@ class Penalties:
                 conflicts[one, other] = self._conflict(*shapes[one], *shapes[other])
         return CardPenalty(
             self.entry,
-            np.array([0, *map(self._catalogue.penalty, shapes[1:])]),
+            np.array([0, *(self.term + self._catalogue.penalty(each) for each in shapes[1:])]),
             np.array([traits["if_negative"], traits["if_positive"]]),
             conflicts + conflicts.T,
             columns * 1.0,
             traits["rising"] * self._is_steady[traits["column"]],
             self._opening[:, read],
             (np.arange(len(shapes)) > 0) & ~(traits["apart"] & self._is_binned),
-            self._settings.max_terms,
-            np.zeros(len(shapes), np.bool_),
+            min(self._settings.max_terms, room),
+            np.array([shape in others for shape in shapes]),
         )
 
     def _conflict_of(self, one: int, other: int) -> float:

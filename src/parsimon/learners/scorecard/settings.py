@@ -40,7 +40,7 @@ class CardSettings:
         *,
         style: str = "terms",
         max_terms: int | None = None,
-        max_tests: int | None = None,
+        max_tests: int = 3,
         max_points: int | None = None,
         scale: Any = None,
         monotone: Mapping[str, str] | None = None,
@@ -65,13 +65,11 @@ class CardSettings:
             many = max(min(8 * classes, 80), min(classes, 300))
             max_terms = _USUAL_TERMS[style] if classes == 2 else many
         check_number(option("max_terms"), max_terms, 1 + (style == "binned"), whole=True)
-        if max_tests is None:
-            max_tests = 3 if style == "terms" else 1
         check_number(option("max_tests"), max_tests, 1, whole=True)
         return cls(
             style,
             int(max_terms),
-            1 if style == "binned" else int(max_tests),
+            int(max_tests) if style == "terms" else 1,
             int(max_points or _USUAL_POINTS),
             Scale() if scale is None else Scale.of_lender(scale),
             {each.name: _trend(word) for each, word in _by_column(monotone, table, "monotone")},

@@ -30,9 +30,8 @@ from parsimon.wording import as_names, listed, named, option
 _MOST_SCORES, _FEWEST_KEPT = 200_000, 20_000
 """The search sees so many distinct rows times classes, and may always see the second number."""
 _MOST_CELLS, _FEWEST_COLUMNS = 8_000_000, 400
-_ROUND = True
 _BINS = 32
-_SUPERVISED = True
+"""With 14, five items lose 0.2 of AUC; 64 add nothing."""
 
 
 def learn_scorecard(
@@ -140,6 +139,6 @@ def _binned(table: Table, loss: LogLoss, settings: CardSettings, deadline: Deadl
     bins = []
     for column in deadline.while_time_lasts([at for at in table.features if at.name in kept], 1):
         alone = replace(table, features=(column,))
-        [own] = BinMapper.fit(alone, _BINS, supervised=_SUPERVISED, specials=settings.special).bins
-        bins.append(own.rounder() if is_plain and _ROUND else own)
+        [own] = BinMapper.fit(alone, _BINS, supervised=not is_plain, specials=settings.special).bins
+        bins.append(own.rounder() if is_plain else own)
     return BinMapper(tuple(bins))

@@ -132,10 +132,12 @@ def fit_fold(request: Request, fold: Fold, deadline: Deadline, *, final: bool) -
 def better_kind(request: Request, rows: Table, deadline: Deadline) -> tuple[str, Rival | None]:
     """The one that does better in folds of `rows`; on a tie, the one with fewer conditions.
 
-    With no time or no rows to compare them, it is the scorecard.
+    It is the scorecard if one was asked for, and with no time or no rows to compare them.
     """
     if request.decision is None:
         return REGRESSION_RULES, None
+    if request.card:
+        return SCORECARD, None
     seed, merits, sizes = request.settings.seed, {}, {}
     rows = rows.take(sample_rows(targets_of(rows), _MOST_COMPARED, seed))
     folds = folds_of(rows, _INNER_FOLDS, seed)[: math.ceil(_INNER_FOLDS * _ROWS_TESTED / len(rows))]
@@ -174,6 +176,8 @@ def _learn(
             "error_cost": dict(decision.error_costs) or None,
             "min_recall": decision.min_recall if final else None,
         }
+    if kind == SCORECARD:
+        parameters |= request.card_keywords(features)
     rows = rows.select(features).take(sample_rows(targets_of(rows), request.most_rows, seed))
     more = {"intervals": final} if decision is None else {}
     model = _learner(kind)(rows, time_limit=deadline.as_limit(_LEAST_SECONDS), **parameters, **more)

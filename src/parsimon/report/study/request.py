@@ -24,6 +24,7 @@ from parsimon.evaluation.splitting import Fold
 from parsimon.evaluation.validation import TestedFold, Validation, checked_folds
 from parsimon.feature_selection.settings import SelectionSettings
 from parsimon.io.learnt.new_rows import read_like
+from parsimon.learners.scorecard.settings import CardSettings
 from parsimon.models.decisions import Decision
 from parsimon.testors.selection.terms import Terms
 from parsimon.wording import listed, option, quoted
@@ -54,6 +55,8 @@ class Request:
     folds: list[Fold]
     seconds: float
     """What these checks have left of the time limit."""
+    card: Mapping[str, Any]
+    """The keywords that give a scorecard its form. With any, the model is one."""
 
     @classmethod
     def checked(
@@ -63,18 +66,21 @@ class Request:
         *,
         roles: Mapping[str, Any] | None = None,
         seconds: float = USUAL_SECONDS,
+        card: Mapping[str, Any] | None = None,
         **deciding: Any,
     ) -> Self:
         """`roles` holds keywords of `with_roles`, and `deciding` those of `Decision.checked`."""
         check_number(option("time_limit"), seconds, 0, above=True)
         deadline, table = Deadline(seconds), settings.with_roles(table, **(roles or {}))
-        decision, settings = _decision(table, deciding), replace(settings, effort=_effort(seconds))
+        card = {name: value for name, value in (card or {}).items() if value is not None}
+        decision = _decision(table, deciding, card)
+        settings = replace(settings, effort=_effort(seconds))
         encoded, folds = settings.encode(table), checked_folds(table, _FOLDS, settings.seed)
         table = replace(table, notices=(*table.notices, *settings.columns(table).notices))
         if settings.scoring is None and _is_lopsided(table, decision):
             settings = replace(settings, scoring="balanced_accuracy")
         seconds = max(deadline.left, seconds / 2)
-        request = cls(table, settings.settled(table), encoded, decision, folds, seconds)
+        request = cls(table, settings.settled(table), encoded, decision, folds, seconds, card)
         if not request.allowed:
             raise InputError(f"{option('forbid')} leaves no feature to choose from. Allow more.")
         return request
@@ -117,6 +123,13 @@ class Request:
             return AUC
         return asked or ACCURACY
 
+    def card_keywords(self, features: Sequence[str]) -> dict[str, Any]:
+        """Those of a scorecard that reads no other `features`."""
+        keywords, required = dict(self.card), self.terms.names_of(self.terms.required)
+        for key in keywords.keys() & {"monotone", "special"}:
+            keywords[key] = {name: each for name, each in keywords[key].items() if name in features}
+        return keywords | {"require": tuple(name for name in required if name in features)}
+
     def pooled(self, folds: Sequence[TestedFold]) -> Validation:
         return Validation.pooled(self.table, folds, self.named_decision)
 
@@ -154,9 +167,9 @@ def _effort(seconds: float) -> float:
     return min(max(min(times, times**0.5), 0.1), 10)
 
 
-def _decision(table: Table, deciding: dict[str, Any]) -> Decision | None:
+def _decision(table: Table, deciding: dict[str, Any], card: dict[str, Any]) -> Decision | None:
     if isinstance(table.target, NumericColumn):
-        if given := [name for name, value in deciding.items() if value is not None]:
+        if given := [name for name, value in (deciding | card).items() if value is not None]:
             raise InputError(
                 f"{option(given[0])} needs classes, but {quoted(table.target.name)} is taken as a "
                 f"number. {option('task', 'classification')} takes classes."
@@ -169,6 +182,7 @@ def _decision(table: Table, deciding: dict[str, Any]) -> Decision | None:
             f"values in {len(table):,} rows, so few rows share a class. Name a column of classes "
             f"with {option('target')}."
         )
+    CardSettings.checked(table, **card)
     return Decision.checked(classes, _sizes(table), **deciding)
 
 
