@@ -141,6 +141,7 @@ def noise(random: np.random.Generator, rows: int) -> tuple[np.ndarray, np.ndarra
 def hidden(learners: list[str]) -> None:
     problems = {
         "37-bit multiplexer": (multiplexer, 6000, 5),
+        "the same from 2,500 rows": (multiplexer, 2500, 5),
         "a pair of 1,000 columns": (partial(parity, 1000, 2), 1600, 2),
         "a triple of 100 columns": (partial(parity, 100, 3), 1600, 2),
         "noise": (noise, 500, 20),
@@ -154,7 +155,7 @@ def hidden(learners: list[str]) -> None:
             run = {"seconds": time.process_time() - began, **size_of(model)}
             run["auc"] = 100 * roc_auc_score(y[rows:], model.predict_proba(X[rows:])[:, 1])
             run["accuracy"] = 100 * model.score(X[rows:], y[rows:])
-            runs.append(run | {"seeds with no test, %": 100 * (run.get("tests") == 0)})
+            runs.append(run | ({"no test, %": 100 * (not run["tests"])} if "tests" in run else {}))
         means = ", ".join(f"{key} {each:.1f}" for key, each in pd.DataFrame(runs).mean().items())
         print(f"{name}, {learner}: {means}", flush=True)
 

@@ -11,6 +11,8 @@ from parsimon.jit.bits import pack
 from parsimon.learners.rule_list.encoding import Encoding
 from parsimon.models.conditions import Interval, Membership
 from parsimon.models.rules import Rule
+from parsimon.xcs.learner import Snapshot
+from parsimon.xcs.population import new_rules
 
 LETTERS = tuple("abcdefgh")
 
@@ -48,5 +50,6 @@ def test_a_condition_keeps_its_meaning_on_finer_bins():
     old = BinMapper((Bins(x, False, (2.0,)), Bins(replace(c, categories=("b", "a")), False)))
     new = Encoding(BinMapper((Bins(x, False, (1.0, 2.0, 5.0)), Bins(c, False))))
     conditions = ~pack(~np.array([[0, 1, 0, 0, 1, 0], [1, 0, 0, 1, 1, 1]], bool))
-    texts = [list(map(str, new.decoded(each))) for each in new.translated(conditions, old)]
+    carried = new.carried_over(Snapshot(new_rules(2), conditions, 0), old)
+    texts = [list(map(str, new.decoded(each))) for each in carried.bits]
     assert texts == [["x > 2", "c = a"], ["x <= 2"]]

@@ -21,7 +21,7 @@ from parsimon.wording import option, quoted
 
 _LEAST_ADDED, _ADDED_FOR_NOISE = 0.2, 4.0  # rows, for each test of a rule and once more
 _NATS_A_TEST = 2.0  # that it may explain by chance
-_SHARE_DISTILLED = 0.75
+_SHARE_DISTILLED = 0.75  # worth 0.3 points of AUC
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

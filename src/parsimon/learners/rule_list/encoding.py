@@ -16,6 +16,7 @@ from parsimon.learners.rule_list.refitting import Examples, new_examples
 from parsimon.models.conditions import Condition, Mask, condition_on
 from parsimon.wording import quoted
 from parsimon.xcs.conditions import Levels, new_features
+from parsimon.xcs.learner import Snapshot, no_rules
 
 _MOST_INDEX_BITS = 2**34
 
@@ -66,11 +67,14 @@ class Encoding:
                 own[len(codes) :] = True
         return ~pack(np.array(rejected, np.bool_).reshape(-1, self._starts[-1]))
 
-    def translated(self, bits: Words, older: BinMapper) -> Words:
-        """The nearest conditions to some on `older` bins. New categories go as missing did."""
+    def carried_over(self, population: Snapshot, older: BinMapper) -> Snapshot:
+        """The nearest rules to some on `older` bins. New categories go as missing did."""
+        if not len(population.rules):
+            return no_rules(self.features)
         triples = zip(self.mapper.bins, older.bins, older.starts, strict=False)
         sources = [start + old.codes(_one_cell_a_bin(new)) for new, old, start in triples]
-        return ~pack(~unpack(bits, older.starts[-1])[:, np.concatenate(sources)])
+        accepted = unpack(population.bits, older.starts[-1])[:, np.concatenate(sources)]
+        return population._replace(bits=~pack(~accepted))
 
 
 def _one_cell_a_bin(bins: Bins) -> Column:

@@ -18,6 +18,7 @@ from parsimon.learners.rows import distinct_rows
 from parsimon.learners.rule_list.encoding import Encoding
 from parsimon.learners.rule_list.evolution import Evolution
 from parsimon.learners.rule_list.listing import ListMaker
+from parsimon.learners.rule_list.refitting import Floats
 from parsimon.learners.rule_list.settings import ListSettings
 from parsimon.learners.rule_list.state import LearnerState
 from parsimon.models.interruption import Interrupted
@@ -25,7 +26,6 @@ from parsimon.models.model import shape_of
 from parsimon.models.population import VotingRules, matched_counts
 from parsimon.models.rule_list import RuleList, list_figures
 from parsimon.models.rules import RuleModel
-from parsimon.xcs.learner import no_rules
 
 _ROUNDS = 20
 _IDLE_ROUNDS = 3  # in which the list gains nothing by the population
@@ -82,6 +82,14 @@ def _learnt(
     )
 
 
+def _as_evidence(rows: Table, class_weights: Floats, effect: float) -> Table:
+    """With the classes weighted, and weights that add up to as many equal, unrelated rows."""
+    stresses = class_weights[rows.classes.codes]
+    weights = rows.row_weights * stresses
+    weights *= weights.sum() / (weights @ stresses) / effect
+    return replace(rows, weights=weights).take(np.flatnonzero(weights))
+
+
 class Training:
     """One call of `fit` or `partial_fit`."""
 
@@ -101,25 +109,18 @@ class Training:
         self._rows = without_rare_categories(replace(self.table, weights=row_counts(self.table)))
         rows = distinct_rows(self._rows)
         self._encoding = Encoding(BinMapper.fit(rows, settings.bins_for(len(rows))))
-        stresses, effect = self._class_weights[rows.classes.codes], design_effect(rows)
+        effect = design_effect(rows)
         self._design_effect = max(effect * self._rows.row_weights.sum() / rows.row_weights.sum(), 1)
-        weights = rows.row_weights * stresses
-        weights *= weights.sum() / (weights @ stresses) / effect
-        rows = replace(rows, weights=weights).take(np.flatnonzero(weights))
+        rows = _as_evidence(rows, self._class_weights, effect)
         self._held_out = rows.take(slice(0))
         if settings.early_stopping:
-            rows, self._held_out = map(
-                rows.take, split_off(rows, settings.validation_fraction, self._random)
-            )
+            fold = split_off(rows, settings.validation_fraction, self._random)
+            rows, self._held_out = map(rows.take, fold)
         self._checked = rows.take(slice(_ROWS_CHECKED))
         self._examples = examples = self._encoding.examples(rows)
-        start = no_rules(self._encoding.features)
-        if len(earlier.population.rules):
-            bits = self._encoding.translated(earlier.population.bits, earlier.mapper)
-            start = earlier.population._replace(bits=bits)
-        self._maker = ListMaker(
-            examples, self._encoding, settings, deadline.share(_SHARE_FOR_TRIALS)
-        )
+        start = self._encoding.carried_over(earlier.population, earlier.mapper)
+        begun = deadline.share(_SHARE_FOR_TRIALS)
+        self._maker = ListMaker(examples, self._encoding, settings, begun)
         self._evolution = Evolution(examples, settings, self._maker.error, start, self._random)
         self._rounds: list[dict[str, Any]] = []
 
@@ -154,9 +155,8 @@ class Training:
                 evolution.size() | {"accuracy": accuracy, "validation_accuracy": validated}
             )
             if settings.compact:
-                idle = (
-                    0 if self._maker.gains_by(evolution.population().bits, deadline) else idle + 1
-                )
+                gained = self._maker.gains_by(evolution.population().bits, deadline)
+                idle = 0 if gained else idle + 1
             if deadline.passed:
                 return False
             if self._has_stalled() or (idle == _IDLE_ROUNDS and settings.trials is None):
@@ -170,20 +170,15 @@ class Training:
         return len(scores) - 1 - int(np.argmax(scores)) >= self.settings.n_iter_no_change
 
     def _model(self, complete: bool) -> RuleModel:
-        earlier, population, mapper = (
-            self.earlier,
-            self._evolution.population(),
-            self._encoding.mapper,
-        )
+        earlier, population = self.earlier, self._evolution.population()
+        rounds, mapper = earlier.history + self._rounds, self._encoding.mapper
         memory = earlier.memory.after(self._batch, self.settings.memory_size, earlier.seed)
         shared = shape_of(self._rows, self._rows.names) | {
             "names": self._names,
             "decision": self._decision,
             "complete": complete,
             "notices": (*self._rows.notices, *self._maker.notices),
-            "learning": LearnerState(
-                mapper, population, memory, earlier.seed, earlier.history + self._rounds
-            ),
+            "learning": LearnerState(mapper, population, memory, earlier.seed, rounds),
         }
         if self.settings.compact:
             conditions = tuple(map(self._encoding.decoded, self._maker.conditions))
