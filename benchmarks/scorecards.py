@@ -113,7 +113,7 @@ def main() -> None:
     parser.add_argument("--peers", metavar="PYTHON")
     options = parser.parse_args()
     threadpool_limits(1)
-    warnings.filterwarnings("ignore", "Column")
+    warnings.filterwarnings("ignore", "Column|The model takes")
     ScorecardClassifier().fit(*load("sklearn:wine"))  # compile and import first
     if options.part == "hard":
         hard()

@@ -33,14 +33,6 @@ def test_sweeping_gives_what_solving_again_does(seed, toggles):
     assert state.loss == pytest.approx(loss, abs=1e-7)
 
 
-@given(SEEDS)
-def test_fixing_a_coefficient_gives_the_least_of_the_rest(seed):
-    hessian, pull, _ = problem(seed)
-    state = Quadratic.of(hessian, pull, np.ones(6, bool)).fixed(1, 2.0).fixed(4, -1.0)
-    expected, _ = solved(hessian, pull - 2 * hessian[1] + hessian[4], state.held)
-    assert state.coefficients == pytest.approx(expected, abs=1e-7)
-
-
 @given(SEEDS, st.integers(1, 6))
 def test_no_add_drop_or_swap_betters_the_subset_found(seed, limit):
     hessian, pull, held = problem(seed)

@@ -92,12 +92,6 @@ class Quadratic(NamedTuple):
         swept[at, at], values[at], held[at] = -1 / pivot, sign * value / pivot, not held[at]
         return Quadratic(swept, values, held, self.loss - value**2 / (2 * pivot))
 
-    def fixed(self, at: int, value: float) -> "Quadratic":
-        """With an input that is held fixed at `value`, and let go. The others make up for it."""
-        values = self.values.copy()
-        values[at] -= value
-        return self._replace(values=values).toggled(at)
-
 
 class Penalty(Protocol):
     def total(self, held: Mask, coefficients: Floats) -> float: ...

@@ -10,12 +10,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from parsimon.learners.linear import Floats, hessian
+from parsimon.learners.linear import Floats
 from parsimon.learners.scorecard.catalogue import Catalogue, Shape
 from parsimon.learners.scorecard.inputs import ColumnInputs
 from parsimon.learners.scorecard.search import Draft
 from parsimon.learners.scorecard.settings import CardSettings
-from parsimon.learners.stepwise import BARRED, Quadratic, stepwise
+from parsimon.learners.stepwise import BARRED, stepwise
 from parsimon.models.points import Scale
 from parsimon.models.terms import Steps
 
@@ -48,30 +48,16 @@ def rounded(draft: Draft, catalogue: Catalogue, settings: CardSettings) -> Round
             span = catalogue.traits[["low", "high"]][shape[0]].tolist()
             steps[shape], size = _steps(column, span, wanted, least[at])
             units[at] *= size
-    points = np.zeros(fit.coefficients.shape, np.int64)
-    for output, held in enumerate(fit.free):
-        own = fit.coefficients[output, held]
-        curvature = hessian(fit.inputs[held], fit.at.curvature[output])
-        curvature += np.diag(fit.ridge[output, held])
-        if settings.style != "bedside":
-            points[output, held] = _one_by_one(own, curvature, units[held], least[held])
-        elif len(own) > 1:
-            without_start = np.linalg.inv(np.linalg.inv(curvature)[1:, 1:])
-            problem = _SmallPoints(own[1:], without_start, least[1:], settings.max_points)
-            points[0, 1:], to_double = problem.solved()
-            scale = replace(scale, to_double=float(f"{to_double:.3g}"))
+    sizes = np.maximum(np.abs(fit.coefficients * units).round(), least * fit.free)
+    points = np.copysign(sizes, fit.coefficients).astype(np.int64)
+    if settings.style == "bedside" and len(shapes) > 1:
+        without_start = np.linalg.inv(fit.covariances[0, 1:, 1:])
+        problem = _SmallPoints(
+            fit.coefficients[0, 1:], without_start, least[1:], settings.max_points
+        )
+        points[0, 1:], to_double = problem.solved()
+        scale = replace(scale, to_double=float(f"{to_double:.3g}"))
     return Rounded(dict(zip(shapes[1:], points.T[1:], strict=True)), steps, scale)
-
-
-def _one_by_one(coefficients: Floats, curvature: Floats, units: Floats, least: Floats) -> Floats:
-    """The coarsest is rounded first, and those after it make up for the error."""
-    quadratic = Quadratic.of(curvature, curvature @ coefficients, np.ones(len(units), np.bool_))
-    points, signs = np.zeros(len(units)), np.where(coefficients < 0, -1, 1)
-    for at in 1 + np.argsort(units[1:], kind="stable"):
-        size = max(round(signs[at] * quadratic.values[at] * units[at]), least[at])
-        points[at] = signs[at] * size
-        quadratic = quadratic.fixed(at, points[at] / units[at])
-    return points
 
 
 @dataclass(frozen=True)
