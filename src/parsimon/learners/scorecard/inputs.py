@@ -35,6 +35,7 @@ TRAITS = np.dtype(
 )
 
 _TEST_PENALTY, _CUT_PENALTY, _SUBSET_PENALTY = 1.0, 0.5, 0.6
+"""The last two are shares of the log of the choices. That on cuts spares 1.8 terms a card."""
 _WHOLE_PENALTY, _PART_PENALTY = 0.3, 0.8
 _SPANS = [(0.01, 0.99), (0.01, 0.5), (0.5, 0.99), (0.25, 0.75), (0.01, 0.75), (0.25, 0.99)]
 """The quantiles that a linear input may run between. The whole range comes first."""
