@@ -5,6 +5,8 @@ from numpy.typing import NDArray
 
 from parsimon.data.table import Table
 
+_MANY_A_CLASS = 50
+
 
 def row_counts(table: Table, *, effective: bool = False) -> NDArray[np.float64]:
     """Whole weights are copies of their row. Others are relative, so their scale changes nothing.
@@ -22,14 +24,21 @@ def row_counts(table: Table, *, effective: bool = False) -> NDArray[np.float64]:
 
 
 def design_effect(table: Table) -> float:
-    """How many rows say as much of the classes as one would, if no two were of one subject."""
+    """How many of its rows say as much of the classes as one unrelated row. The rows must differ.
+
+    Those of one subject say less. So do many rows of which none weighs 1: counts would include
+    some single rows, so these are a survey's weights, or copies of the whole table.
+    """
+    weights, effect = table.row_weights, 1.0
+    if len(table) >= _MANY_A_CLASS * len(table.classes.categories) and weights.min() >= 2:
+        effect = float(weights @ weights / weights.sum())
     if table.groups is None:
-        return 1.0
-    weights, groups = table.row_weights, np.unique(table.groups, return_inverse=True)[1]
+        return effect
+    groups = np.unique(table.groups, return_inverse=True)[1]
     together = apart = 0.0
     for code in np.unique(table.classes.codes):
         members = table.classes.codes == code
         residuals = weights * (members - np.average(members, weights=weights))
         together += np.square(np.bincount(groups, residuals)).sum()
         apart += residuals @ residuals
-    return max(float(together / (apart + 1e-12)), 1.0)
+    return effect * max(float(together / (apart + 1e-12)), 1.0)

@@ -86,6 +86,13 @@ def test_noise_gets_a_lone_default_though_each_subject_comes_five_times():
     assert len(fitted(values, random.permutation(labels)).rules_) == 1
 
 
+def test_a_surveys_whole_weights_make_no_evidence_of_noise():
+    random = np.random.default_rng(0)
+    values, labels = random.normal(size=(400, 5)), random.integers(0, 2, 400)
+    [rule] = fitted(values, labels, random.integers(500, 5000, 400)).rules_
+    assert rule.interval[1] - rule.interval[0] > 0.09
+
+
 def test_a_triple_that_matters_only_together_is_found_or_said_to_be_out_of_reach(monkeypatch):
     random = np.random.default_rng(0)
     values = random.binomial(2, 0.5, (2600, 60))

@@ -103,7 +103,7 @@ class ListMaker:
             examples = distilled(real, strict.best.rules, random, deadline.share(0.5))
             search = self._going_on(examples, _DISTILLED_NAT, deadline)  # revising gains nothing
             # A rule may decide made-up rows alone.
-            used = strict.scored(search.best.rules).draft.totals.any(axis=1)
+            used = strict.scored(search.best.rules).draft.totals.sum(axis=1) > 0
             search.best = search.scored(search.best.rules[used[:-1]][: used.sum() - 1])
             self._search, self.totals = search, search.best.draft.totals
 

@@ -133,7 +133,7 @@ def _population(stored: JsonDict, mapper: BinMapper, classes: int) -> Snapshot:
 def _memory(stored: JsonDict, model: ClassModel) -> Memory:
     """Versions 1 and 2 have no weights, and the model's own categories."""
     shape = (len(stored["labels"]),)
-    stored = {"weights": np.ones(shape), "categories": {}} | stored
+    stored = {"weights": np.ones(shape), "categories": {}, **stored}
     columns: list[Column] = []
     for column, cells in zip(model.columns, stored["cells"], strict=True):
         if isinstance(column, NominalColumn):

@@ -173,7 +173,8 @@ class Training:
         earlier, population = self.earlier, self._evolution.population()
         rounds, mapper = earlier.history + self._rounds, self._encoding.mapper
         memory = earlier.memory.after(self._batch, self.settings.memory_size, earlier.seed)
-        shared = shape_of(self._rows, self._rows.names) | {
+        shared: dict[str, Any] = {
+            **shape_of(self._rows, self._rows.names),
             "names": self._names,
             "decision": self._decision,
             "complete": complete,
