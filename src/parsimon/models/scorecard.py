@@ -104,7 +104,7 @@ class Scorecard(ClassModel):
     @cached_property
     def evens(self) -> NDArray[np.float64]:
         """Shape (classes,); totals at which all classes are equally likely."""
-        return np.isin(np.arange(len(self.base)), self.scored) * self.scale.even
+        return np.where(np.isin(np.arange(len(self.base)), self.scored), self.scale.even, 0.0)
 
     @cached_property
     def handicaps(self) -> NDArray[np.float64]:
@@ -303,11 +303,12 @@ class Scorecard(ClassModel):
             "style": stored["style"],
             "special": special,
             "spreads": tuple(stored_array(stored, "spreads", (len(terms),), 0).tolist()),
-            "everyone": stored["everyone"] and _tally(*stored["everyone"], least=1),
-            "by_total": {int(total): _tally(*counts) for total, *counts in stored["by total"]},
+            "everyone": stored["everyone"] and _tally(stored["everyone"], least=1),
+            "by_total": {int(total): _tally(counts) for total, *counts in stored["by total"]},
         }
 
 
-def _tally(rows: int, positives: int, least: int = 0) -> Tally:
+def _tally(counts: Sequence[int], least: int = 0) -> Tally:
+    rows, positives = counts
     require(0 <= positives <= rows and rows >= least, "rows")
     return Tally(int(rows), int(positives))

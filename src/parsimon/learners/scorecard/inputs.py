@@ -147,14 +147,14 @@ class ColumnInputs:
     def _of_numbers(self) -> list[Offers]:
         is_real = self.column.known & ~np.isin(self.column.values, self.bins.specials)
         distinct, ranks = np.unique(self.column.values[is_real], return_inverse=True)
-        sizes = np.bincount(ranks, self.weights[is_real])
+        sizes = np.bincount(ranks, self.weights[is_real]).astype(float)
         middle = np.searchsorted(np.cumsum(sizes), np.array([0.45, 0.55]) * sizes.sum())
         self.fill = roundest(*distinct[middle].tolist())
         cuts = np.array(self.bins.cuts)[self.real[:-1]]
         penalties, trend, price = np.zeros(len(cuts)), self._trend or 0, BARRED
         if self._style == "binned" and self._trend != 0:
             trend, is_step = _trend_of(self._counts[:, self.real], self._trend)
-            penalties, price = STRONG * ~is_step, BARRED if self._trend else STRONG
+            penalties[~is_step], price = STRONG, BARRED if self._trend else STRONG
         rising, is_outer = np.repeat([1, -1], len(cuts)), cuts >= self.fill
         tests = self._tests(
             self._sides(self.real, np.arange(1, len(self.real))),

@@ -43,7 +43,9 @@ class CardPenalty(NamedTuple):
         """Of one class, or of several with a row for each."""
         used = (held | self.others).reshape(-1, len(self.each)).any(axis=0)
         up, down = self._directions(held, coefficients)
-        entries = (held * (self.entry + np.where(coefficients > 0, *self.signs[::-1]))).sum()
+        entries = (
+            held * (self.entry + np.where(coefficients > 0, self.signs[1], self.signs[0]))
+        ).sum()
         opening, added = self.opening @ (used @ self.columns > 0)
         excess = max((used & self.counted).sum() + added - self.limit, 0)
         shared = used @ (self.each + self.conflicts @ used / 2) + opening + BARRED * excess
@@ -60,7 +62,9 @@ class CardPenalty(NamedTuple):
         slopes = self.rising * coefficients
         turns = (slopes > 0) * ((down > up) @ self.columns.T)
         turns += (slopes < 0) * ((up > down) @ self.columns.T)
-        entries = self.entry + np.where(coefficients > 0, *self.signs[::-1]) + STRONG * turns
+        entries = (
+            self.entry + np.where(coefficients > 0, self.signs[1], self.signs[0]) + STRONG * turns
+        )
         penalties: Floats = entries + shared * ~self.others
         penalties[:, 0] = -BARRED
         return penalties

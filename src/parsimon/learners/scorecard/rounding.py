@@ -51,7 +51,7 @@ def rounded(draft: Draft, catalogue: Catalogue, settings: CardSettings) -> Round
     sizes = np.maximum(np.abs(fit.coefficients * units).round(), least * fit.free)
     points = np.copysign(sizes, fit.coefficients).astype(np.int64)
     if settings.style == "bedside" and len(shapes) > 1:
-        without_start = np.linalg.inv(fit.covariances[0, 1:, 1:])
+        without_start = np.linalg.inv(fit.covariances[0, 1:, 1:]).astype(float)
         problem = _SmallPoints(
             fit.coefficients[0, 1:], without_start, least[1:], settings.max_points
         )

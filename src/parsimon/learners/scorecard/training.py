@@ -58,8 +58,10 @@ def learn_scorecard(
     decision = Decision.checked(classes, sizes, positive, error_cost, min_recall)
     used, _, notices = choose_columns(table, ignore, (*as_names(keep), *settings.required))
     rows = without_rare_categories(replace(table.select(used), notices=(*table.notices, *notices)))
+    shape = shape_of(rows, used)
+    shape["names"] = table.names
     blank = Scorecard(
-        **shape_of(rows, used) | {"names": table.names},
+        **shape,
         notices=rows.notices,
         decision=decision,
         terms=(),
