@@ -82,11 +82,11 @@ def _learnt(
     )
 
 
-def _as_evidence(rows: Table, class_weights: Floats, effect: float) -> Table:
-    """With the classes weighted, and weights that add up to as many equal, unrelated rows."""
+def _with_classes_weighted(rows: Table, class_weights: Floats) -> Table:
+    """The new weights add up to the number of equal rows that would hold as much evidence."""
     stresses = class_weights[rows.classes.codes]
     weights = rows.row_weights * stresses
-    weights *= weights.sum() / (weights @ stresses) / effect
+    weights *= weights.sum() / (weights @ stresses)
     return replace(rows, weights=weights).take(np.flatnonzero(weights))
 
 
@@ -108,10 +108,11 @@ class Training:
         self._random = np.random.default_rng([earlier.seed, earlier.population.trials])
         self._rows = without_rare_categories(replace(self.table, weights=row_counts(self.table)))
         rows = distinct_rows(self._rows)
-        self._encoding = Encoding(BinMapper.fit(rows, settings.bins_for(len(rows))))
         effect = design_effect(rows)
-        self._design_effect = max(effect * self._rows.row_weights.sum() / rows.row_weights.sum(), 1)
-        rows = _as_evidence(rows, self._class_weights, effect)
+        rows = replace(rows, weights=rows.row_weights / effect)
+        self._encoding = Encoding(BinMapper.fit(rows, settings.bins_for(len(rows))))
+        self._design_effect = max(self._rows.row_weights.sum() / rows.row_weights.sum(), 1)
+        rows = _with_classes_weighted(rows, self._class_weights)
         self._held_out = rows.take(slice(0))
         if settings.early_stopping:
             fold = split_off(rows, settings.validation_fraction, self._random)
