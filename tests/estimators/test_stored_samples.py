@@ -1,39 +1,48 @@
-"""Files that were written in model format 2 open whole, and predict as they did then."""
+"""A stored model of each kind and version opens whole, and predicts and exports as it did.
 
+`predictions.json` holds what the release that wrote a file gave for `rows.csv`; for version 1, what
+0.2.0 gave.
+"""
+
+import json
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 
 from parsimon import load_model
 from tests.estimators.xcs_examples import mushrooms
+from tests.models.exported import assert_exports_agree
+
+pytestmark = pytest.mark.filterwarnings("ignore:The model never saw", "ignore:Column .* has")
 
 SAMPLES = Path(__file__).parent / "samples"
-ROWS = pd.DataFrame(
-    {
-        "odor": ["almond", "foul", "anise"],
-        "weight": [2.5, 3.0, 4.0],
-        "cap": ["flat", None, "bell"],
-        "height": [None, 7.0, 9.5],
-    }
-)
+ROWS = pd.read_csv(SAMPLES / "rows.csv")
+RECORDED = json.loads((SAMPLES / "predictions.json").read_text())
+
+
+@pytest.mark.parametrize("path", sorted(SAMPLES.glob("*-?.json")), ids=lambda path: path.stem)
+def test_predictions_stay_and_exports_agree(path, tmp_path):
+    model = load_model(path)
+    model.save(tmp_path / "again.json")
+    for each in (model, load_model(tmp_path / "again.json")):
+        for method, expected in RECORDED[path.name].items():
+            found = getattr(each, method)(ROWS)
+            if found.dtype.kind == "f":
+                np.testing.assert_allclose(found, expected, 1e-8)
+            else:
+                assert found.tolist() == expected
+    assert_exports_agree(model, ROWS)
 
 
 def test_a_rule_list_with_its_costs_and_its_rows():
     model = load_model(SAMPLES / "rule-list-2.json")
     assert model.rules_[0].text == "IF odor in {almond, anise} AND weight <= 3.1 THEN edible"
     assert model.error_cost == {"poisonous": 3}
-    assert model.predict_proba(ROWS)[:, 0] == pytest.approx([0.98776797, 2.664734e-4, 2.664734e-4])
     assert model.partial_fit(*mushrooms(100, seed=1)).score(*mushrooms(100, seed=2)) > 0.9
-
-
-def test_a_voting_population():
-    model = load_model(SAMPLES / "voting-rules-2.json")
-    assert model.predict(ROWS).tolist() == ["edible", "poisonous", "poisonous"]
-    assert model.predict_proba(ROWS)[:, 0] == pytest.approx([1, 1.5509577e-5, 8.1411387e-14])
 
 
 def test_regression_rules():
     model = load_model(SAMPLES / "regression-rules-2.json")
     assert model.rules_[0].text == "IF odor = foul THEN price = 20 - 3 × weight"
-    assert model.predict(ROWS) == pytest.approx([13, 11, 17.5])

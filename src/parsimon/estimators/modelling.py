@@ -24,6 +24,7 @@ from parsimon.models.files import save_model
 from parsimon.models.interruption import Interrupted
 from parsimon.models.json_data import JsonDict
 from parsimon.models.model import ClassModel, Model
+from parsimon.models.reasons import ranked_reasons
 from parsimon.models.sharing import shareable
 from parsimon.storage.atomic import PathLike
 from parsimon.wording import as_names
@@ -108,6 +109,13 @@ class ModelMixin(TableInputMixin):
         """For each row, the rules or terms behind its prediction."""
         return self._current().explanations(self._rows(X))
 
+    def reasons(self, X: Any, count: int = 4, *, positive: Any = None) -> list[list[str]]:
+        """For each row, up to `count` columns that cost it most, the costliest first.
+
+        They bring it nearest to the `positive` class, or hold a number down.
+        """
+        return ranked_reasons(self._current(), self._rows(X), count, positive)
+
     def to_frame(self) -> Any:
         """A data frame with a row for each rule or term."""
         return self._current().to_frame()
@@ -127,9 +135,14 @@ class ModelMixin(TableInputMixin):
         edited._hold(edited._with_parts(parts, rows))
         return edited
 
-    def export(self, to: str, *, table: str = "data") -> str:
-        """The model as one "sql" query on `table`, or as one "python" file."""
-        return export_model(self._current(), to, table)
+    def export(
+        self, to: str, *, table: str = "data", dialect: str | None = None, interval: Any = None
+    ) -> str:
+        """The model as one "sql" query on `table`, or as one "python" file.
+
+        With no `dialect`, the query suits SQLite and DuckDB. `interval` is the level of a number's.
+        """
+        return export_model(self._current(), to, table, dialect, interval)
 
     def save(self, path: PathLike, *, rows: bool = False) -> None:
         """Write the model as JSON, for `load_model`.

@@ -1,6 +1,6 @@
 """Give a table its `groups`, `order` and `weights`: those asked for, and those that it shows."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -11,9 +11,9 @@ from parsimon.data.columns import choose_columns, feature_names
 from parsimon.data.table import Column, NominalColumn, NumericColumn, Table
 from parsimon.errors import InputError
 from parsimon.evaluation.copies import Codes, find_copies
-from parsimon.evaluation.subjects import find_subjects
+from parsimon.evaluation.subjects import find_subjects, sureness_of
 from parsimon.io.frames import as_table
-from parsimon.wording import as_names, counted, named, option, quoted
+from parsimon.wording import as_names, check_names, counted, named, option, quoted
 
 _HEAVIEST = 1e12
 
@@ -48,6 +48,27 @@ def with_roles(
         table = _with_role(table, "groups", _subject_codes(column), column)
     table = table if group is False else _with_copies(table, ignore, keep)
     return table if table.weights is None else _without_weightless(table)
+
+
+def with_roles_among(
+    rows: Table, names: Sequence[str], read: Callable[[str], Column], group: Any, weights: Any
+) -> Table:
+    """As `with_roles`, for rows that are only scored. Their source has columns of these `names`."""
+
+    def named_by(given: Any, keyword: str) -> Any:
+        if not isinstance(given, str):
+            return given
+        return read(check_names(given, names, rows.source, option(keyword))[0])
+
+    if group is None:
+        likely = tuple(read(name) for name in names if sureness_of(name) and name not in rows.names)
+        if (group := find_subjects(replace(rows, features=likely, named=True))) is not None:
+            said = (
+                f"The column {quoted(group.name)} seems to name subjects, which widens intervals."
+            )
+            rows = _noted(rows, f"{said} {_how_to_stop()}")
+    group = False if group is None else named_by(group, "group")
+    return with_roles(rows, group, weights=named_by(weights, "weights"))
 
 
 def split_words(table: Table) -> str:

@@ -32,7 +32,7 @@ def find_subjects(table: Table, keep: Collection[str] = ()) -> Column | None:
     """The likeliest such column, by its name and by how its values repeat."""
     found = []
     for column in table.features if table.named else ():
-        if column.name not in keep and (sureness := _sureness(column.name)):
+        if column.name not in keep and (sureness := sureness_of(column.name)):
             codes = column.as_categories().codes
             sizes = np.unique(codes[column.known], return_counts=True)[1]
             if _could_be_labels(column) and _repeats_like_subjects(sizes, sureness):
@@ -41,7 +41,7 @@ def find_subjects(table: Table, keep: Collection[str] = ()) -> Column | None:
     return max(found, key=lambda each: each[:3])[3] if found else None
 
 
-def _sureness(name: str) -> int:
+def sureness_of(name: str) -> int:
     """5 for `patient_id`, 4 for `id`, 3 for `patient_no`, 2 for `patient`, 1 for `store_id`."""
     words: set[str] = set()
     for word in name_words(name):

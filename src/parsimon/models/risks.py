@@ -16,7 +16,7 @@ _FEW = 3.5
 """Wilson's bound is too tight for fewer hits or misses (Brown, Cai and DasGupta, 2001)."""
 
 
-class Tally(NamedTuple):
+class CaseCount(NamedTuple):
     rows: int
     positives: int
 
@@ -54,11 +54,11 @@ class BinningTable(NamedTuple):
 
     column: str
     bins: tuple[Term, ...]
-    everyone: Tally
+    everyone: CaseCount
 
     @property
-    def tallies(self) -> list[Tally]:
-        return [Tally(term.coverage, term.positives) for term in self.bins]
+    def tallies(self) -> list[CaseCount]:
+        return [CaseCount(term.coverage, term.positives) for term in self.bins]
 
     @property
     def evidence(self) -> list[float]:
@@ -104,7 +104,7 @@ class BinningTable(NamedTuple):
         ]
 
 
-def binning_tables(bins: Sequence[Term], everyone: Tally) -> list[BinningTable]:
+def binning_tables(bins: Sequence[Term], everyone: CaseCount) -> list[BinningTable]:
     """The bins of a column stand together."""
     runs = groupby(bins, lambda term: term.features[0])
     return [BinningTable(name, tuple(own), everyone) for name, own in runs]

@@ -24,7 +24,7 @@ from parsimon.models.points import (
     probabilities_of,
     refitted_to_double,
 )
-from parsimon.models.risks import BinningTable, Tally, binning_tables
+from parsimon.models.risks import BinningTable, CaseCount, binning_tables
 from parsimon.models.terms import (
     Counter,
     Term,
@@ -66,9 +66,9 @@ class Scorecard(ClassModel):
     """A test for each special code, which earns points only from a term that asks for it."""
     spreads: tuple[float, ...] = ()
     """For each term, how far its points lie from their mean on the training rows, on average."""
-    everyone: Tally | None = None
+    everyone: CaseCount | None = None
     """The training rows of a binned card."""
-    by_total: Mapping[int, Tally] = field(default_factory=dict)
+    by_total: Mapping[int, CaseCount] = field(default_factory=dict)
     """The training rows of a bedside score."""
 
     @cached_property
@@ -200,8 +200,8 @@ class Scorecard(ClassModel):
         weights, terms, spreads = rows.row_weights, [], []
         shares, hits = weights / weights.sum(), weights * (rows.classes.codes == self.positive)
 
-        def tally(mask: Mask) -> Tally:
-            return Tally(round(float(weights @ mask)), round(float(hits @ mask)))
+        def tally(mask: Mask) -> CaseCount:
+            return CaseCount(round(float(weights @ mask)), round(float(hits @ mask)))
 
         is_binned, by_total = self.style == "binned", {}
         counts = map(Counter(rows), self.terms)
@@ -308,7 +308,7 @@ class Scorecard(ClassModel):
         }
 
 
-def _tally(counts: Sequence[int], least: int = 0) -> Tally:
+def _tally(counts: Sequence[int], least: int = 0) -> CaseCount:
     rows, positives = counts
     require(0 <= positives <= rows and rows >= least, "rows")
-    return Tally(int(rows), int(positives))
+    return CaseCount(int(rows), int(positives))

@@ -9,9 +9,10 @@ from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
+from parsimon.evaluation.gains import GainsCurve
 from parsimon.evaluation.scores import NumberScores, Scores
 from parsimon.report.figures import COLORS, GREY, new_figure
-from parsimon.wording import printable, quoted
+from parsimon.wording import percent, printable, quoted
 
 if TYPE_CHECKING:
     from parsimon.feature_selection.choosing import Step
@@ -23,7 +24,13 @@ _CELLS = 28
 _SHADES = LinearSegmentedColormap.from_list("rows", ["#a9d1ea", COLORS[0], "#002a42"])
 
 
-def score_figure(scores: Scores | NumberScores, target: str, *, confusion: bool = True) -> Figure:
+def score_figure(
+    scores: Scores | NumberScores,
+    target: str,
+    *,
+    confusion: bool = True,
+    gains: GainsCurve | None = None,
+) -> Figure:
     """Side by side, each plot that these scores allow."""
     if isinstance(scores, NumberScores):
         with new_figure(1, 2, size=(2 * _PANEL, _PANEL)) as (figure, [left, right]):
@@ -35,9 +42,12 @@ def score_figure(scores: Scores | NumberScores, target: str, *, confusion: bool 
         (_draw_calibration, scores.calibration),
     )
     drawers = [draw for draw, data in wanted if data is not None]
-    with new_figure(1, len(drawers), size=(len(drawers) * _PANEL, _PANEL)) as (figure, panels):
-        for draw, axes in zip(drawers, panels, strict=True):
+    count = len(drawers) + bool(gains)
+    with new_figure(1, count, size=(count * _PANEL, _PANEL)) as (figure, panels):
+        for draw, axes in zip(drawers, panels, strict=False):
             draw(axes, scores)
+        if gains:
+            _draw_gains(panels[-1], gains)
     return figure
 
 
@@ -98,6 +108,20 @@ def _draw_calibration(axes: Axes, scores: Scores) -> None:
         title=f"Calibration: off by {100 * scores.calibration.error:.1f} points",
         xlabel=f"Probability given to {subject}",
         ylabel="Share that had it",
+    )
+
+
+def _draw_gains(axes: Axes, gains: GainsCurve) -> None:
+    own = gains.at(gains.top)
+    _draw_unit_square(axes)
+    axes.plot(gains.taken, gains.found)
+    label = f"top {percent(gains.top)}: lift {own['lift']:.2f}"
+    axes.plot(gains.top, own["found"], "o", color=COLORS[1], label=label)
+    axes.legend(loc="lower right")
+    axes.set(
+        title=f"Gains: Kolmogorov–Smirnov {gains.ks:.3f}",
+        xlabel="Rows taken, highest ranked first",
+        ylabel=f"Share of {quoted(gains.positive)} found",
     )
 
 

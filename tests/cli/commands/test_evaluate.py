@@ -1,12 +1,15 @@
 """`evaluate` and `export` on the models that `rules` and `scorecard` save."""
 
+import json
+
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.stats import ks_2samp
 from sklearn import metrics
 
-from parsimon import load_model
-from tests.models.exported import in_python, in_sqlite
+from parsimon import evaluate, load_model
+from tests.models.exported import in_database, in_python
 
 LEARNERS = pytest.mark.parametrize("learner", ["rules --trials 3000", "scorecard"])
 
@@ -44,7 +47,9 @@ def test_figures_are_those_of_scikit_learn(run, learner):
     assert found["calibration_error"] < 0.06
     parts = "rules" if "rules" in found else "terms"
     assert [each["text"] for each in found[parts]] == [each["text"] for each in learnt.json[parts]]
-    assert found.keys() - learnt.json["held_out"].keys() == {"target", parts, "notices"}
+    assert found.keys() - learnt.json["held_out"].keys() == {
+        *("target", parts, "notices", "top", "lift", "gains", "ks", "drift")
+    }
 
 
 @LEARNERS
@@ -57,6 +62,49 @@ def test_costs_and_a_least_recall_steer_the_model(run, learner):
     assert costly["cost"] < 0.8 * plain["cost"]
     assert plain["recall"]["bad"] < 0.7 < 0.85 < finding["recall"]["bad"]
     assert finding["specificity"]["bad"] > 0.5
+
+
+@LEARNERS
+def test_lift_ks_and_drift_are_the_same_in_python(run, learner):
+    run(f"{learner} old.csv --ignore fee --out m.json")
+    model, new = load_model("m.json"), loans(2000, 1)
+    risk, bad = model.predict_proba(new)[:, 0], (new["loan"] == "bad").to_numpy()
+    found = run("evaluate m.json new.csv --top 0.15 --json").json
+    # Rows that tie are taken at random, so each counts for the rate among its equals.
+    expected = pd.Series(bad).groupby(risk).transform("mean").to_numpy()[np.argsort(-risk)[:300]]
+    assert found["lift"] == pytest.approx(expected.mean() / bad.mean())
+    assert found["ks"] == pytest.approx(ks_2samp(risk[bad], risk[~bad]).statistic)
+    assert max(found["drift"].values()) < 0.05
+    result = evaluate(model, new.drop(columns="loan"), new["loan"], top=0.15)
+    assert json.loads(json.dumps(result)) == found
+    assert evaluate("m.json", new, top=0.15).lift == found["lift"]
+    mostly_bad = new[bad | (new.index % 20 == 0)]
+    with pytest.warns(UserWarning, match="has clearly moved"):
+        assert evaluate(model, mostly_bad).positive == "bad"
+    new.assign(debt=12 * new["debt"]).to_csv("moved.csv", index=False)
+    assert run("evaluate m.json moved.csv --json").json["drift"]["debt"] > 1
+    assert "Column 'debt' has clearly moved" in run("predict m.json moved.csv").err
+
+
+def test_a_weight_counts_as_copies_and_subjects_widen_the_intervals(run):
+    run("scorecard old.csv --ignore fee --out m.json")
+    new = loans(300, 1).assign(client_id=range(300), times=[1, 2, 6] * 100)
+    new.to_csv("once.csv", index=False)
+    new.loc[new.index.repeat(new["times"])].to_csv("often.csv", index=False)
+    ways = "", "--no-group", "--group client_id"
+    weighted, found, copied, grouped = (
+        run(f"evaluate m.json {rest} --json").json
+        for rest in ("once.csv --weights times", *(f"often.csv {way}" for way in ways))
+    )
+    assert found["intervals"] == grouped["intervals"]
+    with pytest.warns(UserWarning, match="'client_id' seems to name subjects"):
+        assert evaluate("m.json", pd.read_csv("often.csv")).auc == found["auc"]
+    for key in ("accuracy", "auc", "lift", "ks"):
+        assert weighted[key] == pytest.approx(copied[key])
+    assert np.ptp(grouped["intervals"]["auc"]) > 1.5 * np.ptp(copied["intervals"]["auc"])
+    page = evaluate("m.json", new, sample_weight="times")._repr_html_()
+    assert f"a lift of {weighted['lift']:.2f}" in page
+    assert "<img" in page
 
 
 def test_each_rule_is_scored_on_the_rows_that_it_decides(run):
@@ -87,7 +135,11 @@ def test_a_number_is_learnt_predicted_scored_and_exported(run):
     assert found["r2"] == pytest.approx(metrics.r2_score(new["fee"], said))
     assert found["mae"] == pytest.approx(metrics.mean_absolute_error(new["fee"], said))
     assert found["rmse"] == pytest.approx(metrics.root_mean_squared_error(new["fee"], said))
-    assert in_sqlite(run("export m.json --to sql").out, new) == pytest.approx(said)
+    exported = in_database("sqlite", run("export m.json --to sql").out, new)
+    assert exported["prediction"].tolist() == pytest.approx(said)
+    ends = run("predict m.json new.csv --interval 0.9 --json").json["intervals"]
+    np.testing.assert_allclose(exported[["low", "high"]], ends)
+    assert 0.87 < new["fee"].between(*np.transpose(ends)).mean() < 0.94
     new.assign(fee=["unknown", *new["fee"][1:]]).to_csv("odd.csv", index=False)
     assert run("predict m.json odd.csv --json").json["predictions"] == said
 
@@ -96,11 +148,13 @@ def test_export_writes_a_file_and_predict_passes_other_cells_through(run, tmp_pa
     run("scorecard old.csv --ignore fee --out m.json")
     (tmp_path / "few.csv").write_text("code,home,debt,price\n007,own,3,1.50\n008,rent,-2,2e3\n")
     run("export m.json --out model.py")
-    run("predict m.json few.csv --out out.csv")
+    run("predict m.json few.csv --reasons 2 --out out.csv")
     written = pd.read_csv("out.csv", dtype=str)
     assert written[["code", "price"]].to_numpy().tolist() == [["007", "1.50"], ["008", "2e3"]]
     exported = in_python((tmp_path / "model.py").read_text(), pd.read_csv("few.csv"))
-    assert exported == written["prediction"].tolist() == ["bad", "good"]
+    assert exported["prediction"].tolist() == written["prediction"].tolist() == ["bad", "good"]
+    assert exported["points"].tolist() == written["points"].astype(int).tolist()
+    assert written["reason_1"][0] == "debt"
 
 
 @pytest.mark.parametrize(
@@ -115,6 +169,11 @@ def test_export_writes_a_file_and_predict_passes_other_cells_through(run, tmp_pa
         ("rules old.csv --max-terms 2", "--task regression"),
         ("evaluate m.json new.csv --target result", "no column 'result'"),
         ("evaluate m.json new.csv --target home", "home"),
+        ("evaluate m.json new.csv --top 10", "--top must be a number, above 0, at most 1"),
+        ("evaluate m.json new.csv --weights home", "must hold numbers"),
+        ("predict m.json new.csv --reasons 0", "--reasons must be a whole number"),
+        ("predict m.json new.csv --interval 0.9", "--interval needs a model of a number"),
+        ("export m.json --to sql --dialect oracle", "--dialect must be one of sqlite, duckdb"),
         ("export m.json --out model.txt", "Give --to sql or --to python"),
         ("export m.json --to java", "--to must be one of sql, python"),
         ("export m.json --to python --table t", "goes with --to sql"),

@@ -101,7 +101,7 @@ def test_predict_writes_identifiers_beside_the_predictions(cli, model):
     written = pd.read_csv("out.csv", dtype=str)
     assert written.columns.tolist() == [
         *("id", "prediction", "probability", "rule"),
-        *("probability_edible", "probability_poisonous", "height", "cap"),
+        *("probability_edible", "probability_poisonous", "rule_number", "height", "cap"),
     ]
     assert written["id"].tolist() == ["007", "008", "'=9"]
     assert written["rule"][0] == RULE

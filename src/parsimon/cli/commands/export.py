@@ -24,27 +24,38 @@ def export(
     table: Annotated[
         str | None, takes("NAME", "The table that the SQL selects from. By default data.")
     ] = None,
+    dialect: Annotated[
+        str | None,
+        takes(
+            "NAME",
+            "sqlite, duckdb, postgres, mysql, tsql, bigquery, snowflake or spark. "
+            "By default the SQL suits the first two.",
+        ),
+    ] = None,
+    interval: Annotated[
+        float | None, takes("SHARE", "The level of a number's interval. By default 0.9.")
+    ] = None,
     *,
     json: JsonFlag = False,
 ) -> None:
     """Write a saved model as one SQL query, or as one Python file that needs no library."""
-    from parsimon.models.export.exporting import export_model
-    from parsimon.models.export.inputs import input_notices
+    from parsimon.models.export.exporting import export_model, sql_notices
     from parsimon.models.files import read_model
 
     check_output(out, [model])
-    if to is None and out:
-        to = _LANGUAGES.get(out.suffix.lower())
+    if to is None and (out or dialect):
+        to = _LANGUAGES.get(out.suffix.lower() if out else ".sql")
     if to is None:
         raise InputError("Give --to sql or --to python, or an --out that ends in .sql or .py.")
     if table is not None and to.lower() != "sql":
         raise InputError("--table names what the SQL selects from, so it goes with --to sql.")
     loaded = read_model(model).model
-    code = export_model(loaded, to.lower(), "data" if table is None else table)
+    to, dialect = to.lower(), dialect and dialect.lower()
+    code = export_model(loaded, to, "data" if table is None else table, dialect, interval)
     if out:
         with atomic_write(out) as file:
             file.write(code.encode())
-    notices = [*input_notices(loaded), *model_notices(loaded)]
+    notices = [*(sql_notices(loaded) if to == "sql" else ()), *model_notices(loaded)]
     print_notices(notices)
     if json:
         reads = [column.name for column in loaded.reads]

@@ -11,8 +11,6 @@ from parsimon.data.table import PLAIN, Column, NominalColumn, NumericColumn, Spe
 from parsimon.data.texts import (
     ALWAYS_MISSING,
     MISSING_AMONG_NUMBERS,
-    TRUTH,
-    find_categories,
     number_in,
 )
 from parsimon.errors import InputError
@@ -64,18 +62,6 @@ def missing_numbers(column: Column) -> tuple[float, ...]:
     marks = column.spelling.na if isinstance(column, NumericColumn) else None
     numbers = map(number_in, () if column.spelling.scale else marks or ())
     return tuple(each for each in numbers if each is not None)
-
-
-def category_aliases(column: NominalColumn) -> dict[str, str]:
-    """Other spellings, in lower case, and the category that each means.
-
-    They are those of `find_categories` that can be listed, for code that runs without parsimon.
-    """
-    numbers = [number for number in map(number_in, column.categories) if number is not None]
-    spelt = [text for number in numbers for text in (repr(number), repr(number).removesuffix(".0"))]
-    texts = [*(each.lower() for each in column.categories), *spelt, *TRUTH, "1.0", "0.0"]
-    pairs = zip(texts, find_categories(texts, column.categories), strict=True)
-    return {text: column.categories[at] for text, at in pairs if at is not None}
 
 
 def _is_valid(key: str, value: Any) -> bool:

@@ -1,145 +1,133 @@
 """A model as one Python file, which imports only from the standard library."""
 
-import keyword
-import re
 from collections.abc import Mapping, Sequence
+from dataclasses import asdict
 from typing import Any
 
 import numpy as np
 
 from parsimon.data.table import Column, NominalColumn
-from parsimon.io.learnt.stored import category_aliases
-from parsimon.models.export.dialect import Dialect
-from parsimon.models.export.inputs import gap_texts
-from parsimon.models.export.programs import program
-from parsimon.models.model import Model
+from parsimon.io.learnt.stored import missing_numbers, missing_texts
+from parsimon.models.export import python_cells
+from parsimon.models.export.bundling import Bundle
+from parsimon.models.export.writer import Writer
+from parsimon.models.model import ClassModel, Model
 
-_HEAD = '''"""A model from parsimon. `predict` takes a row as a dictionary from names to values.
+_FILE = '''"""A model from parsimon. Each function takes a row as a dictionary from names to cells.
 
-A gap may be None, NaN or empty text. A category that the model never saw counts as a gap.
+A missing cell may be None, NaN or empty text, and so counts a category that the model never saw.
+A cell that cannot be read raises ValueError.
 """
 
-import datetime
-import math
+from __future__ import annotations
 
-MISSING = math.nan
+{imports}
+from math import exp
+from types import SimpleNamespace
+
+COLUMNS = {{
+{columns}}}
+
+
+def predict(row):
+    return details(row)["prediction"]
+
+{more}
+def details(row):
+    """The prediction, and what stands behind it."""
+{lines}
+    return {{
+{outputs}    }}
+
+
+# The rest reads cells, as parsimon does.
+
+{helpers}
 '''
 
-_HELPERS = {
-    "_number": """
-def _number(row, name):
-    text = _text(row, name)
-    if text in MISSING_TEXTS[name]:
-        return MISSING
-    try:
-        if math.isfinite(float(text)):
-            return float(text)
-    except ValueError:
-        pass
-    raise ValueError(f"{name!r} must be a plain number; got {text!r}.")
-""",
-    "_days": """
-def _days(row, name):
-    text = _text(row, name)
-    if text in MISSING_TEXTS[name]:
-        return MISSING
-    try:
-        moment = datetime.datetime.fromisoformat(text[:19])
-    except ValueError:
-        raise ValueError(f"{name!r} must be a date such as 2024-12-31; got {text!r}.") from None
-    return (moment - datetime.datetime(1970, 1, 1)).total_seconds() / 86400
-""",
-    "_category": """
-def _category(row, name):
-    text = _text(row, name)
-    return text if text in CATEGORIES[name] else SPELLINGS[name].get(text.lower(), MISSING)
-""",
-    "_text": """
-def _text(row, name):
-    value = row[name]
-    text = str(value).strip()
-    return "" if not isinstance(value, str) and text in ("None", "nan", "<NA>", "NaT") else text
-""",
-    "_rounded": """
-def _rounded(number):
-    return math.trunc(number + math.copysign(0.5, number))
-""",
-}
+_PROBABILITIES = '''
+def predict_proba(row):
+    """The probability of each class."""
+    found = details(row)
+    return {{label: found[key] for label, key in {keys!a}.items()}}
+
+'''
+
+_INTERVAL = """
+def predict_interval(row):
+    found = details(row)
+    return found["low"], found["high"]
+
+"""
 
 
-class Python(Dialect):
-    AND, OR, TRUE, FALSE = "and", "or", "True", "False"
+class Python(Writer):
+    AND, OR, FALSE = "and", "or", "False"
 
     def __init__(self, model: Model) -> None:
-        super().__init__(model)
-        self._lines: list[str] = []
-        self._taken = {"row", "math", "datetime", "predict"}
-        self._helpers = {"_text"} if model.reads else set()
-        read = {column.name: self._read(column) for column in model.reads}
-        self._values = dict(zip(read, self.define(read), strict=True))
+        super().__init__()
+        self._model, self._lines = model, list[str]()
+        for column in model.reads:
+            cell = f"{_reader_of(column)}(row, COLUMNS[{column.name!a}])"
+            self.values[column.name] = self.let(column.name, cell)
 
-    def source(self) -> str:
-        prediction = program(self._model, self)
-        body = "".join(f"    {line}\n" for line in [*self._lines, f"return {prediction}"])
-        helpers = [text for name, text in _HELPERS.items() if name in self._helpers]
-        return "\n".join([_HEAD + self._constants(), f"\ndef predict(row):\n{body}", *helpers])
+    def source(self, outputs: Mapping[str, str]) -> str:
+        model, more = self._model, _INTERVAL * ("low" in outputs)
+        bundle = Bundle(python_cells.__name__, map(_reader_of, model.reads))
+        if isinstance(model, ClassModel):
+            pairs = zip(model.classes.tolist(), model.target.categories, strict=True)
+            more = _PROBABILITIES.format(keys={at: f"probability_{text}" for at, text in pairs})
+        return _FILE.format(
+            imports="\n".join(sorted(bundle.imports, key=lambda line: (line[0] == "f", line))),
+            columns="".join(map(_described, model.reads)),
+            more=more,
+            lines="\n".join(self._lines),
+            outputs="".join(f"        {key!a}: {each},\n" for key, each in outputs.items()),
+            helpers="\n\n\n".join(bundle.sources),
+        )
 
     def literal(self, value: Any) -> str:
         return ascii(value.item() if isinstance(value, np.generic) else value)
 
-    def define(self, expressions: Mapping[str, str]) -> list[str]:
-        variables = list(map(self._fresh, expressions))
-        self._lines += map(" = ".join, zip(variables, expressions.values(), strict=True))
-        return variables
+    def _define(self, variable: str, expression: str) -> None:
+        self._lines.append(f"    {variable} = {expression}")
 
     def case(self, branches: Sequence[tuple[str, str]], otherwise: str) -> str:
         lines = [*(f"{value} if {truth} else" for truth, value in branches), otherwise]
-        if len(branches) < 2:
+        if len(branches) < 3:
             return f"({' '.join(lines)})"
         return "(" + "".join(f"\n        {line}" for line in lines) + "\n    )"
 
-    def rounded(self, number: str) -> str:
-        self._helpers.add("_rounded")
-        return f"_rounded({number})"
+    def chosen(self, place: str, options: Sequence[str]) -> str:
+        return f"[{', '.join(options)}][{place} - 1]"
 
-    def _is_missing(self, value: str, *, negated: bool = False) -> str:
+    def real(self, number: str) -> str:
+        return f"float({number})"
+
+    def whole(self, number: str) -> str:
+        return f"int({number})"
+
+    def is_missing(self, value: str, *, negated: bool = False) -> str:
         return f"{value} is {'not ' * negated}MISSING"
 
-    def _is_among(self, value: str, categories: Sequence[str]) -> str:
-        if len(categories) == 1:
-            return f"{value} == {categories[0]!a}"
-        return f"{value} in {{{', '.join(map(ascii, categories))}}}"
-
-    def _fresh(self, words: str) -> str:
-        name = re.sub("[^a-z0-9]+", "_", words.lower()).strip("_")
-        name = name if name[:1].isalpha() else f"x{name}"
-        while name in self._taken or keyword.iskeyword(name):
-            name += "_"
-        self._taken.add(name)
-        return name
-
-    def _read(self, column: Column) -> str:
-        if isinstance(column, NominalColumn):
-            helper = "_category"
-        else:
-            helper = "_days" if column.spelling.date else "_number"
-        self._helpers.add(helper)
-        return f"{helper}(row, {column.name!a})"
-
-    def _constants(self) -> str:
-        tables: dict[str, dict[str, Any]] = {"MISSING_TEXTS": {}, "CATEGORIES": {}, "SPELLINGS": {}}
-        for column in self._model.reads:
-            if isinstance(column, NominalColumn):
-                tables["CATEGORIES"][column.name] = column.categories
-                tables["SPELLINGS"][column.name] = category_aliases(column)
-            else:
-                tables["MISSING_TEXTS"][column.name] = gap_texts(column)
-        return "".join(
-            f"{name} = {{\n{''.join(map(_entry, table.items()))}}}\n"
-            for name, table in tables.items()
-            if table
-        )
+    def is_among(self, value: str, options: Sequence[Any]) -> str:
+        listing = ", ".join(map(ascii, options))
+        return f"{value} == {listing}" if len(options) == 1 else f"{value} in {{{listing}}}"
 
 
-def _entry(item: tuple[str, Any]) -> str:
-    return f"    {item[0]!a}: {item[1]!a},\n"
+def _reader_of(column: Column) -> str:
+    if isinstance(column, NominalColumn):
+        return "read_category"
+    return "read_ordered" if column.spelling.scale else "read_number"
+
+
+def _described(column: Column) -> str:
+    fields: dict[str, Any] = {"name": column.name}
+    if isinstance(column, NominalColumn):
+        fields["categories"] = column.categories
+    else:
+        fields |= asdict(column.spelling) | {"number_of": column.spelling.number_of}
+        fields["missing_texts"] = missing_texts(column)
+        fields["missing_numbers"] = missing_numbers(column)
+    keywords = ", ".join(f"{key}={value!a}" for key, value in fields.items())
+    return f"    {column.name!a}: SimpleNamespace({keywords}),\n"

@@ -153,7 +153,7 @@ def study_table(
     except KeyboardInterrupt:
         study.interrupted = True
     if test is not None:
-        study.test = evaluate_model(study.answer.model, test, request.named_decision)
+        study.test = evaluate_model(study.answer.model, test)
     return study
 
 

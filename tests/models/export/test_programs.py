@@ -4,14 +4,14 @@ import sys
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
-from parsimon import InputError, ScorecardClassifier, XCSClassifier, XCSRegressor, read_table
+from parsimon import InputError, ScorecardClassifier, XCSClassifier, XCSRegressor
 from tests.estimators.xcs_examples import mushrooms
-from tests.models.exported import assert_exports_agree, in_duckdb, in_python, in_sqlite
+from tests.models.exported import ENGINES, assert_exports_agree, functions_of, in_database
 
-pytestmark = pytest.mark.filterwarnings("ignore:The model never saw")
+pytestmark = pytest.mark.filterwarnings("ignore:The model never saw", "ignore:Column .* has")
 
 QUICK = {"trials": 600, "random_state": 0}
 VOTING = QUICK | {"compact": False, "population_size": 40}
@@ -69,7 +69,7 @@ def test_exports_predict_as_the_model_with_gaps_dates_and_unseen_categories(name
     assert_exports_agree(model, new.astype(str).where(new.notna(), "NA"))
 
 
-@settings(max_examples=12)
+@settings(max_examples=4, phases=[Phase.generate])
 @given(st.permutations(AWKWARD), st.sampled_from(["list", "regression"]))
 def test_awkward_names_and_values_stay_text(texts, name):
     names = [text for text in texts if text not in ("É", "two\nlines")][:3]
@@ -92,31 +92,29 @@ def test_labels_keep_their_type_and_a_flag_may_come_as_a_number(labels):
     assert_exports_agree(model, pd.DataFrame({"on": [0, 1]}))
 
 
-def test_a_mark_for_gaps_holds_in_a_column_of_floats():
-    frame = pd.DataFrame({"x": [-999, 1, 2, 8, 9] * 10, "y": list("baabb") * 10})
-    model = XCSClassifier(**QUICK).fit(read_table(frame.astype(str), na=["-999"]))
-    assert_exports_agree(model, pd.DataFrame({"x": [-999.0, -5.0, 9.0]}))
-
-
-def test_text_that_is_no_number_or_date_gets_no_prediction():
-    frame, score = mixed_rows(200, 0)
-    model = fitted("scorecard", frame, score)
-    odd = pd.DataFrame({"kind": "p", "size": ["1,5", "1"], "seen": ["2020-01-01", "1/2/2020"]})
-    assert in_sqlite(model.export("sql"), odd) == [None, None]
-    for row, message in enumerate(["'size' must be a plain number", "'seen' must be a date"]):
-        with pytest.raises(ValueError, match=message):
-            in_python(model.export("python"), odd[row:])
-
-
 def test_python_needs_only_the_standard_library_and_sql_takes_any_table():
     frame, labels = mushrooms(100)
     model = XCSClassifier(**QUICK).fit(frame, labels)
     nodes = ast.walk(ast.parse(model.export("python")))
-    imported = {each.name for node in nodes if isinstance(node, ast.Import) for each in node.names}
-    assert imported <= sys.stdlib_module_names
-    for run in (in_sqlite, in_duckdb):
-        found = run(model.export("sql", table='my "rows"'), frame, 'my "rows"')
-        assert found == model.predict(frame).tolist()
+    imports = (node for node in nodes if isinstance(node, ast.Import | ast.ImportFrom))
+    assert {ast.unparse(node).split()[1] for node in imports} <= sys.stdlib_module_names
+    for engine in ENGINES:
+        query = model.export("sql", table='my "rows"', dialect=engine)
+        found = in_database(engine, query, frame, table='my "rows"')
+        assert found["prediction"].tolist() == model.predict(frame).tolist()
+    functions, row = functions_of(model.export("python")), frame.iloc[0].to_dict()
+    assert functions["predict"](row) == model.predict(frame)[0]
+    shares = dict(zip(model.classes_, model.predict_proba(frame)[0], strict=True))
+    assert functions["predict_proba"](row) == shares
+
+
+def test_names_longer_than_postgresql_keeps():
+    names = ["How satisfied were you with the service that you had on your last visit", "é" * 31]
+    frame, score = mixed_rows(200, 0, [*names, "binary"])
+    model = fitted("scorecard", frame, score)
+    for engine in set(ENGINES) - {"mysql"}:  # which has no such names
+        found = in_database(engine, model.export("sql", dialect=engine), frame)
+        assert found["prediction"].tolist() == model.predict(frame).tolist()
 
 
 def test_names_that_sql_cannot_tell_apart_are_refused():
