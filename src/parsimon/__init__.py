@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from parsimon.estimators.xcs_regressor import XCSRegressor
     from parsimon.io.reading import read_table
     from parsimon.testors.api import minimal_hitting_sets, typical_testors
+    from parsimon.testors.dependencies import minimal_dependencies
     from parsimon.testors.fuzzy import fuzzy_testors
     from parsimon.testors.keys import minimal_keys
     from parsimon.testors.selection.api import select_features, smallest_hitting_sets
@@ -34,6 +35,7 @@ __all__ = [
     "fuzzy_testors",
     "load_model",
     "make_report",
+    "minimal_dependencies",
     "minimal_hitting_sets",
     "minimal_keys",
     "read_table",
@@ -59,6 +61,7 @@ _HOMES = {
     "load_model": "parsimon.estimators.loading",
     "TypicalTestorSelector": "parsimon.estimators.selector",
     "VotingTestorClassifier": "parsimon.estimators.voting",
+    "minimal_dependencies": "parsimon.testors.dependencies",
     "minimal_keys": "parsimon.testors.keys",
     "evaluate": "parsimon.estimators.evaluating",
     "make_report": "parsimon.estimators.reporting",

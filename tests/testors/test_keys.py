@@ -1,9 +1,11 @@
+from collections import Counter
+from fractions import Fraction
 from itertools import combinations
 
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from parsimon import InputError, minimal_keys, read_table, typical_testors
@@ -102,6 +104,11 @@ def test_rows_that_gaps_leave_alike_are_reported_without_talk_of_classes(cli, st
         ("a,b\n1,2\n1,2\n", [], "No two rows"),
         ("a,b\n1,\n1,2\n", ["--missing", "ignore"], "No two rows"),
         (STAFF, ["--target", "desk"], "no class column"),
+        (STAFF, ["--separate", 99], "--separate must be"),
+        (STAFF, ["--separate", 0.9, "--estimate"], "no basic matrix"),
+        (STAFF, ["--separate", 0.9, "--margin", 2], "does not go with --margin"),
+        (STAFF + "5,,1,1\n", ["--separate", 0.9, "--missing", "ignore"], "--missing ignore"),
+        (STAFF, ["--dependencies", "--estimate"], "does not go with --estimate"),
         (STAFF, ["--missing", "zero"], "--missing"),
         (STAFF, ["--ignore", "dessk"], "'desk'"),
     ],
@@ -121,3 +128,46 @@ def test_a_missing_file_is_named(tmp_path):
 def test_help_offers_no_target(cli):
     assert "--target" in cli("testors", "--help").out
     assert "--target" not in cli("keys", "--help").out
+
+
+def rows_of_pairs(case):
+    """The columns in which each two rows differ."""
+    every = case._replace(
+        labels=range(len(case.cells)), criterion="equality", target_tolerance=None
+    )
+    return list(every.rows_by_pair.values())
+
+
+@settings(max_examples=150)
+@given(
+    cases(paddings=[0, 0, 61]),
+    st.sampled_from([0.3, 0.8, 0.95, 0.99, 0.99999]),
+    st.none() | st.integers(1, 4),
+    st.sampled_from([1, 3]),
+)
+def test_approximate_keys_are_those_of_brute_force(refining, case, share, max_size, n_jobs):
+    case = case._replace(missing=case.missing.replace("ignore", "value"))
+    rows = list(filter(None, rows_of_pairs(case)))
+    columns, counts = sorted(set().union(*rows)), Counter(rows)
+    enough = [
+        frozenset(each)
+        for size in range(1, (max_size or len(columns)) + 1)
+        for each in combinations(columns, size)
+        if sum(counts[row] for row in counts if row.intersection(each))
+        >= Fraction(str(share)) * len(rows)
+    ]
+    search = {"missing": case.missing, "max_size": max_size, "n_jobs": n_jobs}
+    found = minimal_keys(np.array(case.cells, float), separate=share, **search)
+    expected = sorted(
+        tuple(f"x{at}" for at in sorted(each)) for each in oracle.minimal_rows(enough)
+    )
+    assert sorted(found) == expected
+    assert found.summary().by_size == Counter(map(len, expected))
+
+
+def test_the_command_gives_approximate_keys(cli, staff):
+    result = cli("keys", staff, "--separate", 0.6, "--json").json
+    assert (result["by_size"], result["basic_matrix"]["rows"]) == ({"1": 4}, None)
+    assert "4 approximate keys" in cli("keys", staff, "--separate", 0.6).out
+    result = cli("keys", staff, "--separate", 0.9, "--limit", 2, "--json").json
+    assert (result["count"], result["complete"], result["estimate"]) == (2, False, None)

@@ -4,7 +4,6 @@ import sys
 import warnings
 from contextlib import nullcontext, redirect_stdout
 from dataclasses import asdict, dataclass, field, replace
-from pathlib import Path
 from typing import Any
 
 import typer
@@ -59,14 +58,15 @@ def search_and_print(
     if flags.plot:
         notices += _plot(printed, flags, nouns)
     print_notices(notices)
-    rows = len(matrix.rows) if matrix and matrix.complete else None
+    rows = len(matrix.rows) if matrix and matrix.is_built else None
     if as_json:
         result = printed.keys | {"basic_matrix": {"rows": rows, "columns": len(source.names)}}
         result |= keys | {"notices": [*source.notices, *notices]}
         left_out = matrix and {"pairs": matrix.unseparated_pairs, "rows": matrix.unseparated_rows}
         print_json(result | ({"unseparated": left_out} if keys else {}))
     else:
-        heading = [nouns.heading, search_text.of_matrix(rows, len(source.names)), ""]
+        shape = [] if matrix and matrix.direct else [search_text.of_matrix(rows, len(source.names))]
+        heading = [nouns.heading, *shape, ""]
         written = ["", f"Written to {printed.keys['out']}"] if "out" in printed.keys else []
         with redirect_stdout(sys.stderr) if flags.out == "-" else nullcontext():
             print_lines([*heading, *printed.lines, *written])
@@ -132,11 +132,9 @@ def _sample(found: MinimalSets, flags: SearchFlags, nouns: Nouns) -> _Printed:
     complete = not notices
     if len(sets) < flags.sample and complete:
         notices.append(f"There are fewer than {flags.sample:,} sets, so these are all of them.")
-    if flags.out == "-":
-        write_sets("-", sets, complete)
-    elif flags.out is not None:
-        keys["out"] = str(placed(Path(flags.out), complete))
-        write_sets(keys["out"], sets, complete)
+    if flags.out is not None and (written := write_sets(flags.out, sets, lambda: complete)) != "-":
+        keys["out"] = str(written)
+        notices += kept_beside(flags.out, written)
     return _Printed(keys, search_text.of_sample(sets, flags, nouns), notices)
 
 

@@ -11,7 +11,7 @@ from parsimon.io.families import write_family
 from parsimon.jit.bits import Words
 from parsimon.storage.atomic import PathLike
 from parsimon.storage.partial import kept_beside
-from parsimon.testors.matrix.basic_matrix import BasicMatrix, trusted_tasks
+from parsimon.testors.matrix.basic_matrix import BasicMatrix
 from parsimon.testors.options import SearchOptions
 from parsimon.testors.running.checkpoint import Checkpoint
 from parsimon.testors.running.jobs import trivial_parts
@@ -44,8 +44,9 @@ class Source(Protocol):
         """Whether the time to make the matrix counts in `search_seconds`."""
 
     def matrix(
-        self, options: SearchOptions, checkpoint: Checkpoint | None = None
-    ) -> BasicMatrix: ...
+        self, options: SearchOptions, checkpoint: Checkpoint | None = None, may_skip: bool = False
+    ) -> BasicMatrix:
+        """With `may_skip` only the sets are wanted, so it may leave them to a direct search."""
 
 
 class MinimalSets:
@@ -136,7 +137,7 @@ class MinimalSets:
         """For a search that is long or cut short. None if the matrix is not to be had quickly."""
         limit = min(_SECONDS_FOR_A_WHOLE_MATRIX, max(deadline.left, 0))
         options = replace(self.options, time_limit=limit, progress=None, client=None)
-        if not self._estimator and (matrix := self._whole_matrix(options)).complete:
+        if not self._estimator and (matrix := self._whole_matrix(options)).is_built:
             self._estimator = Estimator(matrix.rows, self._source.names, options)
             self._estimator.run(seconds, 1, self.seed, deadline)
         return self._estimator.result() if self._estimator else None
@@ -151,7 +152,7 @@ class MinimalSets:
 
     def _whole_matrix(self, options: SearchOptions) -> BasicMatrix:
         matrix = self._whole or self._source.matrix(replace(options, limit=None))
-        if matrix.complete:
+        if matrix.is_built:
             self._matrix, self._whole = self._matrix or matrix, matrix
         return matrix
 
@@ -191,7 +192,7 @@ class MinimalSets:
     @property
     def basic_matrix(self) -> BasicMatrix:
         if self._matrix is None:
-            self._matrix = self._source.matrix(self.options)
+            self._matrix = self._source.matrix(self.options, may_skip=True)
         return self._matrix
 
     @property
@@ -219,12 +220,11 @@ class MinimalSets:
             with owning_files(names, options, wanted) as checkpoint:
                 trivial_parts()
                 if checkpoint or self._matrix is None or not self._matrix.complete:
-                    self._matrix = self._source.matrix(options, checkpoint)
+                    self._matrix = self._source.matrix(options, checkpoint, may_skip=True)
                 started = started if self._source.part_of_search else working_time()
                 if self._matrix.complete:
-                    self._whole = (
-                        self._matrix if trusted_tasks(self._matrix) is None else self._whole
-                    )
+                    if self._matrix.is_built and self._matrix.tasks is None:
+                        self._whole = self._matrix
                     options = replace(options, margin=min(options.margin, len(names) + 1))
                     run = Run(self._matrix, names, options, wanted, checkpoint)
                     yield from run.steps(deadline)
@@ -244,6 +244,10 @@ class MinimalSets:
 def _finished(matrix: BasicMatrix) -> BasicMatrix:
     if not matrix.complete:
         raise InputError("The time limit ended before the basic matrix was built. Raise it.")
+    if matrix.direct:
+        raise InputError(
+            f"With {option('separate')} there is no basic matrix to write, estimate or sample from."
+        )
     return matrix
 
 

@@ -45,6 +45,15 @@ def refinement() -> None:
     in_a_row(*refiner.whole[:2], refiner.whole.members.copy())
 
 
+@warm_up()
+def direct_search() -> None:
+    import numpy as np
+
+    from parsimon.testors.search.direct import make_direct_table
+
+    make_direct_table(np.arange(2, dtype=np.int32)[None], np.arange(2), 0, None)
+
+
 @warm_up("keys")
 def repeated_rows() -> None:
     import numpy as np

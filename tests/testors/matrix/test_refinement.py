@@ -149,7 +149,7 @@ def test_a_tall_table_has_few_of_its_pairs_swept(gaps):
 
 
 def test_short_testors_do_not_wait_for_the_whole_matrix():
-    found, share = swept_share(*planted(4000, 50), max_size=3)
+    found, share = swept_share(*planted(4000, 50), max_size=3, tolerance={"x49": 0.5})
     assert list(found) == [("x0", "x1", "x2")]
     assert "exact for sets of up to 3" in found.notices[-1]
     assert share < 0.2

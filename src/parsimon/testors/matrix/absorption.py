@@ -6,22 +6,25 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from parsimon.jit.bits import ALL, ONE, Words, bit, trailing_zeros
+from parsimon.jit.bits import ALL, ONE, Words, bit, has_bit, trailing_zeros, unpack
 from parsimon.jit.kernel import kernel
 from parsimon.jit.lanes import WIDTH, Lanes, is_zero, load, spread, store_chosen, true_lanes
 from parsimon.jit.loops import each_bit, short_range
-from parsimon.jit.masks import copy_mask, keep_bits, lies_within
+from parsimon.jit.masks import copy_mask, count_bits
 
 BLOCK = 64 * WIDTH
 _COLUMNS_AT_ONCE = 7
+_FEW_BLOCKS, _ROWS_JUDGED = 8, 256
+_WORK_OF_A_BLOCK = 15
 _WORK_BETWEEN_RETURNS = 100_000_000
 
 
 class RowIndex(NamedTuple):
-    """Rows in blocks of 512, stored by column.
+    """Rows in blocks of 512, stored by column, each after the rows that could lie within it.
 
     A row lies within another if it has none of the other's absent columns, so a few ORs of those
-    columns rule out a whole block.
+    columns rule out a whole block. Most blocks are not even read: the rows are sorted by a few
+    columns, so those of a block share some, and one of these is absent.
     """
 
     rows: Words
@@ -29,9 +32,11 @@ class RowIndex(NamedTuple):
     holders: Words
     """Shape (blocks, 8 * columns): for each column, a bit for each row of the block that has it."""
     shared: Words
-    """Shape (blocks, words): the columns that all rows of the block have."""
-    used: Words
-    """The columns that any row has."""
+    """Shape (words, blocks and some more): the columns that all rows of the block have."""
+    lightest: NDArray[np.int64]
+    """The least weight in each block."""
+    columns: NDArray[np.int64]
+    """Those that any row has, the commonest first, since they rule out the most."""
 
 
 def weights_of(rows: Words) -> NDArray[np.int64]:
@@ -41,29 +46,43 @@ def weights_of(rows: Words) -> NDArray[np.int64]:
 
 def absorb(rows: Words) -> Words:
     """The basic rows among `rows`, each once, lightest first and in an order of their own."""
-    return absorbed_index(rows).rows
+    return lightest_first(absorbed_index(rows).rows)
+
+
+def lightest_first(rows: Words) -> Words:
+    """Each once, in an order that does not depend on the one given."""
+    rows = rows[np.lexsort(rows.T)] if rows.shape[1] > 1 else np.sort(rows, axis=0)
+    fresh = np.ones(len(rows), np.bool_)
+    fresh[1:] = (rows[1:] != rows[:-1]).any(axis=1)
+    rows = rows.compress(fresh, axis=0)
+    weights = weights_of(rows).astype(np.min_scalar_type(64 * rows.shape[1]))
+    return rows.take(np.argsort(weights, kind="stable"), axis=0)
 
 
 def absorbed_index(rows: Words, pulse: Callable[[], None] | None = None) -> RowIndex:
     """The basic rows, indexed. `pulse` is called now and then in long work, and may raise."""
-    rows = rows[np.lexsort(rows.T)] if rows.shape[1] > 1 else np.sort(rows, axis=0)
-    fresh = np.ones(len(rows), np.bool_)
-    fresh[1:] = (rows[1:] != rows[:-1]).any(axis=1)
-    rows = rows[fresh]
-    weights = weights_of(rows)
-    order = np.argsort(weights.astype(np.min_scalar_type(64 * rows.shape[1])), kind="stable")
-    rows, weights = rows[order], weights[order]
-
+    rows = lightest_first(rows)
     blocks, words = -(-len(rows) // BLOCK), rows.shape[1]
-    holders, shared = np.zeros((blocks, BLOCK * words), np.uint64), np.full((blocks, words), ALL)
-    index = RowIndex(rows, holders, shared, np.bitwise_or.reduce(rows))
-    done = count = lighter = 0
+    sample = unpack(rows[:: 1 + len(rows) // _ROWS_JUDGED], 64 * words)
+    counts = sample.sum(axis=0, dtype=np.int32)
+    if blocks > _FEW_BLOCKS:
+        keys = np.zeros(len(rows), np.uint16)
+        _make_keys(rows, np.argsort(abs(2 * counts - len(sample)), kind="stable")[:16], keys)
+        rows = rows.take(np.argsort(keys, kind="stable"), axis=0)
+    columns = np.flatnonzero(unpack(np.bitwise_or.reduce(rows), 64 * words))
+    index = RowIndex(
+        rows,
+        holders=np.zeros((blocks, BLOCK * words), np.uint64),
+        shared=np.full((words, blocks + WIDTH), ALL),
+        lightest=np.full(blocks, 64 * words),
+        columns=columns[np.argsort(-counts[columns], kind="stable")],
+    )
+    done = count = 0
     while done < len(rows):
         if done and pulse:
             pulse()
-        done, count, lighter = _keep_basic(index, weights, new_scratch(words), done, count, lighter)
-    blocks = -(-count // BLOCK)
-    return RowIndex(rows[:count], holders[:blocks], shared[:blocks], index.used)
+        done, count = _keep_basic(index, new_scratch(words), done, count)
+    return index._replace(rows=rows[:count], holders=index.holders[: -(-count // BLOCK)])
 
 
 def new_scratch(words: int) -> Words:
@@ -71,65 +90,80 @@ def new_scratch(words: int) -> Words:
 
 
 @kernel
-def _keep_basic(
-    index: RowIndex, weights: NDArray[np.int64], scratch: Words, done: int, count: int, lighter: int
-) -> tuple[int, int, int]:
+def _make_keys(rows: Words, columns: NDArray[np.int64], keys: NDArray[np.uint16]) -> None:
+    """A row that lies within another has no higher key."""
+    for place in short_range(len(rows)):
+        for column in columns:
+            keys[place] = 2 * keys[place] + has_bit(rows[place], column)
+
+
+@kernel
+def _keep_basic(index: RowIndex, scratch: Words, done: int, count: int) -> tuple[int, int]:
     """Pack the basic rows to the front. They are distinct, so only a lighter one can absorb."""
     work = 0
-    while done < len(weights) and work < _WORK_BETWEEN_RETURNS:
-        if done and weights[done] != weights[done - 1]:
-            lighter = count
-        place = find_subrow(index, lighter, index.rows[done], scratch)
-        if place == lighter:
-            _put_row(index, count, index.rows[done])
+    while done < len(index.rows) and work < _WORK_BETWEEN_RETURNS:
+        weight = count_bits(index.rows[done])
+        place, spent = find_subrow(index, count, index.rows[done], weight - 1, scratch)
+        if place == count:
+            _put_row(index, count, index.rows[done], weight)
             count += 1
-        work += weights[done] + search_work(index, place)
-        done += 1
-    return done, count, lighter
+        work, done = work + weight + spent, done + 1
+    return done, count
 
 
 @kernel(inline=True)
-def _put_row(index: RowIndex, place: int, row: Words) -> None:
+def _put_row(index: RowIndex, place: int, row: Words, weight: int) -> None:
     block, word = place // BLOCK, place % BLOCK // 64
     for column in each_bit(row):
         index.holders[block, WIDTH * column + word] |= bit(place)
-    keep_bits(index.shared[block], row)
+    for word in short_range(len(row)):
+        index.shared[word, block] &= row[word]
+    index.lightest[block] = min(index.lightest[block], weight)
     copy_mask(row, index.rows[place])
 
 
 @kernel(inline=True)
-def search_work(index: RowIndex, place: int) -> int:
-    return 20 + place * len(index.used) // 100
+def find_subrow(
+    index: RowIndex, count: int, row: Words, heaviest: int, scratch: Words
+) -> tuple[int, int]:
+    """The first of `count` rows that lies within `row`, or else `count`; and the work done.
 
-
-@kernel(inline=True)
-def find_subrow(index: RowIndex, count: int, row: Words, scratch: Words) -> int:
-    """The first of the first `count` rows that lies within `row`; `count` if none does."""
-    absent = _list_absent(index.used, row, scratch) if count else 0
-    for block in short_range((count + BLOCK - 1) // BLOCK):
-        if lies_within(index.shared[block], row):
-            within = _rows_without(index.holders[block], scratch, absent)
+    None that does has more ones than `heaviest`.
+    """
+    blocks, absent, work = (count + BLOCK - 1) // BLOCK, -1, 20
+    for first in short_range(0, blocks, WIDTH):
+        outside = load(index.shared[0], first) & spread(~row[0])
+        for word in short_range(1, len(row)):
+            outside |= load(index.shared[word], first) & spread(~row[word])
+        likely, work = true_lanes(is_zero(outside)), work + len(row)
+        while likely:
+            block, likely = first + trailing_zeros(likely), likely & (likely - 1)
+            if block >= blocks or index.lightest[block] > heaviest:
+                continue
+            absent = _list_absent(index.columns, row, scratch) if absent < 0 else absent
+            within, work = (
+                _rows_without(index.holders[block], scratch, absent),
+                work + _WORK_OF_A_BLOCK,
+            )
             lanes = true_lanes(~is_zero(within))
             if lanes:  # an empty place has no column either, but comes after every row
                 store_chosen(scratch, 0, within, lanes)
                 place = BLOCK * block + 64 * trailing_zeros(lanes) + trailing_zeros(scratch[0])
-                return min(place, count)
-    return count
+                return min(place, count), work
+    return count, work
 
 
 @kernel(inline=True)
-def _list_absent(used: Words, row: Words, places: Words) -> int:
+def _list_absent(columns: NDArray[np.int64], row: Words, places: Words) -> int:
     """List where a block keeps each column that `row` lacks, then pad the list by repeating."""
-    count = 0
-    for word in short_range(len(row)):
-        absent = used[word] & ~row[word]
-        while absent:
-            places[count] = WIDTH * (64 * word + trailing_zeros(absent))
-            absent &= absent - ONE
-            count += 1
+    count = np.uint64(0)
+    for at in short_range(len(columns)):
+        column = np.uint64(columns[at])
+        places[count] = WIDTH * columns[at]
+        count += ~row[column >> np.uint64(6)] >> (column & np.uint64(63)) & ONE
     for extra in range(_COLUMNS_AT_ONCE):
-        places[count + extra] = places[0]
-    return count
+        places[np.int64(count) + extra] = places[0]
+    return np.int64(count)  # type: ignore[return-value]
 
 
 @kernel(inline=True)

@@ -1,6 +1,7 @@
 """The basic matrix of a table: the minimal difference rows of its pairs of objects."""
 
-from dataclasses import dataclass, field
+import math
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -11,16 +12,24 @@ from parsimon.deadline import Deadline, Progress, no_progress
 from parsimon.errors import InputError
 from parsimon.jit.bits import Words
 from parsimon.testors.matrix.findings import NO_TWIN, Findings, Twins
-from parsimon.testors.matrix.objects import distinct_objects
+from parsimon.testors.matrix.numeric_targets import NumericTargetTable
+from parsimon.testors.matrix.objects import Objects, count_row_pairs, distinct_objects, plain_codes
 from parsimon.testors.matrix.race import Need, Race
+from parsimon.testors.matrix.repeats import first_equal_rows
 from parsimon.testors.matrix.saved import Outcome, SavedMatrix
 from parsimon.testors.running.checkpoint import Checkpoint
 from parsimon.testors.running.cluster import ClusterError
 from parsimon.testors.running.workers import start_workers
+from parsimon.testors.search.direct import DirectTable, count_nodes, make_direct_table
 from parsimon.wording import counted, option
 
 NO_ROWS_DIFFER = "No two rows of the table differ, so there is nothing to identify."
 _PAIRS_IN_A_NOTICE = 5
+_WORK_OF_A_DIRECT_NODE = 500
+
+
+class NothingDiffersError(InputError):
+    """No pair has a difference row."""
 
 
 class _OutOfTimeError(Exception):
@@ -39,12 +48,14 @@ class BasicMatrix:
     notices: tuple[str, ...] = ()
     complete: bool = True
     """False if time ran out before every pair was accounted for."""
-    _tasks: Words | None = field(default=None, repr=False)
+    tasks: Words | None = field(default=None, repr=False)
+    """Where alone the rows are right, if they were built only for the first sets."""
+    direct: DirectTable | None = field(default=None, repr=False)
+    """What is to be searched in place of the rows, if they were given up or there are none."""
 
-
-def trusted_tasks(matrix: BasicMatrix) -> Words | None:
-    """Where alone the matrix is right, if it was built only for the first sets."""
-    return matrix._tasks
+    @property
+    def is_built(self) -> bool:
+        return self.complete and self.direct is None
 
 
 def basic_matrix(
@@ -52,6 +63,7 @@ def basic_matrix(
     *,
     max_size: int | None = None,
     limit: int | None = None,
+    may_skip: bool = False,
     refine: bool | None = None,
     n_jobs: int | None = None,
     client: Any = None,
@@ -63,15 +75,18 @@ def basic_matrix(
 
     All pairs are compared, or few by refinement, whichever proves cheaper; `refine` settles it.
     Refinement may leave out rows that no testor up to `max_size` depends on, or that none of the
-    first `limit` does. A notice then says so.
+    first `limit` does. A notice then says so. With `may_skip`, the rows are given up once a direct
+    search promises to be quicker.
     """
-    deadline, need = Deadline(time_limit), Need(max_size, None if limit is None else limit + 1)
+    deadline = Deadline(time_limit)
 
     def check_time() -> None:
         if deadline.passed:
             raise _OutOfTimeError
 
     objects, object_of_row = distinct_objects(table)
+    price = _direct_price(table, objects, max_size) if may_skip else math.inf
+    need = Need(max_size, None if limit is None else limit + 1, price)
     saved, findings = SavedMatrix(checkpoint, objects), Findings(len(objects.planes), check_time)
     if (outcome := saved.outcome()) is None:
         with start_workers(n_jobs, client) as workers:
@@ -83,9 +98,28 @@ def basic_matrix(
                 notice = "The time limit ended while objects were still being compared."
                 rows, columns = findings.index.rows, len(table.features)
                 return BasicMatrix(rows, columns, notices=(notice,), complete=False)
-        if len(outcome.rows):
+        if len(outcome.rows) or outcome.skipped:
             saved.keep(outcome)
-    return _described(table, object_of_row, outcome, max_size)
+    matrix = _described(table, object_of_row, outcome, max_size)
+    return replace(matrix, direct=_direct_table(objects, max_size)) if outcome.skipped else matrix
+
+
+def _direct_price(table: EncodedTable, objects: Objects, max_size: int | None) -> float:
+    """A direct search groups the objects, so being alike must be transitive."""
+    ignores_gaps = len(objects.gaps) and not objects.gaps_differ
+    if ignores_gaps or len(objects.criteria.columns) or isinstance(table, NumericTargetTable):
+        return math.inf
+    nodes = count_nodes(len(objects.codes), max_size) if max_size and max_size < 64 else math.inf
+    return nodes * (_WORK_OF_A_DIRECT_NODE + len(objects.labels))
+
+
+def _direct_table(objects: Objects, max_size: int | None) -> DirectTable:
+    """Twins become one object of a class of its own, since any other is a rival of one of them."""
+    codes = plain_codes(objects.codes, objects.gaps_differ)
+    firsts, copies = np.unique(first_equal_rows(codes), return_counts=True)
+    labels = np.where(copies > 1, objects.labels[-1] + 1 + firsts, objects.labels[firsts])
+    order = np.argsort(labels, kind="stable")
+    return make_direct_table(codes.take(firsts[order], axis=1), labels[order], 0, max_size)
 
 
 def _run(race: Race, deadline: Deadline, progress: Progress, saved: SavedMatrix) -> Outcome:
@@ -95,6 +129,8 @@ def _run(race: Race, deadline: Deadline, progress: Progress, saved: SavedMatrix)
             if deadline.passed and not race.done:
                 raise _OutOfTimeError
             saved.save_if_due(race)
+        if not (race.sweep.done or race.refinement.done):
+            return Outcome(race.findings.rows[:0], race.twins, skipped=True)
         rows = race.findings.basic_rows()
     except (_OutOfTimeError, KeyboardInterrupt, ClusterError):
         saved.save(race)
@@ -110,11 +146,12 @@ def _run(race: Race, deadline: Deadline, progress: Progress, saved: SavedMatrix)
 def _described(
     table: EncodedTable, object_of_row: NDArray[np.int64], outcome: Outcome, max_size: int | None
 ) -> BasicMatrix:
-    rows, twins, exact, tasks = outcome
-    if not len(rows) and not table.classes:
-        raise InputError(NO_ROWS_DIFFER)
-    if not len(rows):
-        raise InputError(
+    rows, twins, exact, tasks, skipped = outcome
+    is_empty = twins.pairs == count_row_pairs(table) if skipped else not len(rows)
+    if is_empty and not table.classes:
+        raise NothingDiffersError(NO_ROWS_DIFFER)
+    if is_empty:
+        raise NothingDiffersError(
             f"No feature in use separates any two objects of different {table.target!r}. "
             f"Check the class column ({option('target')}) and the columns set aside "
             f"({option('keep')})."
@@ -123,7 +160,9 @@ def _described(
     if twins.pairs:
         twinned, notice = _twinned_rows(table, twins, object_of_row)
         notices.append(notice)
-    if not exact:
+    if skipped:
+        notices.append("To save time, sets were checked against the table, with no basic matrix.")
+    elif not exact:
         sets = "the sets found" if tasks is not None else f"sets of up to {max_size} features"
         notices.append(
             f"To save time, few pairs were compared: the matrix is exact for {sets}, but its "

@@ -1,7 +1,9 @@
 """The distinct difference rows of a table, with the number of pairs behind each."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from fractions import Fraction
 
 import numpy as np
 from numpy.typing import NDArray
@@ -45,6 +47,11 @@ def difference_counts(
     for ones, others in sampled_pairs(objects, max_pairs, seed):
         counter.add(difference_rows(objects, ones, others), np.ones(len(ones), np.int64))
     return DifferenceCounts(*counter.contents(), exact=False)
+
+
+def pairs_to_spare(pairs: int, share: float) -> int:
+    """How many of so many pairs a set may miss, and still separate `share` of them."""
+    return math.floor((1 - Fraction(str(share))) * pairs)
 
 
 def _batch_size(objects: Objects) -> int:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from parsimon.jit.bits import Words
 from parsimon.jit.kernel import kernel
-from parsimon.testors.matrix.absorption import RowIndex, absorbed_index
+from parsimon.testors.matrix.absorption import RowIndex, absorbed_index, lightest_first
 from parsimon.testors.matrix.objects import Objects
 
 NO_TWIN = np.iinfo(np.int64).max
@@ -43,12 +43,15 @@ class Findings:
     def tidy(self) -> None:
         """Absorbing only after each doubling keeps both the time and the memory in proportion."""
         if sum(map(len, self._pending)) > len(self.index.rows):
-            self.basic_rows()
+            self._absorb()
 
     def basic_rows(self) -> Words:
         if self._pending:
-            self.index, self._pending = absorbed_index(self.rows, self._pulse), []
-        return self.index.rows
+            self._absorb()
+        return lightest_first(self.index.rows)
+
+    def _absorb(self) -> None:
+        self.index, self._pending = absorbed_index(self.rows, self._pulse), []
 
 
 @dataclass(frozen=True, eq=False)

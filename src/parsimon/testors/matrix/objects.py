@@ -67,7 +67,7 @@ def distinct_objects(table: EncodedTable) -> tuple[Objects, NDArray[np.int64]]:
         cells = cells.take(rows, axis=1)
     codes, labels = cells[:-1], cells[-1]
     special = [(j, each) for j, each in enumerate(table.features) if has_criterion(each)]
-    planes, gaps = _bit_planes(codes, [column for column, _ in special])
+    planes, gaps = bit_planes(codes, [column for column, _ in special])
     rivals_start = _rivals_start(table, labels)
     objects = Objects(
         codes=codes,
@@ -81,6 +81,14 @@ def distinct_objects(table: EncodedTable) -> tuple[Objects, NDArray[np.int64]]:
         pairs_before=np.concatenate([[0], np.cumsum(len(rows) - rivals_start)]),
     )
     return objects, object_of_row
+
+
+def plain_codes(codes: NDArray[np.int32], gaps_differ: bool = False) -> NDArray[np.int32]:
+    """Codes from 0 that differ where the cells do, unless missing cells are to be ignored."""
+    gaps, unused = codes == MISSING, codes.max(axis=1, keepdims=True) + 1
+    return np.where(
+        gaps, unused + (gaps.cumsum(axis=1, dtype=np.int32) if gaps_differ else 0), codes
+    )
 
 
 def _distinct_rows(cells: NDArray[np.int32]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
@@ -111,7 +119,7 @@ def has_criterion(feature: EncodedFeature) -> bool:
     return feature.differ is not None or bool(feature.tolerance)
 
 
-def _bit_planes(codes: NDArray[np.int32], special: list[int]) -> tuple[Words, Words]:
+def bit_planes(codes: NDArray[np.int32], special: list[int]) -> tuple[Words, Words]:
     """The planes, in which a missing cell is one more value, and the missing cells.
 
     Of the `special` columns, the planes only tell whether a cell is missing.

@@ -9,13 +9,8 @@ from numpy.typing import NDArray
 from parsimon.jit.bits import Words, trailing_zeros
 from parsimon.jit.kernel import kernel
 from parsimon.jit.lanes import WIDTH, is_zero, load, spread, true_lanes
-from parsimon.jit.masks import copy_mask, lies_within
-from parsimon.testors.matrix.absorption import (
-    RowIndex,
-    find_subrow,
-    new_scratch,
-    search_work,
-)
+from parsimon.jit.masks import copy_mask, count_bits, lies_within
+from parsimon.testors.matrix.absorption import RowIndex, find_subrow, new_scratch
 from parsimon.testors.matrix.findings import (
     NO_TWIN,
     NO_TWINS,
@@ -163,12 +158,12 @@ def _sweep(
             if not take_row(buffers.block, offset, row):
                 twin_pairs += note_twins(objects, buffers.twins, one, start + offset)
             elif not _holds_a_recent_row(buffers, remembered, row):
-                place = find_subrow(known, count, row, buffers.scratch)
+                place, spent = find_subrow(known, count, row, count_bits(row), buffers.scratch)
                 if place == count:
                     copy_mask(row, buffers.new[new])
-                    new, work = new + 1, work + _WORK_OF_A_NEW_ROW + search_work(known, place)
+                    new, work = new + 1, work + _WORK_OF_A_NEW_ROW + spent
                 _remember(buffers, remembered, row if place == count else known.rows[place])
-                remembered, work = remembered + 1, work + search_work(known, place)
+                remembered, work = remembered + 1, work + spent
         pair, work = pair + size, work + _WORK_OF_A_WORD * size * len(row)
     return pair, new, twin_pairs, work
 

@@ -28,6 +28,7 @@ _SHARE_RISKED_FOR_LESS = 0.5
 """When only some sets are wanted, refinement is far more likely to win."""
 _WORK_FOR_EXACTNESS = 50_000_000
 _WORK_FOR_EXACTNESS_BY_OBJECT = 300
+_SHARE_BEFORE_DIRECT = 0.25
 
 
 class Need(NamedTuple):
@@ -37,9 +38,8 @@ class Need(NamedTuple):
     """Rows that only larger sets depend on are not needed."""
     sets: int | None = None
     """Rows for so many sets are enough."""
-
-
-ALL_SETS = Need()
+    direct_price: float = math.inf
+    """The work of a direct search, which needs no rows, if there can be one."""
 
 
 class Race:
@@ -64,7 +64,22 @@ class Race:
 
     @property
     def done(self) -> bool:
-        return self.sweep.done or self.refinement.done
+        return self.sweep.done or self.refinement.done or self.gives_way
+
+    @property
+    def gives_way(self) -> bool:
+        """Whether it is time for a direct search. That needs only the twins."""
+        patience = max(self._patience, _SHARE_BEFORE_DIRECT * self.need.direct_price)
+        return self.refinement.compared is not None and self._spent > patience
+
+    @property
+    def _patience(self) -> int:
+        """The whole matrix is worth a short try, as its number of rows is part of the answer."""
+        return _WORK_FOR_EXACTNESS + _WORK_FOR_EXACTNESS_BY_OBJECT * self._objects
+
+    @property
+    def _spent(self) -> int:
+        return self.sweep.work + self.refinement.work
 
     @property
     def twins(self) -> Twins:
@@ -98,16 +113,13 @@ class Race:
         self.is_steady = True
 
     def _settle_for_less(self) -> None:
-        """The whole matrix is worth a short try, as its number of rows is part of the answer."""
-        patience = _WORK_FOR_EXACTNESS + _WORK_FOR_EXACTNESS_BY_OBJECT * self._objects
-        spent = self.sweep.work + self.refinement.work
         if (
-            self.need != ALL_SETS
+            (self.need.max_size or self.need.sets)
             and not self.refinement.narrowed
-            and (self._refine or spent > patience)
+            and (self._refine or self._spent > self._patience)
         ):
             with self._changing():
-                self.refinement.narrow(*self.need)
+                self.refinement.narrow(self.need.max_size, self.need.sets)
 
     @property
     def _stake(self) -> float:
@@ -123,7 +135,7 @@ class Race:
         return spent + least < stake and spent**3 / stake**2 <= self.sweep.work + _WORK_OF_A_TRIAL
 
     def _next_job(self, free: int, deadline: Deadline) -> Job | None:
-        budget = self._workers.budget(self.sweep.work + self.refinement.work, len(self._running))
+        budget = self._workers.budget(self._spent, len(self._running))
         if self._refines_next():
             left = self._stake - self.refinement.work
             allowance = Allowance(left, deadline, self._workers.abandoned)

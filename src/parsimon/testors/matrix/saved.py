@@ -21,6 +21,8 @@ class Outcome(NamedTuple):
     """Whether the rows are the whole basic matrix."""
     tasks: Words | None = None
     """Where alone the rows are right, if only the first sets were wanted."""
+    skipped: bool = False
+    """Whether the rows were given up for a direct search."""
 
 
 class SavedMatrix:
@@ -37,14 +39,14 @@ class SavedMatrix:
         with self._checkpoint.refusing_damage():
             tasks = None if stored["tasks"] is None else self._nodes(stored["tasks"], 2)
             rows, twins = self._rows(stored["rows"]), self._twins(stored["twins"])
-            return Outcome(rows, twins, bool(stored["exact"]), tasks)
+            return Outcome(rows, twins, bool(stored["exact"]), tasks, bool(stored.get("skipped")))
 
     def keep(self, outcome: Outcome) -> None:
         if self._checkpoint:
-            rows, twins, exact, tasks = outcome
+            rows, twins, exact, tasks, skipped = outcome
             stored = {"rows": text_of_array(rows), "twins": _stored_twins(twins), "exact": exact}
             stored["tasks"] = None if tasks is None else text_of_array(tasks)
-            self._checkpoint.save_matrix(stored)
+            self._checkpoint.save_matrix(stored | {"skipped": skipped})
 
     def save_if_due(self, race: Race) -> None:
         if self._checkpoint and self._checkpoint.is_due and not race.done:
@@ -80,7 +82,7 @@ class SavedMatrix:
             if stored["compared"] is not None:
                 (refinement.compared,) = self._masks(stored["compared"])
             if stored["narrowed"]:
-                refinement.narrow(*race.need)
+                refinement.narrow(race.need.max_size, race.need.sets)
             if refinement.first_sets is None:  # otherwise the rows make it quick to find them again
                 refinement.resume([self._nodes(batch, 4) for batch in stored["batches"]])
                 _require(all(map(len, refinement.batches)))

@@ -33,10 +33,13 @@ class TableSource:
     def notices(self) -> tuple[str, ...]:
         return self.table.notices
 
-    def matrix(self, options: SearchOptions, checkpoint: Checkpoint | None = None) -> BasicMatrix:
+    def matrix(
+        self, options: SearchOptions, checkpoint: Checkpoint | None = None, may_skip: bool = False
+    ) -> BasicMatrix:
         # A set has a margin of m if it is a testor after the loss of any m - 1 of its features.
         max_size = options.max_size and max(1, options.max_size - options.margin + 1)
-        limit = options.limit if options.margin == 1 and options.method == "auto" else None
+        is_plain = options.margin == 1 and options.method == "auto"
+        limit = options.limit if is_plain else None
         if checkpoint and checkpoint.has_search and not checkpoint.has_matrix:
             if self._had_inexact_matrix(checkpoint, options):
                 checkpoint.forget()
@@ -46,13 +49,14 @@ class TableSource:
             self.table,
             max_size=max_size,
             limit=limit,
+            may_skip=may_skip and is_plain,
             n_jobs=options.n_jobs,
             client=options.client,
             time_limit=options.time_limit,
             progress=options.progress,
             checkpoint=checkpoint,
         )
-        if not matrix.complete or weights_of(matrix.rows[:1])[0] >= options.margin:
+        if not matrix.is_built or weights_of(matrix.rows[:1])[0] >= options.margin:
             return matrix
         return replace(matrix, notices=(*matrix.notices, self._no_margin(matrix.rows[0], options)))
 
@@ -81,7 +85,9 @@ class FamilySource:
     notices: tuple[str, ...] = ()
     part_of_search = True
 
-    def matrix(self, options: SearchOptions, checkpoint: Checkpoint | None = None) -> BasicMatrix:
+    def matrix(
+        self, options: SearchOptions, checkpoint: Checkpoint | None = None, may_skip: bool = False
+    ) -> BasicMatrix:
         rows = absorb(self.rows)
         smallest = [str(self.names[column]) for column in each_bit(rows[0])]
         if len(smallest) >= options.margin:

@@ -7,6 +7,7 @@ from parsimon.testors.options import SearchOptions
 from parsimon.testors.running.jobs import JobSpec
 from parsimon.testors.running.scheduling import State
 from parsimon.testors.sampling.sampler import Sampler, compile_sampler, strongest_first
+from parsimon.testors.search.direct import share_done
 
 _QUIET_SECONDS = 0.5
 _LONG_SECONDS = 600
@@ -38,14 +39,15 @@ class Gauge:
         progress, now = self._options.progress, working_time()
         if progress is None or now < self._shown + _QUIET_SECONDS or not state.batches:
             return
-        self._sample(state, state.work - self._first.work)
+        if not self._spec.direct:
+            self._sample(state, state.work - self._first.work)
         self._shown, elapsed = working_time(), now - self._started
         share, earlier = self._share(state), self._share(self._first)
         found, left = sum(tally.count for tally in state.tallies), max(0, self._deadline.left)
         words = f"{found:,} found" if len(state.tallies) == 1 and found < 10**30 else "searching"
         progress(min(max(share, elapsed / (elapsed + left)), 0.99), words)
         is_long = elapsed * (1 - share) > _LONG_SECONDS * (share - earlier) and left > _LONG_SECONDS
-        if self._when_long and is_long and elapsed > 4 * _QUIET_SECONDS:
+        if self._when_long and self._samplers and is_long and elapsed > 4 * _QUIET_SECONDS:
             when_long, self._when_long = self._when_long, None
             when_long()
 
@@ -62,9 +64,13 @@ class Gauge:
 
     def _share(self, state: State) -> float:
         # By the part that is furthest behind: the others take little time beside it.
-        share = min(
+        shares = [
             sampler.share_done(state.tallies[index].count, state.work)
             for index, sampler in self._samplers.items()
-        )
+        ]
+        if self._spec.direct:
+            shares = [
+                share_done(self._spec.direct, [each.tasks for each in state.batches.values()])
+            ]
         limit = self._options.limit
-        return max(share, state.tallies[0].count / limit if limit else 0)
+        return max(min(shares), state.tallies[0].count / limit if limit else 0)

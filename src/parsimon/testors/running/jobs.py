@@ -21,6 +21,7 @@ from parsimon.testors.parts import Part, make_parts, plan_parts
 from parsimon.testors.problem import BUNDLES, SETS, make_found, whole_task
 from parsimon.testors.published.walk import walk_published
 from parsimon.testors.running.set_text import Cells, lines_of
+from parsimon.testors.search.direct import DirectTable, walk_table
 from parsimon.testors.search.walk import walk
 from parsimon.testors.tally import Tally, tally_bundles
 
@@ -44,6 +45,8 @@ class JobSpec(NamedTuple):
     """Hand back the bundles themselves, stopping at about this many."""
     folder: tuple[Path, Cells] | None = None
     """Write the kept sets to a draft in this folder, rather than hand them back."""
+    direct: DirectTable | None = None
+    """Search this in place of the one part's matrix."""
 
 
 class JobOutcome(NamedTuple):
@@ -58,6 +61,7 @@ def run_job(spec: JobSpec, index: int, tasks: Words, budget: int) -> JobOutcome:
     """Work on the `tasks` of part `index` for about `budget` units."""
     problem, _, copies = spec.parts[index]
     search = walk if spec.method == "auto" else partial(walk_published, spec.method)
+    search = partial(walk_table, spec.direct) if spec.direct else search
     merged, words = copies.max() > 1, problem.rows.shape[1]
     if spec.keep:
         room = min(spec.keep, budget // _WORK_OF_A_KEPT_BUNDLE, _MOST_WORDS_KEPT // words)

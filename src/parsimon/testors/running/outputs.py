@@ -5,6 +5,7 @@ import sys
 import zlib
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
+from functools import cache
 from pathlib import Path
 from typing import BinaryIO
 
@@ -91,12 +92,25 @@ def open_file(path: PathLike, cells: Cells, accepted: Accepted) -> Iterator[_Fil
         output.finish(accepted())
 
 
-def write_sets(path: PathLike, sets: Iterable[Iterable[Hashable]], complete: bool = True) -> None:
-    """Write sets that are at hand, as a search would."""
-    with _opened(path, lambda: path) as file:
-        for each in sets:
-            file.write(cells_of(list(each), is_for_spreadsheets(path)).text[:-1].tobytes() + b"\n")
-        file.write(b"" if complete else PARTIAL_LINE.encode())
+def write_sets(
+    path: PathLike,
+    sets: Iterable[Iterable[Hashable]],
+    is_complete: Callable[[], bool] = lambda: True,
+) -> PathLike:
+    """Write sets of names as a search would. Returns where they are."""
+
+    def place() -> PathLike:
+        return path if _is_piped(path) else written
+
+    @cache
+    def cell(name: Hashable) -> bytes:
+        return cells_of([name], is_for_spreadsheets(path)).text[:-1].tobytes()
+
+    with _opened(path, place) as file:
+        file.writelines(b"\t".join(map(cell, each)) + b"\n" for each in sets)
+        file.write(b"" if is_complete() else PARTIAL_LINE.encode())
+        written = result_path(path, is_complete())
+    return place()
 
 
 def check_resumable(path: PathLike) -> None:

@@ -6,12 +6,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from parsimon.deadline import Deadline
 from parsimon.errors import InputError
 from parsimon.io.writing import is_for_spreadsheets
-from parsimon.jit.bits import Words
+from parsimon.jit.bits import Words, pack
 from parsimon.storage.atomic import PathLike, check_output, may_be_owned, owning
-from parsimon.testors.matrix.basic_matrix import BasicMatrix, trusted_tasks
+from parsimon.testors.matrix.basic_matrix import BasicMatrix
 from parsimon.testors.options import SearchOptions
 from parsimon.testors.parts import make_parts, plan_parts, plan_whole
 from parsimon.testors.running import outputs
@@ -53,19 +55,21 @@ class Run:
         checkpoint: Checkpoint | None,
     ) -> None:
         self._names, self._options, self._wanted = names, options, wanted
-        self._checkpoint, rows = checkpoint, matrix.rows
+        self._checkpoint, self._direct, rows = checkpoint, matrix.direct, matrix.rows
+        if matrix.direct:  # all that its search needs of a matrix is the columns
+            rows = pack(np.ones((1, len(names)), np.bool_))
         # Parts multiply out counts. They would not speed up a list, or the published methods.
         self._whole = wanted.sets or options.limit is not None
         plan, state = None, None
         if checkpoint and (stored := checkpoint.open_search(rows)):
             plan, state = stored
-        elif self._whole or options.method != "auto":
+        elif self._whole or options.method != "auto" or matrix.direct:
             plan = plan_whole(len(names))
         plan = plan or plan_parts(rows, options.margin)
         self._parts = make_parts(rows, plan, options.max_size, options.margin)
         self.written_to: PathLike | None = None
         self._resumed = state is not None
-        self._scheduler = Scheduler(state or first_state(self._parts, trusted_tasks(matrix)))
+        self._scheduler = Scheduler(state or first_state(self._parts, matrix.tasks))
         self._details = wanted.details or (options.max_size is not None and len(plan) > 1)
 
     def summary(self) -> Summary:
@@ -113,6 +117,7 @@ class Run:
             detailed=self._details,
             keep=min(self._options.limit or 2**62, 2**62) if self._whole else 0,
             folder=None if folder is None else (Path(folder).resolve(), cells_of(self._names)),
+            direct=self._direct,
         )
 
     def _accept(self, key: int, outcome: JobOutcome, output: outputs.Output | None) -> Words | None:

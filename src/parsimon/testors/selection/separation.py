@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass
-from fractions import Fraction
 from functools import cached_property
 
 import numpy as np
@@ -11,6 +10,7 @@ from numpy.typing import NDArray
 from parsimon.deadline import Deadline
 from parsimon.errors import InputError
 from parsimon.jit.bits import Words, pack, unpack
+from parsimon.testors.matrix.differences import pairs_to_spare
 from parsimon.testors.selection.covering.problem import (
     Columns,
     Covering,
@@ -82,8 +82,7 @@ class Separation:
         return (sample,) if self.sampled else ()
 
     def slack(self, share: float) -> int:
-        """How many pairs a set may miss, and still separate `share` of them."""
-        return math.floor((1 - Fraction(str(share))) * self.total)
+        return pairs_to_spare(self.total, share)
 
     def share(self, missed: int) -> float:
         return (self.total - int(missed)) / self.total if self.total else 1.0
