@@ -1,31 +1,36 @@
 """The whole way from a table's file to its keys or testors. Name the parts to run.
 
 keys     Beside HPIValid, on one core in a running process. Needs the package desbordante.
-tables   Every table of the data folder, beside an earlier version in a process of its own.
+depend   Functional dependencies, beside HyFD from the same package.
+share    Approximate keys.
+digits   The basic matrix of sklearn:digits, and its smallest set.
 gaps     Ten times the rows, with 5% of the cells missing.
 """
 
-import json
-import os
 import statistics
 import sys
 import tempfile
 import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
+from itertools import product
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from benchmarks.environment import ROOT, data_folder
-from benchmarks.running import check, parsimon, print_header, print_row, run, shown
-from benchmarks.startup import RELEASE, source_of
-from parsimon import minimal_keys, read_table
-from parsimon.data.table import NumericColumn
+from benchmarks.environment import data_folder
+from benchmarks.running import check, parsimon, print_header, print_row
+from parsimon import (
+    minimal_dependencies,
+    minimal_keys,
+    read_table,
+    select_features,
+    typical_testors,
+)
 
-REPEATS, CAP = 5, 10
+REPEATS = 5
 KEY_TABLES = (
     "tables/adult.csv",
     "tables/letter.arff",
@@ -34,22 +39,7 @@ KEY_TABLES = (
     "classification/colic.arff",
 )
 TALL_VALUES = (2, 3, 5, 10, 30, 100, 300, 1000, 3000, 10000, 50, 7, 20, 200, 2000, 4)
-SLOW_BEFORE = (
-    ("tables/letter.arff", {"strict": True}),
-    ("tables/adult.csv", {}),
-    ("tables/splice.csv", {"max_size": 4}),
-    ("sklearn:digits", {"max_size": 4}),
-)
-COUNT = """
-import json, sys, time, parsimon
-source, options, times = sys.argv[1], json.loads(sys.argv[2]), []
-table = parsimon.read_table(source, numeric=sys.argv[3:])
-while len(times) < 7 and sum(times[1:]) < 1:
-    began = time.perf_counter()
-    found = parsimon.typical_testors(table, n_jobs=1, time_limit=10, **options).summary()
-    times.append(time.perf_counter() - began)
-print(json.dumps([found.count if found.complete else None, min(times)]))
-"""
+DEPENDENCY_TABLES = (*KEY_TABLES[:2], "classification/vehicle.arff", "tables/zoo.csv")
 
 
 def best_of(*works: Callable[[], Any], repeats: int = REPEATS) -> list[tuple[float, Any]]:
@@ -108,32 +98,43 @@ def keys(folder: Path) -> None:
     print(f"The tall table: {one:.2f} s on one core, {two:.2f} s on two ({one / two:.2f} times)")
 
 
-def tables(folder: Path) -> None:
-    """From a table in memory. Those with more than 30 columns are searched up to size 3.
+def by_hyfd(path: Path) -> Any:
+    import desbordante
 
-    Both versions are told which columns are numbers, since the first misread some ARFF files.
-    """
-    sources = source_of(RELEASE, folder), ROOT / "src"
-    print_header("Table", "Options", "Testors", "Before", "Now", "Share")
-    others = [
-        (str(path), {"max_size": 3} if len(read_table(path).features) > 30 else {})
-        for pattern in ("tables/*.csv", "tables/*.arff", "classification/*.arff")
-        for path in sorted(data_folder().glob(pattern))
-        if "costs" not in path.name
-    ]
-    for name, options in (*SLOW_BEFORE, *others):
-        source = name if name.startswith("sklearn:") else data_folder() / name
-        numeric = [e.name for e in read_table(source).features if isinstance(e, NumericColumn)]
-        command = sys.executable, "-c", COUNT, source, json.dumps(options), *numeric
-        runs = [run(*command, environment=os.environ | {"PYTHONPATH": str(e)}) for e in sources]
-        (expected, before), (found, now) = (each.json for each in runs if each)
-        check(name, found, found if expected is None else expected)
-        times = (
-            shown(None if expected is None else before, CAP),
-            f"{now:.3g}",
-            f"{now / before:.3f}",
+    peer = desbordante.fd.algorithms.HyFD()
+    peer.load_data(table=(str(path), ",", True))
+    peer.execute()
+    return peer.get_fds()
+
+
+def depend(folder: Path) -> None:
+    print_header("Table", "Shape", "Dependencies", "HyFD", "parsimon", "Ratio")
+    path = folder / "codes.csv"
+    for name in DEPENDENCY_TABLES:
+        (frame := as_codes(name)).to_csv(path, index=False)
+        (theirs, expected), (ours, found) = best_of(
+            lambda: by_hyfd(path), lambda: list(minimal_dependencies(path, n_jobs=1)), repeats=2
         )
-        print_row(Path(name).stem, options or "", f"{found:,}", *times)
+        named = {(tuple(f"c{at}" for at in e.lhs_indices), f"c{e.rhs_index}") for e in expected}
+        check(name, set(found), named)
+        shape, times = "{:,} × {}".format(*frame.shape), map("{:.3g}".format, (theirs, ours))
+        print_row(Path(name).stem, shape, f"{len(found):,}", *times, f"{theirs / ours:.1f}")
+
+
+def share(_folder: Path) -> None:
+    print_header("Table", "Share", "Keys", "Seconds")
+    for name, separate in product(KEY_TABLES[:2], (0.99, 0.99999)):
+        found = minimal_keys(data_folder() / name, separate=separate, n_jobs=1)
+        [(seconds, count)] = best_of(found.count, repeats=1)
+        print_row(Path(name).stem, separate, count, f"{seconds:.2g}")
+
+
+def digits(_folder: Path) -> None:
+    table = read_table("sklearn:digits")
+    [(seconds, matrix)] = best_of(lambda: typical_testors(table, n_jobs=1).basic_matrix, repeats=2)
+    print(f"The basic matrix: {len(matrix.rows):,} rows in {seconds:.2f} s")
+    [(seconds, found)] = best_of(lambda: select_features(table, n_jobs=1, time_limit=40), repeats=1)
+    print(f"The smallest set: {found.best[0].cost:.0f}, proven {found.optimal}, in {seconds:.1f} s")
 
 
 def write_with_gaps(path: Path, rows: int) -> None:
@@ -153,7 +154,7 @@ def gaps(folder: Path) -> None:
         print_row(f"{rows:,}", done.json["count"], f"{done.seconds:.1f}", f"{done.megabytes:.0f}")
 
 
-PARTS = {"gaps": gaps, "keys": keys, "tables": tables}
+PARTS = {"gaps": gaps, "keys": keys, "depend": depend, "share": share, "digits": digits}
 
 if __name__ == "__main__":
     for part in sys.argv[1:] or PARTS:

@@ -9,6 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from parsimon import InputError, minimal_keys, read_table, typical_testors
+from parsimon.io.reading import encode_exactly
 from tests.testors import oracle
 from tests.testors.tables import cases
 
@@ -19,6 +20,7 @@ badge,name,desk,floor
 8,Ann,2,3
 9,Bob,2,2
 """
+CELLS = ["", "1", "1.0", "01", " 1", "NA", "é", "'+x", "longer than eight", "longer than eighT"]
 KEYS = [("badge",), ("desk", "floor"), ("name", "desk"), ("name", "floor")]
 
 
@@ -75,6 +77,26 @@ def test_long_numbers_that_are_one_float_stay_apart(tmp_path):
     (tmp_path / "cards.csv").write_text("card,kind\n9007199254740992,a\n9007199254740993,a\n")
     assert list(minimal_keys(tmp_path / "cards.csv")) == [("card",)]
     assert list(minimal_keys(pd.read_csv(tmp_path / "cards.csv"))) == [("card",)]
+
+
+@settings(max_examples=60)
+@given(
+    st.lists(st.lists(st.sampled_from(CELLS), min_size=3, max_size=3), min_size=1, max_size=9),
+    st.sampled_from([",", "\t"]),
+    st.sampled_from(["", "", "", "\n", "1\n"]),
+)
+def test_a_plain_file_is_read_as_any_other(tmp_path, rows, mark, last):
+    def read(first):
+        lines = [mark.join(row) + "\n" for row in [[first, "b", "c"], *rows]]
+        (path := tmp_path / "plain.csv").write_text("".join(lines) + last)
+        try:
+            table = encode_exactly(path)
+        except InputError as error:
+            return str(error)
+        cells = [(each.name, each.codes.tolist(), each.levels.tolist()) for each in table.features]
+        return cells, table.row_numbers.tolist(), table.notices
+
+    assert read("a") == read('"a"')
 
 
 def test_the_command(cli, staff):

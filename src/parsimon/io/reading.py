@@ -115,7 +115,7 @@ def _contents(path: Any, settings: ReadSettings, notices: list[str]) -> Grid | R
         from parsimon.io.formats.libsvm import read_libsvm
 
         return read_libsvm(data, source, settings.wanted, notices)
-    return split_cells(data, source, settings.delimiter, notices)
+    return split_cells(data, source, settings.delimiter, notices, compiled=settings.lossless)
 
 
 def _binary(

@@ -55,12 +55,14 @@ def direct_search() -> None:
 
 
 @warm_up("keys")
-def repeated_rows() -> None:
+def rows_for_keys() -> None:
     import numpy as np
 
+    from parsimon.io.formats.plain_cells import coded_cells
     from parsimon.testors.matrix.repeats import first_equal_rows
 
     first_equal_rows(np.zeros((1, 1), np.int32))
+    coded_cells(b"a,b\n", ",", 2, 1)
 
 
 @warm_up("hitting-sets")

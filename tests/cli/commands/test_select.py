@@ -1,5 +1,7 @@
+import numpy as np
 import pytest
 
+from parsimon import TypicalTestorSelector
 from parsimon.testors.selection import api
 
 TABLE = """a,b,c,d,sick
@@ -109,3 +111,15 @@ def test_a_target_tolerance_lets_near_targets_look_alike(cli, table):
     assert lines[3].split() == ["1", "100%", "a"]
     [best] = cli("select", table, "--target-tolerance", 0.4, "--json").json["best"]
     assert best["features"] == ["a", "b"]
+
+
+def test_pairs_that_bins_leave_alike_are_not_called_separated(cli, table):
+    table.write_text("dose,sick\n" + "".join(f"{at}.5,{at >= 5}\n" for at in range(20)))
+    text = cli("select", table, "--bins", 2).out
+    assert "50 of the 75 pairs" in text and "66.7%" in text
+    assert "every pair" not in text and "100%" not in text
+    assert cli("select", table, "--bins", 2, "--json").json["unseparated_pairs"] == 25
+    selector = TypicalTestorSelector(separate=1.0, bins=2).fit(
+        np.arange(20)[:, None] + 0.5, np.arange(20) >= 5
+    )
+    assert any("Left out 25 pairs" in notice for notice in selector.notices_)

@@ -66,6 +66,6 @@ def keys(
         return
     source = KeySource(encoded, separate)
     if separate < 1:
-        heading += f", of whose pairs a key must tell apart {100 * separate:.12g}%"
+        heading += f"; a key tells apart {100 * separate:.12g}% of the pairs that differ, or more"
     nouns = Nouns("approximate key" if separate < 1 else "minimal key", "column", heading)
     search_and_print(source, flags, cluster, nouns, described, as_json)

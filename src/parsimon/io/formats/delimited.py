@@ -33,8 +33,13 @@ _FEWEST_BYTES_A_COLUMN = 1 << 16
 """Below this, joining a column's parts costs more than a second core saves."""
 
 
-def split_cells(data: bytes, source: str, delimiter: str | None, notices: list[str]) -> Grid:
-    """The cells of UTF-8 `data`. A space as the delimiter stands for any run of spaces and tabs."""
+def split_cells(
+    data: bytes, source: str, delimiter: str | None, notices: list[str], compiled: bool = False
+) -> Grid:
+    """The cells of UTF-8 `data`. A space as the delimiter stands for any run of spaces and tabs.
+
+    `compiled` says that Numba is loaded anyway, so that a plain file may be parted by a kernel.
+    """
     if hint := _EXCEL_HINT.match(data):
         data, delimiter = data[hint.end() :], delimiter or hint[1].decode()
     lines = _first_lines(data)
@@ -48,6 +53,8 @@ def split_cells(data: bytes, source: str, delimiter: str | None, notices: list[s
         data = _mended(data, mark, source)
     later = sorted(line.count(mark) + 1 for line in lines[len(lines) // 2 :]) or [1]
     width = later[len(later) // 2]
+    if compiled and (block := _plain_block(data, mark, width, source)):
+        return Grid([block], source, delimiter)
     parts = _whole_lines(data or b"\n", width, breaks, source)
     blocks = on_all_cores(lambda part: _block(part, mark, width, breaks, source), parts)
     grid = Grid(blocks, source, delimiter)
@@ -180,6 +187,17 @@ def _whole_lines(data: bytes, width: int, breaks: bool, source: str) -> list[mem
     lines = sum(int(np.count_nonzero(np.asarray(part) == ord("\n"))) for part in parts)
     check_shape(lines - 1, width, source)
     return parts
+
+
+def _plain_block(data: bytes, delimiter: str, width: int, source: str) -> Block | None:
+    from parsimon.io.formats.plain_cells import coded_cells
+
+    if width == 1 or b'"' in data or not data.endswith(b"\n"):
+        return None
+    height = int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")))
+    check_shape(height - 1, width, source)
+    coded = coded_cells(data, delimiter, width, height)
+    return coded and Block(coded, np.full(height, width, np.int32), source)
 
 
 def _block(data: memoryview, delimiter: str, width: int, breaks: bool, source: str) -> Block:

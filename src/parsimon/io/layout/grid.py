@@ -42,22 +42,24 @@ class Block:
 
     def __init__(
         self,
-        cells_of: Callable[[range], Texts],
+        cells_of: Callable[[range], Texts] | tuple[Codes, Texts],
         lengths: NDArray[np.int32],
         source: str,
         guards: bool = True,
     ) -> None:
-        """`cells_of` gives some columns, one after another.
+        """`cells_of` gives some columns, one after another; or it is all the cells, as one tile.
 
         With `guards`, the apostrophe that keeps a cell such as +ve from being a formula is dropped.
         """
         height, self.width = len(lengths), int(lengths.max(initial=1))
         check_shape(height, self.width, source)
         self.lengths, self.filled, self.tiles = lengths, np.zeros(height, np.int32), list[_Tile]()
-        step = max(1, _TILE_CELLS // max(1, height))
+        step = max(1, _TILE_CELLS // max(1, height)) if callable(cells_of) else self.width
         for left in range(0, self.width, step):
             columns = range(left, min(left + step, self.width))
-            codes, texts = _cleaned(cells_of(columns), source, guards)
+            codes, texts = _cleaned(
+                cells_of(columns) if callable(cells_of) else cells_of, source, guards
+            )
             self.tiles.append(_Tile(left, codes := codes.reshape(len(columns), height), texts))
             written = texts.sizes > 0
             self.filled += len(codes) if written.all() else written.take(codes).sum(0, np.int32)
@@ -133,10 +135,13 @@ class Grid:
         ]
 
 
-def _cleaned(cells: Texts, source: str, guards: bool) -> tuple[Codes, Texts]:
-    step = len(cells) // _SAMPLE
-    varied = step > 4 and len(cells[np.arange(_SAMPLE) * step].distinct()[1]) > 0.95 * _SAMPLE
-    codes, texts = (_counting(len(cells)), cells) if varied else cells.distinct()
+def _cleaned(cells: Texts | tuple[Codes, Texts], source: str, guards: bool) -> tuple[Codes, Texts]:
+    if isinstance(cells, Texts):
+        step = len(cells) // _SAMPLE
+        varied = step > 4 and len(cells[np.arange(_SAMPLE) * step].distinct()[1]) > 0.95 * _SAMPLE
+        codes, texts = (_counting(len(cells)), cells) if varied else cells.distinct()
+    else:
+        (codes, texts), varied = cells, False
     clean, what = texts.trimmed(), "characters in a cell"
     if guards and clean.may_hold("'") and clean.have("'", 0).any():
         clean = Texts.of(list(map(unguarded, clean.tolist())))

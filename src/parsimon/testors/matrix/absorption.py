@@ -13,9 +13,9 @@ from parsimon.jit.loops import each_bit, short_range
 from parsimon.jit.masks import copy_mask, count_bits
 
 BLOCK = 64 * WIDTH
-_COLUMNS_AT_ONCE = 7
+_COLUMNS_AT_ONCE = 9
 _FEW_BLOCKS, _ROWS_JUDGED = 8, 256
-_WORK_OF_A_BLOCK = 15
+_WORK_OF_A_BLOCK = 8
 _WORK_BETWEEN_RETURNS = 100_000_000
 
 
@@ -30,7 +30,7 @@ class RowIndex(NamedTuple):
     rows: Words
     """Shape (rows, words)."""
     holders: Words
-    """Shape (blocks, 8 * columns): for each column, a bit for each row of the block that has it."""
+    """Shape (blocks, 8 * columns + 8): for each column, a bit for each row that has it."""
     shared: Words
     """Shape (words, blocks and some more): the columns that all rows of the block have."""
     lightest: NDArray[np.int64]
@@ -72,7 +72,7 @@ def absorbed_index(rows: Words, pulse: Callable[[], None] | None = None) -> RowI
     columns = np.flatnonzero(unpack(np.bitwise_or.reduce(rows), 64 * words))
     index = RowIndex(
         rows,
-        holders=np.zeros((blocks, BLOCK * words), np.uint64),
+        holders=_in_cache_lines(blocks, BLOCK * words + WIDTH),
         shared=np.full((words, blocks + WIDTH), ALL),
         lightest=np.full(blocks, 64 * words),
         columns=columns[np.argsort(-counts[columns], kind="stable")],
@@ -83,6 +83,13 @@ def absorbed_index(rows: Words, pulse: Callable[[], None] | None = None) -> RowI
             pulse()
         done, count = _keep_basic(index, new_scratch(words), done, count)
     return index._replace(rows=rows[:count], holders=index.holders[: -(-count // BLOCK)])
+
+
+def _in_cache_lines(height: int, width: int) -> Words:
+    """Zeros that start a line of the cache. With an odd number of lines a row, it saves a third."""
+    words = np.zeros(height * width + WIDTH, np.uint64)
+    start = -words.ctypes.data % 64 // 8
+    return words[start : start + height * width].reshape(height, width)
 
 
 def new_scratch(words: int) -> Words:
@@ -131,13 +138,15 @@ def find_subrow(
     None that does has more ones than `heaviest`.
     """
     blocks, absent, work = (count + BLOCK - 1) // BLOCK, -1, 20
-    for first in short_range(0, blocks, WIDTH):
-        outside = load(index.shared[0], first) & spread(~row[0])
-        for word in short_range(1, len(row)):
-            outside |= load(index.shared[word], first) & spread(~row[word])
-        likely, work = true_lanes(is_zero(outside)), work + len(row)
+    for first in short_range(0, blocks, 64):
+        likely = 0
+        for start in short_range(first, min(first + 64, blocks), WIDTH):
+            outside = load(index.shared[0], start) & spread(~row[0])
+            for word in short_range(1, len(row)):
+                outside |= load(index.shared[word], start) & spread(~row[word])
+            likely, work = likely | true_lanes(is_zero(outside)) << (start - first), work + len(row)
         while likely:
-            block, likely = first + trailing_zeros(likely), likely & (likely - 1)
+            block, likely = first + trailing_zeros(np.uint64(likely)), likely & (likely - 1)
             if block >= blocks or index.lightest[block] > heaviest:
                 continue
             absent = _list_absent(index.columns, row, scratch) if absent < 0 else absent

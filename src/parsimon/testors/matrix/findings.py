@@ -13,6 +13,8 @@ from parsimon.testors.matrix.absorption import RowIndex, absorbed_index, lightes
 from parsimon.testors.matrix.objects import Objects
 
 NO_TWIN = np.iinfo(np.int64).max
+_LONG_WAIT = 6
+"""With 1, the matrix of digits takes half as long again."""
 
 
 class Job(NamedTuple):
@@ -27,7 +29,7 @@ class Findings:
     """The difference rows. `pulse` is called now and then in long work, and may raise."""
 
     def __init__(self, words: int, pulse: Callable[[], None] | None = None) -> None:
-        self._pulse = pulse
+        self._pulse, self._wait = pulse, 1
         self.index: RowIndex = absorbed_index(np.zeros((0, words), np.uint64))
         self._pending: list[Words] = []
 
@@ -41,8 +43,11 @@ class Findings:
             self._pending.append(rows.copy())
 
     def tidy(self) -> None:
-        """Absorbing only after each doubling keeps both the time and the memory in proportion."""
-        if sum(map(len, self._pending)) > len(self.index.rows):
+        """Absorbing only after each doubling keeps both the time and the memory in proportion.
+
+        Where it last dropped few rows, it waits longer.
+        """
+        if sum(map(len, self._pending)) > self._wait * len(self.index.rows):
             self._absorb()
 
     def basic_rows(self) -> Words:
@@ -51,7 +56,9 @@ class Findings:
         return lightest_first(self.index.rows)
 
     def _absorb(self) -> None:
-        self.index, self._pending = absorbed_index(self.rows, self._pulse), []
+        rows = self.rows
+        self.index, self._pending = absorbed_index(rows, self._pulse), []
+        self._wait = _LONG_WAIT if len(self.index.rows) > max(10_000, 0.75 * len(rows)) else 1
 
 
 @dataclass(frozen=True, eq=False)

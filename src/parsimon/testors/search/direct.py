@@ -223,8 +223,11 @@ def _keep_finishers(table: DirectTable, path: _Path, size: int, alive: Words) ->
         if _compare_pairs(table, path, size - 1, alive):
             return
     _group_by(table, path, size)
+    members, pairs = path.levels[size, _SIZE], path.levels[size, _PAIRS]
     for column in each_bit(alive):
-        if not _is_enough(table, path, size, table.codes[column]):
+        # The fewest are left if it splits each group evenly.
+        fewest = ((2 * pairs + members) // table.radices[column] - members) // 2
+        if 0 < table.slack < fewest or not _is_enough(table, path, size, table.codes[column]):
             clear_bit(alive, column)
 
 

@@ -15,7 +15,7 @@ from parsimon.testors.matrix.differences import difference_counts
 from parsimon.testors.matrix.objects import count_row_pairs, distinct_objects
 from parsimon.testors.selection.separation import Separation
 from parsimon.testors.selection.terms import Terms
-from parsimon.wording import counted, option, quoted
+from parsimon.wording import option, quoted
 
 _MOST_WORDS = 20_000_000
 _MOST_PAIRS = 500_000_000
@@ -56,7 +56,8 @@ class Matrix:
 def count_pairs(encoded: EncodedTable, terms: Terms, most: int | None, seed: int = 0) -> Separation:
     """Every pair, or a sample of `most` if distinct objects make more."""
     counts = difference_counts(encoded, max_pairs=most, seed=seed)
-    return Separation(terms, counts.rows, counts.counts, sampled=not counts.exact)
+    alike = count_row_pairs(encoded) - int(counts.counts.sum()) if counts.exact else 0
+    return Separation(terms, counts.rows, counts.counts, not counts.exact, alike)
 
 
 def counted_matrix(encoded: EncodedTable, terms: Terms, deadline: Deadline) -> Matrix:
@@ -72,12 +73,7 @@ def counted_matrix(encoded: EncodedTable, terms: Terms, deadline: Deadline) -> M
             "want of time or memory. Shares are estimates, even 100%, and nothing is proven."
         )
         return Matrix(separation, (*notices, notice), pairs, None)
-    if alike := pairs - separation.total:
-        notices += (
-            f"Left out {counted(alike, 'pair')} of objects that have different classes but that "
-            "nothing separates.",
-        )
-    return Matrix(separation, notices, pairs, alike)
+    return Matrix(separation, notices + separation.notices, pairs, separation.unseparated)
 
 
 def exact_matrix(

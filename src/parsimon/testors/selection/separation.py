@@ -21,7 +21,7 @@ from parsimon.testors.selection.covering.problem import (
 from parsimon.testors.selection.covering.shortlist import Shortlist
 from parsimon.testors.selection.curve import trace_curve
 from parsimon.testors.selection.terms import Terms
-from parsimon.wording import listed, option
+from parsimon.wording import counted, listed, option
 
 _NEAREST = 3
 
@@ -62,6 +62,8 @@ class Separation:
     pairs: Integers
     """Shape (rows,); how many pairs each row stands for."""
     sampled: bool = False
+    unseparated: int = 0
+    """How many further pairs no feature separates. A sample does not tell."""
 
     @cached_property
     def problem(self) -> Covering:
@@ -79,7 +81,11 @@ class Separation:
     @property
     def notices(self) -> tuple[str, ...]:
         sample = f"Shares are estimates from a sample of {self.total:,} pairs of objects."
-        return (sample,) if self.sampled else ()
+        alike = (
+            f"Left out {counted(self.unseparated, 'pair')} of objects that have different classes "
+            "but that nothing separates. Shares are of the other pairs."
+        )
+        return (sample,) if self.sampled else (alike,) if self.unseparated else ()
 
     def slack(self, share: float) -> int:
         return pairs_to_spare(self.total, share)

@@ -18,7 +18,7 @@ from parsimon.testors.matrix.refinement.sample import (
 )
 from parsimon.testors.running.workers import Allowance
 
-_WORK_OF_A_CALL = 5_000
+_WORK_OF_A_CALL, _WORK_BETWEEN_LOOKS = 5_000, 100_000
 _WORK_OF_A_MEMBER = 3
 _WORK_OF_A_BLOCK = 25
 _WORK_OF_A_SLICE = 20_000_000
@@ -45,8 +45,9 @@ class Comparer:
         reads = len(objects.planes) * objects.planes.shape[1] + 3 * len(objects.criteria.columns)
         self._price = 4 + reads
         self._member_price = 4 + reads * min(len(objects.labels) * reads // _WORDS_IN_CACHE, 3)
+        self._next_look = 0
         self.whole, self.sample = self.refiner.whole, make_sample(rows)
-        self.work = 20 * _WORK_OF_A_CALL + 20 * rows.size
+        self.work = 20 * _WORK_OF_A_CALL + 3 * int(np.bitwise_count(rows).sum())
 
     @property
     def new_rows(self) -> Words:
@@ -54,8 +55,10 @@ class Comparer:
 
     def spend(self, work: int) -> None:
         self.work += work + _WORK_OF_A_CALL
-        if self._allowance.is_spent(self.work):
-            raise StoppedError
+        if self.work >= self._next_look:
+            self._next_look = self.work + _WORK_BETWEEN_LOOKS
+            if self._allowance.is_spent(self.work):
+                raise StoppedError
 
     def price_of_scan(self, partition: Partition) -> int:
         return partition.pairs * self._price + partition.size * self._member_price

@@ -145,7 +145,11 @@ class Refiner:
         self._splitters, self._rivals_start = splitters, objects.rivals_start
         count, self._buckets = len(objects.labels), max(splitters.radices) + 2
         self._sides = tuple(_Buckets(*np.zeros((3, self._buckets), np.uint32)) for _ in range(2))
-        self._only_groups = not (splitters.banded.any() or _IGNORED in splitters.rules)
+        only_groups = not (splitters.banded.any() or _IGNORED in splitters.rules)
+        self._radices = [
+            radix if only_groups and rule == _VALUE else math.inf
+            for radix, rule in zip(splitters.radices, splitters.rules.tolist(), strict=True)
+        ]
         self._scratch = np.empty((2, count + 1), np.uint32)
         self._held, self._latest = (
             np.empty(count, np.uint32),
@@ -164,9 +168,7 @@ class Refiner:
 
     def _joint_codes(self, columns: Sequence[int]) -> float:
         """Infinite unless the features only split groups into groups."""
-        if not self._only_groups or any(self._splitters.rules[column] for column in columns):
-            return math.inf
-        return math.prod(self._splitters.radices[column] for column in columns)
+        return math.prod(map(self._radices.__getitem__, columns))
 
     def refine(self, partition: Partition, columns: Sequence[int]) -> Partition:
         """The pairs of `partition` that these features, which `can_join`, do not separate."""
