@@ -71,7 +71,7 @@ def shapes() -> None:
 PARTS = {"width": width, "shapes": shapes}
 
 if __name__ == "__main__":
-    minimal_keys(np.random.default_rng(0).integers(0, 300, (2000, 150)), max_size=3).count()
+    minimal_keys(np.random.default_rng(0).integers(0, 400, (6000, 100)), max_size=3).count()
     for part in sys.argv[1:] or PARTS:
         if part not in PARTS:
             raise SystemExit(__doc__)

@@ -50,8 +50,8 @@ def test_a_checkpoint_goes_on_with_it(directly, tmp_path):
 
 
 def test_a_wide_table_is_searched_so_by_itself():
-    cells = np.random.default_rng(0).integers(0, 300, (2000, 150))
+    cells = np.random.default_rng(0).integers(0, 400, (6000, 100))
     found = minimal_keys(cells, max_size=3, n_jobs=1)
     triples = [[int(name[1:]) for name in each] for each, _ in zip(found, range(5), strict=False)]
     assert found.basic_matrix.direct
-    assert [len(np.unique(cells[:, each], axis=0)) for each in triples] == [2000] * 5
+    assert [len(np.unique(cells[:, each], axis=0)) for each in triples] == [6000] * 5
