@@ -226,7 +226,7 @@ def _fold_scores(
 
 
 def _smallest_good_enough(tried: Tried, max_loss: float | None) -> int:
-    """The first set within a standard error of the best, or nearly as good.
+    """The first set within half a standard error of the best, or nearly as good.
 
     The last two sets are none of the features and all of them, and only set the standard.
     """
@@ -239,7 +239,7 @@ def _smallest_good_enough(tried: Tried, max_loss: float | None) -> int:
     by_group = np.zeros((tried.groups.max() + 1, excess.shape[1]))
     np.add.at(by_group, tried.groups, excess - excess.mean(axis=0))
     errors = np.sqrt((by_group**2).sum(axis=0)) / len(excess)
-    slack = np.maximum(errors, _SHARE_GIVEN_UP * (means[-2] - means[:-2].min()))
+    slack = np.maximum(errors / 2, _SHARE_GIVEN_UP * (means[-2] - means[:-2].min()))
     return int(np.argmax(excess.mean(axis=0) <= slack))
 
 

@@ -118,10 +118,15 @@ class Proposals:
         from parsimon.learners.interactions import BUDGET, scan_interactions  # it loads Numba
 
         question, model = self._question, self.search.model
-        codes, allowed = question.design.codes, np.array(question.allowed, np.intp)
+        allowed = np.array(question.allowed, np.intp)
         best, start = model.linear(self.search.best), model.fit(question.terms.required)
         (_, residuals, curvature), noise = best.at, model.noise(best)
-        least = max(_LEAST_SHARE * model.linear(start).at.total / noise, _MARGIN)
+        least = max(
+            _LEAST_SHARE * model.linear(start).at.total / noise, np.log(len(allowed)) + _MARGIN
+        )
+        if best.at.total / noise < least:
+            return
+        codes = question.design.codes
         alone = -self.search.changes(start)[-1] * model.noise(model.linear(start)) / noise
         weights = model.loss.weights
         found, self.notices = scan_interactions(
@@ -145,6 +150,5 @@ class Proposals:
                 for each in (residuals, curvature)
             )
             gain = ((sums**2 / (2 * noise) - sizes) / (sizes + 1)).sum()
-            needed = max(least, _TIMES_ALONE * alone[list(features)].min())
-            if gain > max(needed, np.log(len(allowed)) + _MARGIN):
+            if gain > max(least, _TIMES_ALONE * alone[list(features)].min()):
                 yield features, cells
