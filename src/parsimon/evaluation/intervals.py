@@ -123,7 +123,7 @@ def widening(parts: Floats, groups: Groups, normal_bound: float = _Z) -> float:
 
 
 def _by_group(values: Floats, groups: Groups) -> Floats:
-    return values if groups is None else np.bincount(groups, values)
+    return values if groups is None else np.bincount(groups, values).astype(float)
 
 
 def _worth(weights: Floats, groups: Groups) -> float:

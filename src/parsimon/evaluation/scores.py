@@ -267,7 +267,7 @@ def _area(given: Floats, is_positive: Mask, weights: Floats) -> tuple[float, Flo
 
 def _calibration(given: Floats, came_true: Mask, weights: Floats) -> Calibration:
     bins = np.searchsorted(np.sort(given), given) * _CALIBRATION_BINS // len(given)
-    sizes = np.bincount(bins, weights)
+    sizes = np.bincount(bins, weights).astype(float)
     used = sizes > 0
     means = (np.bincount(bins, weights * each)[used] / sizes[used] for each in (given, came_true))
     return Calibration(next(means), next(means), sizes[used])

@@ -45,10 +45,10 @@ def _by_regression(
     loss = loss_on(question.design, test, question.weights)
     weights = loss.weights
     if isinstance(loss, SquaredLoss):
-        true, limit = loss.numbers, 2 * np.ptp(loss.numbers) + 2  # no row may swamp the rest
-        errors = np.minimum(abs(scores[0] - true), limit) ** 2 * weights
-        spread = weights @ (true - loss.constant()) ** 2
-        return SetScore(float(1 - errors.sum() / spread) if np.ptp(true) else np.nan, errors)
+        numbers, limit = loss.numbers, 2 * np.ptp(loss.numbers) + 2  # no row may swamp the rest
+        errors = np.minimum(abs(scores[0] - numbers), limit) ** 2 * weights
+        spread = weights @ (numbers - loss.constant()) ** 2
+        return SetScore(float(1 - errors.sum() / spread) if np.ptp(numbers) else np.nan, errors)
     true, probabilities = loss.labels, class_probabilities(scores)
     own, predicted = probabilities[np.arange(len(true)), true], probabilities.argmax(axis=1)
     losses = -np.log(np.maximum(own, _LEAST_PROBABILITY)) * weights

@@ -140,10 +140,10 @@ class Proposals:
         )
         offers = [] if self.binned else list(self._bins())
         for each in found:
-            features, cells = allowed[list(each.columns)], np.zeros(codes.shape[1], np.intp)
-            for at, groups in zip(features, each.groups, strict=True):
+            members, cells = allowed[list(each.columns)], np.zeros(codes.shape[1], np.intp)
+            for at, groups in zip(members, each.groups, strict=True):
                 cells = cells * (groups.max() + 1) + groups.take(codes[at], mode="clip")
-            offers.append((tuple(features.tolist()), cells))
+            offers.append((tuple(members.tolist()), cells))
         for features, cells in offers:
             sums, sizes = (
                 np.array([np.bincount(cells[model.rows], row) for row in each])

@@ -66,7 +66,10 @@ def find_leaks(table: Table, used: Collection[str], deadline: Deadline) -> list[
     if not all(each.complete for each in others) or _error(table, folds, guesses) <= enough:
         return []
     return [
-        Leak(each.name, alone(NumericColumn("", each.known * 1.0)) <= errors[each.name] + _FLAGRANT)
+        Leak(
+            each.name,
+            alone(NumericColumn("", each.known.astype(float))) <= errors[each.name] + _FLAGRANT,
+        )
         for each in table.select(suspects).features
     ]
 

@@ -57,7 +57,8 @@ def learn_regression_rules(
         rows, weights=None if rows.weights is None else rows.weights / rows.weights.mean()
     )
     training = RegressionTraining(rows, settings, random_state, deadline.share(_LEARNING_SHARE))
-    shape = shape_of(rows, rows.names) | {"names": table.names, "limits": (low, high)}
+    shape: dict[str, Any] = shape_of(rows, rows.names)
+    shape |= {"names": table.names, "limits": (low, high)}
 
     def model() -> RegressionRules:
         return RegressionRules(
