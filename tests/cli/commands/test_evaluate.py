@@ -61,7 +61,13 @@ def test_costs_and_a_least_recall_steer_the_model(run, learner):
     plain, costly, finding = map(scores, ["", "--error-cost bad=8", "--min-recall 0.9"])
     assert costly["cost"] < 0.8 * plain["cost"]
     assert plain["recall"]["bad"] < 0.7 < 0.85 < finding["recall"]["bad"]
-    assert finding["specificity"]["bad"] > 0.5
+    if learner == "scorecard":
+        assert finding["specificity"]["bad"] > 0.5
+    else:  # a list flags whole groups, and must not be able to spare the last of them
+        model, new = load_model("m.json"), loans(2000, 1)
+        risks, flagged = model.predict_proba(new)[:, 0], model.predict(new) == "bad"
+        assert not flagged.all()
+        assert np.mean(risks[new["loan"] == "bad"] > risks[flagged].min()) < 0.92
 
 
 @LEARNERS
