@@ -62,6 +62,8 @@ class DirectTable(NamedTuple):
     slack: int
     """How many pairs a set may miss. With any, each object is a class of its own."""
     max_size: int
+    verdicts: NDArray[np.int8]
+    """Shape (columns, columns): 1 or -1 once it is known whether two are enough. Jobs share it."""
 
 
 def make_direct_table(
@@ -75,7 +77,10 @@ def make_direct_table(
     planes = bit_planes(codes[:, : 1 if slack else None], [])[0].transpose(2, 0, 1).copy()
     radices, rivals_start = codes.max(axis=1) + np.int64(1), labels.searchsorted(labels, "right")
     size = min(max_size or len(codes), len(codes))
-    table = DirectTable(codes, suffixes, radices, planes, rivals_start, places, slack, size)
+    verdicts = np.zeros((len(codes), len(codes)), np.int8)
+    table = DirectTable(
+        codes, suffixes, radices, planes, rivals_start, places, slack, size, verdicts
+    )
     with warming_up():  # in a worker, compilation would not hear Ctrl-C
         problem = make_problem(np.ones((1, planes.shape[1]), np.uint64))
         walk_table(table, problem, whole_task(problem), make_found(problem, 0), 0)
@@ -134,6 +139,7 @@ def walk_table(
     path.levels[0, :_COLUMN] = 1, count, count * (count - 1) // 2
     stack = np.empty((len(tasks) + 8 * width, 2, words), np.uint64)
     stack[: len(tasks)] = tasks[::-1]
+    table = table._replace(verdicts=np.require(table.verdicts, requirements="W"))  # on a cluster
     left = _walk(table, path, stack, len(tasks), found, budget)
     return stack[:left][::-1].copy(), int(path.state[_WORK])
 
@@ -204,7 +210,10 @@ def _report(table: DirectTable, path: _Path, size: int, found: Found) -> None:
         for later in short_range(place, size - 1):
             path.columns[later] = path.columns[later + 1]
         copy_mask(finishers, bundle[FINISHERS])
-        _keep_finishers(table, path, size - 1, bundle[FINISHERS])
+        if size == 2:
+            _recall_finishers(table, path, bundle[FINISHERS], bundle[PREFIX])
+        else:
+            _keep_finishers(table, path, size - 1, bundle[FINISHERS])
         drop_bits(finishers, bundle[FINISHERS])
     clear_mask(bundle[PREFIX])
     clear_mask(bundle[FINISHERS])
@@ -213,6 +222,22 @@ def _report(table: DirectTable, path: _Path, size: int, found: Found) -> None:
     for column in each_bit(finishers):
         set_bit(bundle[FINISHERS], table.places[column])
     add_bundle(found, bundle[PREFIX], bundle[FINISHERS])
+
+
+@kernel(inline=True)
+def _recall_finishers(table: DirectTable, path: _Path, alive: Words, unknown: Words) -> None:
+    """`_keep_finishers` for one column, which is asked again for each column before it."""
+    verdicts = table.verdicts[path.columns[0]]
+    clear_mask(unknown)
+    for column in each_bit(alive):
+        if not verdicts[column]:
+            set_bit(unknown, column)
+        elif verdicts[column] < 0:
+            clear_bit(alive, column)
+    if lowest_bit(unknown) >= 0:
+        _keep_finishers(table, path, np.int64(1), alive)
+        for column in each_bit(unknown):
+            verdicts[column] = 1 if has_bit(alive, column) else -1
 
 
 @kernel
