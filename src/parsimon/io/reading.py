@@ -23,7 +23,7 @@ from parsimon.io.formats.sources import (
     text_format,
 )
 from parsimon.io.layout.finding import find_table, unskipped
-from parsimon.io.layout.grid import Grid
+from parsimon.io.layout.grid import CellGrid
 from parsimon.io.raw import RawTable, ReadSettings
 from parsimon.wording import option
 
@@ -82,12 +82,12 @@ def read_raw(path: Any, settings: ReadSettings) -> RawTable:
     """
     notices: list[str] = []
     found = _contents(path, settings, notices)
-    if isinstance(found, Grid):
+    if isinstance(found, CellGrid):
         return find_table(found, settings, notices)
     return _without_rows(found, settings)
 
 
-def _contents(path: Any, settings: ReadSettings, notices: list[str]) -> Grid | RawTable:
+def _contents(path: Any, settings: ReadSettings, notices: list[str]) -> CellGrid | RawTable:
     if not isinstance(path, str | os.PathLike):
         from parsimon.io.frames import frame_columns
 
@@ -120,7 +120,7 @@ def _contents(path: Any, settings: ReadSettings, notices: list[str]) -> Grid | R
 
 def _binary(
     data: bytes, form: str, source: str, settings: ReadSettings, notices: list[str]
-) -> Grid | RawTable:
+) -> CellGrid | RawTable:
     if form in NOT_READ:
         raise InputError(f"{source} is {NOT_READ[form]}. Save the table as CSV or Parquet.")
     if form == "workbook":

@@ -12,7 +12,7 @@ from pyarrow import csv
 
 from parsimon.errors import InputError
 from parsimon.io.formats.sources import head_of
-from parsimon.io.layout.grid import THREADS, Block, Grid, on_all_cores
+from parsimon.io.layout.grid import THREADS, Block, CellGrid, on_all_cores
 from parsimon.io.limits import check_shape
 from parsimon.io.strings import Texts
 from parsimon.wording import named, option
@@ -35,7 +35,7 @@ _FEWEST_BYTES_A_COLUMN = 1 << 16
 
 def split_cells(
     data: bytes, source: str, delimiter: str | None, notices: list[str], compiled: bool = False
-) -> Grid:
+) -> CellGrid:
     """The cells of UTF-8 `data`. A space as the delimiter stands for any run of spaces and tabs.
 
     `compiled` says that Numba is loaded anyway, so that a plain file may be parted by a kernel.
@@ -54,10 +54,10 @@ def split_cells(
     later = sorted(line.count(mark) + 1 for line in lines[len(lines) // 2 :]) or [1]
     width = later[len(later) // 2]
     if compiled and (block := _plain_block(data, mark, width, source)):
-        return Grid([block], source, delimiter)
+        return CellGrid([block], source, delimiter)
     parts = _whole_lines(data or b"\n", width, breaks, source)
     blocks = on_all_cores(lambda part: _block(part, mark, width, breaks, source), parts)
-    grid = Grid(blocks, source, delimiter)
+    grid = CellGrid(blocks, source, delimiter)
     if breaks and len(rows := _swallowing_rows(blocks[0], mark)):
         notices.append(
             f"A quoted cell in {named('row', rows + 1)} runs on over what looks like another "

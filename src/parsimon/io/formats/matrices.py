@@ -9,7 +9,7 @@ from parsimon.errors import InputError
 from parsimon.io.assembly import distinct_names
 from parsimon.io.cells import TextCells
 from parsimon.io.formats.delimited import find_delimiter, split_cells
-from parsimon.io.layout.grid import Grid, Rows
+from parsimon.io.layout.grid import CellGrid, Rows
 from parsimon.io.layout.headers import count_titles, counts_up
 from parsimon.io.numerals import numbers_in
 from parsimon.wording import counted, named, quoted
@@ -63,7 +63,7 @@ def _without_shape(text: str, source: str) -> str:
     return text
 
 
-def _header(grid: Grid, rows: Rows, notices: list[str]) -> tuple[list[str], Rows]:
+def _header(grid: CellGrid, rows: Rows, notices: list[str]) -> tuple[list[str], Rows]:
     """The names of the columns, empty if there are none; and the rows of bits."""
     titles = count_titles(grid, rows, has_header=False)
     if titles and np.isnan(numbers_in([grid.row(row, 1)[0] for row in rows[:titles]])).all():

@@ -20,7 +20,7 @@ from parsimon.data.texts import cell_text, loose_name
 from parsimon.errors import InputError, suggestion
 from parsimon.io.formats.sheet_styles import Range, column_number, styles_of
 from parsimon.io.formats.sources import ZIP
-from parsimon.io.layout.grid import Grid, grid_of_rows
+from parsimon.io.layout.grid import CellGrid, grid_of_rows
 from parsimon.io.layout.headers import count_titles, usual
 from parsimon.io.limits import check_limit, check_shape
 from parsimon.io.raw import ReadSettings
@@ -52,7 +52,7 @@ class _Promise(NamedTuple):
     cells: int
 
 
-def read_sheet(data: bytes, source: str, settings: ReadSettings, notices: list[str]) -> Grid:
+def read_sheet(data: bytes, source: str, settings: ReadSettings, notices: list[str]) -> CellGrid:
     try:
         if data.startswith(ZIP):
             _check_size(zipfile.ZipFile(io.BytesIO(data)), source)
@@ -162,7 +162,7 @@ def _rows(sheet: CalamineSheet, merged: list[Range], source: str) -> list[list[A
     return rows
 
 
-def _grid(rows: list[list[Any]], settings: ReadSettings, source: str) -> Grid:
+def _grid(rows: list[list[Any]], settings: ReadSettings, source: str) -> CellGrid:
     # A true number must read the same whatever mark the numbers typed as text have.
     mark = settings.decimal or "."
     texts = (

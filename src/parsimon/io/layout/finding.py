@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from parsimon.data.table import Spelling
 from parsimon.errors import InputError
 from parsimon.io.cells import PlainNumbers, WrittenCells
-from parsimon.io.layout.grid import Grid, Rows
+from parsimon.io.layout.grid import CellGrid, Rows
 from parsimon.io.layout.headers import (
     count_titles,
     is_double_header,
@@ -35,7 +35,7 @@ class _Layout(NamedTuple):
     """The rows of data, and perhaps odd ones among them."""
 
 
-def find_table(grid: Grid, settings: ReadSettings, notices: list[str]) -> RawTable:
+def find_table(grid: CellGrid, settings: ReadSettings, notices: list[str]) -> RawTable:
     rows, guess = _from_first_row(grid, settings), isinstance(settings.header, bool | None)
     if guess:
         rows = _without_titles(grid, rows, settings.header is not False, notices)
@@ -74,7 +74,7 @@ def unskipped(numbers: NDArray[np.int64], settings: ReadSettings, source: str) -
     return ~np.isin(numbers, settings.skip_rows) if last else np.ones(len(numbers), bool)
 
 
-def _from_first_row(grid: Grid, settings: ReadSettings) -> Rows:
+def _from_first_row(grid: CellGrid, settings: ReadSettings) -> Rows:
     """The rows that are not blank, from the header on if the user has named it."""
     wanted = unskipped(np.arange(len(grid.filled)) + 1, settings, grid.source)
     rows = np.flatnonzero(wanted & (grid.filled > 0))
@@ -89,7 +89,9 @@ def _from_first_row(grid: Grid, settings: ReadSettings) -> Rows:
     return rows
 
 
-def _guess_layout(grid: Grid, rows: Rows, settings: ReadSettings, notices: list[str]) -> _Layout:
+def _guess_layout(
+    grid: CellGrid, rows: Rows, settings: ReadSettings, notices: list[str]
+) -> _Layout:
     rows = _without_notes(grid, rows, notices)
     if settings.header is False:
         return _Layout(None, [""] * grid.width, rows)
@@ -103,7 +105,7 @@ def _guess_layout(grid: Grid, rows: Rows, settings: ReadSettings, notices: list[
     return _Layout(rows[0], joined_names(grid.row(rows[0]), grid.row(rows[1])), rows[2:])
 
 
-def _doubts_header(grid: Grid, layout: _Layout, notices: list[str]) -> bool:
+def _doubts_header(grid: CellGrid, layout: _Layout, notices: list[str]) -> bool:
     header, names, body = layout
     if header is None or not looks_like_data(grid, np.concatenate([[header], body])):
         return False
@@ -115,7 +117,7 @@ def _doubts_header(grid: Grid, layout: _Layout, notices: list[str]) -> bool:
     return True
 
 
-def _without_titles(grid: Grid, rows: Rows, has_header: bool, notices: list[str]) -> Rows:
+def _without_titles(grid: CellGrid, rows: Rows, has_header: bool, notices: list[str]) -> Rows:
     titles = count_titles(grid, rows, has_header)
     if has_header:  # the upper row of two has few cells, as a title does
         starts = range(max(0, titles - 2), titles)
@@ -129,7 +131,7 @@ def _without_titles(grid: Grid, rows: Rows, has_header: bool, notices: list[str]
     return rows[titles:]
 
 
-def _without_notes(grid: Grid, rows: Rows, notices: list[str]) -> Rows:
+def _without_notes(grid: CellGrid, rows: Rows, notices: list[str]) -> Rows:
     """Leave out the lines of prose, such as a source, that end the table."""
     width, end = grid.filled[rows[0]], len(rows)
     while end > max(2, len(rows) - _MOST_NOTES) and 2 * grid.filled[rows[end - 1]] <= width:
@@ -147,7 +149,7 @@ def _without_notes(grid: Grid, rows: Rows, notices: list[str]) -> Rows:
     return rows
 
 
-def _check_lengths(grid: Grid, header: int | None, body: Rows) -> None:
+def _check_lengths(grid: CellGrid, header: int | None, body: Rows) -> None:
     """Refuse a row that is shorter or longer than the first, but for empty cells at its end."""
     top = body[0] if header is None else header
     uneven = body[grid.lengths[body] != grid.lengths[top]]
@@ -171,7 +173,7 @@ def _check_lengths(grid: Grid, header: int | None, body: Rows) -> None:
 
 
 def _with_empty_objects(
-    grid: Grid, layout: _Layout, settings: ReadSettings, notices: list[str]
+    grid: CellGrid, layout: _Layout, settings: ReadSettings, notices: list[str]
 ) -> Rows:
     """The body and, among rows to predict, the blank rows that are objects with no value.
 

@@ -65,7 +65,7 @@ class Block:
             self.filled += len(codes) if written.all() else written.take(codes).sum(0, np.int32)
 
 
-class Grid:
+class CellGrid:
     """Row i is the file's row i + 1. Short rows are padded with empty cells."""
 
     percents: Mapping[int, int] = {}
@@ -158,7 +158,7 @@ def _counting(size: int) -> NDArray[np.int32]:
     return np.arange(size, dtype=np.int32)
 
 
-def grid_of_rows(rows: Iterable[list[str]], source: str, guards: bool = True) -> Grid:
+def grid_of_rows(rows: Iterable[list[str]], source: str, guards: bool = True) -> CellGrid:
     """Few cells are Python objects at a time."""
     rows, parts, counts, size = iter(rows), [_EMPTY.array], list[int](), 0
     while some := list(islice(rows, _ROWS_AT_A_TIME)):
@@ -172,7 +172,7 @@ def grid_of_rows(rows: Iterable[list[str]], source: str, guards: bool = True) ->
         places = np.array(columns)[:, None]
         return cells[np.where(places < lengths, starts + places, 0).ravel()]
 
-    return Grid([Block(cells_of, lengths, source, guards)], source)
+    return CellGrid([Block(cells_of, lengths, source, guards)], source)
 
 
 def on_all_cores(work: Callable[[Any], Any], parts: Sequence[Any]) -> list[Any]:

@@ -5,7 +5,7 @@ import re
 import numpy as np
 from numpy.typing import NDArray
 
-from parsimon.io.layout.grid import Grid, Rows
+from parsimon.io.layout.grid import CellGrid, Rows
 from parsimon.io.numerals import numbers_in
 
 JUDGED_COLUMNS = 50
@@ -25,12 +25,12 @@ def usual(counts: NDArray[np.int32], rows: Rows) -> int:
     return int(later[len(later) // 2])
 
 
-def is_prose(grid: Grid, row: int) -> bool:
+def is_prose(grid: CellGrid, row: int) -> bool:
     """Whether a row starts as a comment or a sentence does, and a name or a value seldom."""
     return bool(_PROSE.search(grid.row(row, 1)[0]))
 
 
-def count_titles(grid: Grid, rows: Rows, has_header: bool) -> int:
+def count_titles(grid: CellGrid, rows: Rows, has_header: bool) -> int:
     """How many of `rows`, which are not blank, stand above the table."""
     full, length = usual(grid.filled, rows), usual(grid.lengths, rows)
     filled = grid.filled[rows[:_JUDGED_ROWS]]
@@ -47,7 +47,7 @@ def count_titles(grid: Grid, rows: Rows, has_header: bool) -> int:
     return titles
 
 
-def _is_title(grid: Grid, row: int, full: int, length: int) -> bool:
+def _is_title(grid: CellGrid, row: int, full: int, length: int) -> bool:
     if full == 2 and grid.lengths[row] == 2 and not grid.row(row, 1)[0]:
         return False  # the header of a frame's index and one column
     uneven = grid.lengths[row] != length and grid.filled[row] != full
@@ -58,7 +58,7 @@ def counts_up(values: NDArray[np.float64]) -> bool:
     return bool(np.isfinite(values).all() and (values[1:] == values[:-1] + 1).all())
 
 
-def looks_like_data(grid: Grid, rows: Rows) -> bool:
+def looks_like_data(grid: CellGrid, rows: Rows) -> bool:
     """Whether half of the first row's cells are numbers, or occur again below them."""
     cells = grid.row(rows[0], JUDGED_COLUMNS)
     values = numbers_in(cells)
@@ -79,7 +79,7 @@ def _are_serial_names(numbers: NDArray[np.float64]) -> bool:
     )
 
 
-def is_double_header(grid: Grid, rows: Rows) -> bool:
+def is_double_header(grid: CellGrid, rows: Rows) -> bool:
     """Whether the first two of `rows` name the columns together, as questions and options do."""
     if len(rows) < 4 or rows[1] != rows[0] + 1 or grid.filled[rows[0]] < 2:
         return False

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from parsimon.io.cells import declared_categories, declared_numbers
-from parsimon.io.layout.grid import Grid, Rows
+from parsimon.io.layout.grid import CellGrid, Rows
 from parsimon.io.layout.headers import JUDGED_COLUMNS
 from parsimon.io.raw import RawTable
 from parsimon.wording import listed, named, option
@@ -31,7 +31,7 @@ class Declarations(NamedTuple):
     """How many rows of the grid they take, the names included."""
 
 
-def read_declarations(grid: Grid, rows: Rows) -> Declarations | None:
+def read_declarations(grid: CellGrid, rows: Rows) -> Declarations | None:
     """Those that the first of `rows` starts, if any."""
     top = int(rows[0])
     # The row of roles may be blank. If it names the class, a blank row above it is a stray one.
@@ -78,7 +78,7 @@ def _letters(kind: str, flags: str) -> str | None:
     return None if letter is None or None in roles else letter + "".join(filter(None, roles))
 
 
-def _are_declarations(grid: Grid, upper: int, lower: int) -> bool:
+def _are_declarations(grid: CellGrid, upper: int, lower: int) -> bool:
     kinds, flags = grid.row(upper), grid.row(lower)
     if None in map(_letters, kinds, flags):
         return False
