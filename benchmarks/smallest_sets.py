@@ -1,6 +1,7 @@
 """The smallest or cheapest hitting set of each public covering instance, beside HiGHS alone.
 
-Both start from the family in memory, on one thread. Name instances to run only those.
+Both start from the family in memory, on one thread, and times are CPU seconds.
+Name instances to run only those.
 """
 
 import statistics
@@ -54,15 +55,15 @@ def by_highs(family: Family) -> float:
 
 def by_parsimon(family: Family, optimum: int) -> tuple[float, float]:
     """The seconds until the optimum was found, and until it was proven."""
-    began, times = time.perf_counter(), []
+    began, times = time.process_time(), []
 
     def note(_share: float, state: str) -> None:
         if state.startswith(f"best so far {optimum},"):
-            times.append(time.perf_counter() - began)
+            times.append(time.process_time() - began)
 
     found = Search.of_family(family, 1, None, None, NEVER).run(note)
     check("parsimon", (found.best[0].cost, found.optimal), (optimum, True))
-    times.append(time.perf_counter() - began)
+    times.append(time.process_time() - began)
     return times[0], times[-1]
 
 
@@ -71,9 +72,9 @@ def main() -> None:
     print_header("Instance", "Sets × items", "Optimum", "HiGHS", "Found", "Proven", "Ratio")
     ratios = []
     for name in sys.argv[1:] or OPTIMA:
-        family, began = instance(name), time.perf_counter()
+        family, began = instance(name), time.process_time()
         check("HiGHS", by_highs(family), OPTIMA[name])
-        times = time.perf_counter() - began, *by_parsimon(family, OPTIMA[name])
+        times = time.process_time() - began, *by_parsimon(family, OPTIMA[name])
         ratios.append(times[0] / times[-1])
         shape, shown = f"{len(family.rows):,} × {len(family.items):,}", map("{:.3g}".format, times)
         print_row(name.split(".")[0], shape, OPTIMA[name], *shown, f"{ratios[-1]:.1f}")
