@@ -82,6 +82,15 @@ def test_codes_are_told_from_real_numbers(real, added, codes):
     assert (in_special_bins == np.isin([*real, *added], codes)).all()
 
 
+@pytest.mark.parametrize(
+    ("sizes", "kept"),
+    [([9, 9, 1], "abc"), ([99, 99, 1], "ab"), ([999, 999, 5], "abc"), ([999, 1], "ab")],
+)
+def test_among_few_categories_a_rare_one_has_a_tiny_share_too(sizes, kept):
+    column = NominalColumn("x", np.repeat(np.int32(range(len(sizes))), sizes), tuple("abc"))
+    assert without_rare_categories(table_of(column)).features[0].categories == tuple(kept)
+
+
 def test_rare_categories_of_many_count_as_missing():
     names = tuple(f"c{at}" for at in range(20))
     column = NominalColumn("x", np.r_[np.arange(20), [3] * 9, [7] * 4].astype(np.int32), names)

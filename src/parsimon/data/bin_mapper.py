@@ -19,6 +19,7 @@ FEWEST_ROWS = 5
 """What fewer rows share is rare: too little to learn from, and enough to point at a person."""
 
 _FEW_CATEGORIES = 12
+_RARE_SHARE = 0.01
 _NINES = re.compile(r"-?9+[789](\.9+)?")
 _MOST_CODES = 3
 
@@ -141,16 +142,17 @@ class BinMapper:
 
 
 def without_rare_categories(table: Table) -> Table:
-    """In a column of many categories, the rare ones become missing, as new ones will.
+    """Rare categories become missing, as new ones will, so that no model learns or prints them.
 
-    Categories that no row has are dropped from every column. So a model never learns of either.
+    Among few categories, a rare one also has under 1% of the rows. A flag keeps both of its values.
     """
     weights, features, notices = table.row_weights, [], []
     for column in table.features:
         if isinstance(column, NominalColumn):
             sizes = np.bincount(column.codes + 1, weights, len(column.categories) + 1)[1:]
             used = np.count_nonzero(sizes)
-            kept = sizes >= FEWEST_ROWS if used > _FEW_CATEGORIES else sizes > 0
+            share = 1 if used > _FEW_CATEGORIES else _RARE_SHARE * (used > 2)
+            kept = (sizes > 0) & (sizes >= min(FEWEST_ROWS, share * weights.sum()))
             column = _only(column, kept)
             if kept.any() and (rare := int(used - kept.sum())):
                 notices.append(
