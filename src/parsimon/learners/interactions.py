@@ -157,7 +157,7 @@ class _Scanner:
         pairs = zip(groups, codes, strict=True)
         self._groups = np.array([group.astype(np.uint8)[each] for group, each in pairs])
         usable = np.flatnonzero(self._sizes > 1)
-        alone = np.array([self._evidence((at,))[0] for at in usable])
+        alone = np.array([self._evidence((at,))[0] for at in usable.tolist()])
         self._columns = usable[np.argsort(-alone, kind="stable")]
         for column in self._columns[: np.count_nonzero(alone > 1)]:
             self._explain((column,))
@@ -225,7 +225,7 @@ class _Scanner:
         shape = self._sizes[list(columns)]
         cell = np.ravel_multi_index(tuple(self._groups[list(columns)]), tuple(shape))
         sums = (
-            np.bincount(cell, each, shape.prod()).reshape(shape)
+            np.bincount(cell, each, shape.prod()).astype(float).reshape(shape)
             for each in (self._weights * self._residuals, self._weights)
         )
         return cell, _Cells(*sums)
