@@ -71,3 +71,11 @@ def test_a_time_limit_warns(frame):
 def test_a_bad_target_is_named(target, message):
     with pytest.raises(InputError, match=message):
         XCSRegressor().fit([[1], [2], [3]], target)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_straight_line_gets_no_rule_from_made_up_rows(seed):
+    random = np.random.default_rng(seed)
+    X = pd.DataFrame({"age": random.integers(20, 80, 600), "ward": random.choice(["a", "b"], 600)})
+    model = XCSRegressor(random_state=0).fit(X, 2 * X["age"] + random.normal(size=600))
+    assert len(model.rules_) == 1

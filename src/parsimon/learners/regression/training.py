@@ -117,23 +117,19 @@ class RegressionTraining:
     def _few_rules(self, progress: Progress) -> Iterator[Mixture]:
         """The best mixture so far, again and again.
 
-        On a small table they are distilled from XCSF, which is worth 0.007 of R². Where there is
-        hardly any noise, its own errors only mislead: rules from the real rows fit far better.
+        On a small table they are distilled from XCSF, which is worth 0.007 of R². Its own errors
+        only mislead where the real rows show no bend at all, or have hardly any noise.
         """
         linear, limits = self._linear, (self._settings.max_rules, self._settings.max_tests)
-        alone = few_rules(linear, *limits)
-        if not is_small(linear.sample):
-            yield from alone
+        for alone in few_rules(linear, *limits):
+            yield alone
+        if not is_small(linear.sample) or len(alone) == 1:
             return
         teacher = self._evolve(_EVOLUTION_SHARE, progress)
         larger = with_synthetic_rows(linear.sample, teacher, self._random)
         for taught in few_rules(one_rule(larger), *limits):
-            yield taught
-        to_beat = _CLEARLY_LESS * np.mean(
-            (taught.sample.weights * taught.residuals**2)[: larger.real]
-        )
-        for mixture in alone:
-            yield mixture if mixture.expected_error < to_beat else taught
+            errors = (taught.sample.weights * taught.residuals**2)[: larger.real]
+            yield alone if alone.expected_error < _CLEARLY_LESS * errors.mean() else taught
 
     def _some_rows(self, most: int) -> Table:
         return self._table.take(sample_rows(self._targets, most, self._random))
