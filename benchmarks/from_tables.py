@@ -76,16 +76,17 @@ def by_hpivalid(path: Path) -> Any:
 
 def keys(folder: Path) -> None:
     print_header("Table", "Shape", "Keys", "HPIValid", "parsimon", "Ratio")
-    frames = {Path(name).stem: as_codes(name) for name in KEY_TABLES} | {
-        "tall": tall_frame(300_000)
-    }
+    text = pd.read_csv(data_folder() / KEY_TABLES[0], dtype=str, keep_default_na=False)
+    frames = {"adult, as text": text.set_axis(as_codes(KEY_TABLES[0]).columns, axis=1)}
+    frames |= {Path(name).stem: as_codes(name) for name in KEY_TABLES}
+    frames["tall"] = tall_frame(300_000)
     path, ratios = folder / "codes.csv", []
     for name, frame in frames.items():
         (frame := frame.drop_duplicates()).to_csv(path, index=False)
         (theirs, expected), (ours, found) = best_of(
             lambda: by_hpivalid(path),
             lambda: list(minimal_keys(path, n_jobs=1)),
-            repeats=3 if name == "tall" else 3 * REPEATS,
+            repeats=2 if name == "tall" else 3 * REPEATS,
         )
         check(name, set(found), {tuple(f"c{at}" for at in sorted(e.indices)) for e in expected})
         ratios.append(theirs / ours)
@@ -93,7 +94,7 @@ def keys(folder: Path) -> None:
         print_row(
             name, shape, f"{len(found):,}", f"{theirs:.3g}", f"{ours:.3g}", f"{ratios[-1]:.1f}"
         )
-    print(f"\nGeometric mean: {statistics.geometric_mean(ratios):.1f}")
+    print(f"\nGeometric mean of the files of codes: {statistics.geometric_mean(ratios[1:]):.1f}")
     (one, _), (two, _) = best_of(*(lambda n=n: list(minimal_keys(path, n_jobs=n)) for n in (1, 2)))
     print(f"The tall table: {one:.2f} s on one core, {two:.2f} s on two ({one / two:.2f} times)")
 

@@ -65,13 +65,13 @@ def rows_for_keys() -> None:
     coded_cells(b"a,b\n", ",", 2, 1)
 
 
-@warm_up("hitting-sets")
+@warm_up("hitting-sets", *_COMPARING)
 def absorption() -> None:
     import numpy as np
 
     from parsimon.testors.matrix.absorption import absorb
 
-    absorb(np.ones((1, 1), np.uint64))
+    absorb(np.arange(1, 5000, dtype=np.uint64)[:, None])  # enough to be sorted by keys
 
 
 @warm_up("select", "report")

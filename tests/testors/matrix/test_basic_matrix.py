@@ -25,7 +25,8 @@ def test_absorption_leaves_the_minimal_rows(family, stride):
 
 
 @pytest.mark.parametrize(("columns", "density"), [(22, 0.5), (70, 0.05), (130, 0.97)])
-def test_absorption_over_many_blocks(columns, density):
+def test_absorption_over_many_blocks(columns, density, monkeypatch):
+    monkeypatch.setattr("parsimon.testors.matrix.absorption._FEW_BLOCKS", 1)
     family = [
         row for row in random_family(1800, columns, density) if len(row) > columns * density * 0.7
     ]

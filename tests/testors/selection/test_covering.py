@@ -84,6 +84,7 @@ def test_every_method_in_turn_gives_the_costs_of_brute_force(family, top):
     prices = {item: int(costs[item]) for each in sets for item in each}
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(ranking, "_SHORT_TRIAL", 0)
+        patch.setattr(ranking, "_SPARSE", 1)
         patch.setattr(ranking, "_DENSE", 1)
         found = smallest_hitting_sets(sets, costs=prices, top=top)
     assert found.optimal

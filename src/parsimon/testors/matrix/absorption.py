@@ -63,19 +63,19 @@ def absorbed_index(rows: Words, pulse: Callable[[], None] | None = None) -> RowI
     """The basic rows, indexed. `pulse` is called now and then in long work, and may raise."""
     rows = lightest_first(rows)
     blocks, words = -(-len(rows) // BLOCK), rows.shape[1]
-    sample = unpack(rows[:: 1 + len(rows) // _ROWS_JUDGED], 64 * words)
-    counts = sample.sum(axis=0, dtype=np.int32)
-    if blocks > _FEW_BLOCKS:
-        keys = np.zeros(len(rows), np.uint16)
-        _make_keys(rows, np.argsort(abs(2 * counts - len(sample)), kind="stable")[:16], keys)
-        rows = rows.take(np.argsort(keys, kind="stable"), axis=0)
     columns = np.flatnonzero(unpack(np.bitwise_or.reduce(rows), 64 * words))
+    if blocks > _FEW_BLOCKS:
+        sample = unpack(rows[:: len(rows) // _ROWS_JUDGED], 64 * words)
+        shares, keys = sample.mean(axis=0), np.zeros(len(rows), np.uint16)
+        _make_keys(rows, np.argsort(abs(shares - 0.5), kind="stable")[:16], keys)
+        rows = rows.take(np.argsort(keys, kind="stable"), axis=0)
+        columns = columns[np.argsort(-shares[columns], kind="stable")]
     index = RowIndex(
         rows,
         holders=_in_cache_lines(blocks, BLOCK * words + WIDTH),
         shared=np.full((words, blocks + WIDTH), ALL),
         lightest=np.full(blocks, 64 * words),
-        columns=columns[np.argsort(-counts[columns], kind="stable")],
+        columns=columns,
     )
     done = count = 0
     while done < len(rows):

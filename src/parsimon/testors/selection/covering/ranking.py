@@ -11,10 +11,11 @@ from parsimon.testors.selection.covering.reduction import reduced, whole_of
 from parsimon.testors.selection.covering.shortlist import SLICE, Shortlist, Turns
 from parsimon.testors.selection.covering.walk import branch_and_bound
 
-_DENSE = 0.35
-"""Over this share of ones, linear programming bounds almost nothing."""
+_SPARSE, _DENSE = 0.15, 0.35
+"""Under this share of ones our own bounds are weak, and over that a linear program's are."""
 _SHORT_TRIAL, _LONG_TRIAL = 100_000, 200_000_000
-"""The work that branch and bound gets before all else, and again for ties: sparse, and dense."""
+"""The work that branch and bound gets before all else, and again for ties: sparse, and dense.
+Between the two it gets a tenth of the long one, which proves dermatology five times sooner."""
 _LEAST_SHARE_BOUNDED = 0.5
 """Linear programs give the proof if the first one's bound is over this share of the best cost."""
 _MOST_ONES_SEARCHED = 20_000_000
@@ -38,7 +39,8 @@ def _turns(best: Shortlist, deadline: Deadline) -> Turns:
     if not best.sets[0]:
         return
     walks, spent = branch_and_bound(best), 0
-    trial = _LONG_TRIAL if best.slack or _is_dense(best.problem) else _SHORT_TRIAL
+    density = 1 if best.slack else _density(best.problem)
+    trial = _SHORT_TRIAL if density <= _SPARSE else _LONG_TRIAL // (10 if density <= _DENSE else 1)
     yield from _for_about(trial, walks)
     if not best.slack:
         for work in chain(_find_cheapest(best, deadline), _prove(best, walks)):
@@ -79,7 +81,7 @@ def _prove(best: Shortlist, walks: Turns) -> Turns:
         return
     search = LocalSearch(best)
     yield from search.until_stale(min(_SEARCH_BY_ONE * ones, 3 * SLICE))
-    if best.is_full and not best.is_optimal and not _is_dense(problem):
+    if best.is_full and not best.is_optimal and _density(problem) <= _DENSE:
         from parsimon.testors.selection.covering import linear_program  # HiGHS is slow to load
 
         root = linear_program.Relaxation(best, problem)
@@ -92,8 +94,8 @@ def _prove(best: Shortlist, walks: Turns) -> Turns:
         yield work + work // 8
 
 
-def _is_dense(problem: Covering) -> bool:
-    return count_ones(problem) > _DENSE * len(problem.rows) * len(problem.prices)
+def _density(problem: Covering) -> float:
+    return count_ones(problem) / (len(problem.rows) * len(problem.prices))
 
 
 def _for_about(work: int, turns: Turns) -> Turns:
