@@ -46,7 +46,7 @@ __all__ = [
     "typical_testors",
 ]
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 # Each name is imported on first use, so that `import parsimon` loads no heavy library.
 _HOMES = {
