@@ -137,6 +137,12 @@ def test_a_bound_is_a_number_on_its_side(texts, numbers):
     assert notice(table, "bounds", "--categorical")
 
 
+def test_a_rare_answer_among_bands_is_not_lost():
+    texts = ["<1", "1-4", "5+"] * 10 + ["unemployed"]
+    [column] = read_table({"v": texts}, labelled=False).features
+    assert list(column.texts()) == texts
+
+
 def test_no_answer_among_bands_is_missing():
     column = column_of(["1-2", "3-4", "5+", "Prefer not to say"] * 2)
     assert cells(column)[:4] == ["1-2", "3-4", "5+", None]

@@ -243,7 +243,12 @@ class ColumnTyper:
                 "month comes first, so they have no order. Write them as in 2021-12-31.",
             )
             return False
-        if all(map(is_no_answer, words)) or _are_few(text):
+        if all(map(is_no_answer, words)):
+            return True
+        if text.cells.nominal:
+            return False
+        # Beside bands, a word such as "unemployed" is one more answer, however rare.
+        if text.numbers.spelling.scale != "rank" and _are_few(text):
             return True
         self._note_words(text)
         return False
