@@ -33,7 +33,8 @@ def test_predictions_stay_and_exports_agree(path, tmp_path):
                 np.testing.assert_allclose(found, expected, 1e-8)
             else:
                 assert found.tolist() == expected
-    assert_exports_agree(model, ROWS)
+    # Older models have thresholds on training values, which a widened float32 would cross.
+    assert_exports_agree(model, ROWS.astype({"weight": "float32"}))
 
 
 def test_a_rule_list_with_its_costs_and_its_rows():

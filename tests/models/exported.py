@@ -42,9 +42,8 @@ def in_database(engine, query, frame, types=None, table="data"):
     frame = frame.assign(place=range(len(frame)))  # SQL keeps no order
     mark = "`" if engine == "mysql" else '"'
     table, *names = (mark + name.replace(mark, 2 * mark) + mark for name in (table, *frame))
-    types = (
-        [*types, "BIGINT"] if types else [_TYPES.get(each.kind, "TEXT") for each in frame.dtypes]
-    )
+    usual = ["FLOAT4" if it == np.float32 else _TYPES.get(it.kind, "TEXT") for it in frame.dtypes]
+    types = [*types, "BIGINT"] if types else usual
     columns = ", ".join(map(" ".join, zip(names, types, strict=True)))
     if engine == "mysql":
         columns = columns.replace(" TIMESTAMP", " DATETIME(6)")

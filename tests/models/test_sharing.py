@@ -113,6 +113,6 @@ def test_a_pickle_of_another_estimator_holds_no_column_that_it_does_not_read(est
 @pytest.mark.parametrize("target", [1, 2], ids=["classes", "number"])
 def test_no_output_of_a_report_holds_a_mark(target, tmp_path):
     table = planted()
-    report = make_report(table[0], table[target], ignore=["address"], time_limit=2, n_jobs=1)
+    report = make_report(table[0], table[target], ignore=["address"], time_limit=1, n_jobs=1)
     shared = {"page": report.to_html(), "report": pickle.dumps(report), "keys": report.to_dict()}
     assert_no_marks(shared | outputs_of(report.model, tmp_path / "model.json"))

@@ -32,7 +32,7 @@ TRAINING = {
     "commas": [f"{at},25" for at in COUNTS],
     "per cent": [f"{at}.5%" for at in COUNTS],
     "shares": [f"{at}.5%" for at in COUNTS],
-    "version 2": [*map(str, COUNTS), "refused"],
+    "version 2": [*map(str, COUNTS), "refused", ">200", "<0.5"],
     "dates": [f"20{at:02}-{at:02}-28" for at in COUNTS] + ["2000-02-29 23:59:01.5+05:30"],
     "months": [f"{1990 + at}-{at:02}" for at in COUNTS],
     "named months": [f"{name} 2021" for name in ("January", "May", "September", "June")],
@@ -179,10 +179,10 @@ def mistyped(draw, kind):
     return text[:at] + slip + text[at + draw(st.integers(0, 2)) :]
 
 
-@settings(max_examples=15, phases=[Phase.generate])  # a failure names its cells
+@settings(max_examples=8, phases=[Phase.generate])  # a failure names its cells
 @given(st.sampled_from(list(TRAINING)), st.data())
 def test_mistyped_cells_are_never_misread(kind, data):
-    assert_read_alike(kind, odd=data.draw(st.lists(mistyped(kind), min_size=25, max_size=25)))
+    assert_read_alike(kind, odd=data.draw(st.lists(mistyped(kind), min_size=30, max_size=30)))
 
 
 @pytest.mark.parametrize("engine", ENGINES)

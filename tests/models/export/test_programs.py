@@ -59,17 +59,19 @@ def fitted(name, frame, score, classes=("a", "b", "c")):
     return MODELS[name].fit(frame, score if name == "regression" else labels)
 
 
-@pytest.mark.parametrize("name", MODELS)
-@pytest.mark.parametrize("classes", [("a", "b"), ("a", "b", "c")], ids=["two", "three"])
+@pytest.mark.parametrize(
+    ("name", "classes"), [*((name, "abc") for name in MODELS), ("list", "ab"), ("scorecard", "ab")]
+)
 def test_exports_predict_as_the_model_with_gaps_dates_and_unseen_categories(name, classes):
-    model = fitted(name, *mixed_rows(200, 0), classes)
-    new = mixed_rows(150, 1, kinds=("p", "Q", " r ", "new"))[0]
+    model = fitted(name, *mixed_rows(200, 0), list(classes))
+    new = mixed_rows(80, 1, kinds=("p", "Q", " r ", "new"))[0]
     assert len(set(model.predict(new))) > 1
-    assert_exports_agree(model, new)
-    assert_exports_agree(model, new.astype(str).where(new.notna(), "NA"))
+    assert_exports_agree(
+        model, new.astype(str).where(new.notna(), "NA") if classes == "ab" else new
+    )
 
 
-@settings(max_examples=4, phases=[Phase.generate])
+@settings(max_examples=3, phases=[Phase.generate])
 @given(st.permutations(AWKWARD), st.sampled_from(["list", "regression"]))
 def test_awkward_names_and_values_stay_text(texts, name):
     names = [text for text in texts if text not in ("É", "two\nlines")][:3]

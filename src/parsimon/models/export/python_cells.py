@@ -44,7 +44,8 @@ def read_number(row: Any, column: Any) -> float:
     bare = bare.replace(",", ".") if comma else bare
     if _PLAIN.fullmatch(bare) and math.isfinite(number := beyond(float(bare), side)):
         return MISSING if number in column.missing_numbers else number
-    if column.strays and not any(map(str.isnumeric, text)):
+    is_bound = column.literal and text[0] in "<>"  # to a model of version 2, >200 is a word
+    if column.strays and (is_bound or not any(map(str.isnumeric, text))):
         return MISSING
     if not (column.strays or column.number_of) and text.lower() in ("true", "false"):
         return float(text.lower() == "true")

@@ -46,6 +46,7 @@ def read_cell(sql: Sql, column: Column) -> tuple[str, str]:
     else:
         value = _measured(sql, text, column)
         word = sql.consists_of(text, _LETTERS) if spelling.strays else ""
+        word += f" OR {text} LIKE '<%' OR {text} LIKE '>%'" * (spelling.strays and spelling.literal)
     value = sql.let(name, value)
     doubt = f"{value} IS NULL AND {text} IS NOT NULL" + f" AND NOT ({word})" * bool(word)
     if marks:
