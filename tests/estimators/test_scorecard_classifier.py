@@ -13,7 +13,7 @@ from sklearn.utils.estimator_checks import check_estimator
 
 from parsimon import InputError, ScorecardClassifier, load_model
 from parsimon.learners.scorecard.search import CardSearch
-from parsimon.models.scorecard import Scorecard
+from parsimon.models.scorecard.card import Scorecard
 
 SAMPLE = Path(__file__).parent / "samples" / "scorecard-2.json"
 

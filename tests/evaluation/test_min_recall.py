@@ -7,7 +7,7 @@ import pytest
 from parsimon.deadline import Deadline
 from parsimon.evaluation.thresholds import with_min_recall
 from parsimon.models.decisions import Decision
-from parsimon.models.interruption import Interrupted
+from parsimon.models.model import Interrupted
 from tests.evaluation.tables import table_of
 
 

@@ -19,7 +19,7 @@ from parsimon.agents.spaces import Feature, Spaces
 from parsimon.data.table import MISSING, Column, NominalColumn, NumericColumn, Table
 from parsimon.learners.rule_list.training import learn_rule_list
 from parsimon.models.conditions import AnyTest, Interval, membership
-from parsimon.models.rules import Rule
+from parsimon.models.rules.rule import Rule
 from parsimon.wording import counted, number_text
 
 _ROUNDS, _ROWS, _TRIALS = 8, 4000, 4000

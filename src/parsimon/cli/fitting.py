@@ -100,7 +100,7 @@ class _Procedure:
     """Keywords of `SelectionSettings`, to learn from a few features."""
 
     def __call__(self, table: "Table", progress: Progress = no_progress) -> "Model":
-        from parsimon.models.interruption import Interrupted
+        from parsimon.models.model import Interrupted
 
         parameters = self.parameters | ({} if self.selection is None else self._columns(table))
         try:
@@ -196,7 +196,7 @@ def print_fit(fit: Fitted, json: bool) -> None:
 
 def _learnt(procedure: _Procedure, table: "Table") -> tuple["Model", bool]:
     """The model, and whether Ctrl-C cut it short."""
-    from parsimon.models.interruption import Interrupted
+    from parsimon.models.model import Interrupted
 
     try:
         with progress_bar("Learning") as progress:

@@ -21,9 +21,8 @@ from parsimon.io.frames import as_table
 from parsimon.models.drift import drift_notices
 from parsimon.models.export.exporting import export_model
 from parsimon.models.files import save_model
-from parsimon.models.interruption import Interrupted
 from parsimon.models.json_data import JsonDict
-from parsimon.models.model import ClassModel, Model
+from parsimon.models.model import ClassModel, Interrupted, Model
 from parsimon.models.reasons import ranked_reasons
 from parsimon.models.sharing import shareable
 from parsimon.storage.atomic import PathLike

@@ -14,9 +14,9 @@ from parsimon.evaluation.splitting import targets_of
 from parsimon.models.drift import drift_notices
 from parsimon.models.model import ClassModel, Model
 from parsimon.models.reasons import ranked_reasons
-from parsimon.models.regression import RegressionRules
-from parsimon.models.rule_list import RuleList
-from parsimon.models.scorecard import Scorecard
+from parsimon.models.regression.rule_set import RegressionRules
+from parsimon.models.rules.rule_list import RuleList
+from parsimon.models.scorecard.card import Scorecard
 from parsimon.wording import option
 
 _ROWS_A_STEP = 50_000

@@ -12,8 +12,7 @@ from parsimon.data.table import Table
 from parsimon.deadline import NEVER, Deadline, Progress, no_progress
 from parsimon.evaluation.splitting import Fold, Seed, folds_of
 from parsimon.evaluation.validation import cross_validate
-from parsimon.models.interruption import Interrupted
-from parsimon.models.model import ClassModel, Model
+from parsimon.models.model import ClassModel, Interrupted, Model
 from parsimon.wording import option, percent, quoted
 
 Floats = NDArray[np.float64]

@@ -6,10 +6,10 @@ from parsimon.errors import InputError
 from parsimon.models.json_data import JsonDict, json_data, naming_damage
 from parsimon.models.migrations import migrated
 from parsimon.models.model import Model
-from parsimon.models.population import VotingRules
-from parsimon.models.regression import RegressionRules
-from parsimon.models.rule_list import RuleList
-from parsimon.models.scorecard import Scorecard
+from parsimon.models.regression.rule_set import RegressionRules
+from parsimon.models.rules.population import VotingRules
+from parsimon.models.rules.rule_list import RuleList
+from parsimon.models.scorecard.card import Scorecard
 from parsimon.models.sharing import shareable
 from parsimon.storage.atomic import PathLike
 from parsimon.storage.documents import Format, load_document, save_document

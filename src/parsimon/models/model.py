@@ -240,6 +240,14 @@ class ClassModel(Model):
         }
 
 
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C, with the model so far."""
+
+    def __init__(self, model: Model) -> None:
+        super().__init__()
+        self.model = model
+
+
 def shape_of(table: Table, used: Iterable[str]) -> dict[str, Any]:
     """The keywords that describe the training table of a model that learns from these columns."""
     rows = table.select(used)

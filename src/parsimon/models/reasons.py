@@ -11,11 +11,11 @@ from parsimon.data.table import Column, NominalColumn, Table
 from parsimon.errors import check_number
 from parsimon.models.conditions import Matcher
 from parsimon.models.decisions import class_named
-from parsimon.models.formulas import Numbers
 from parsimon.models.model import ClassModel, Model
-from parsimon.models.regression import RegressionRules
-from parsimon.models.rule_list import RuleList
-from parsimon.models.scorecard import Scorecard
+from parsimon.models.regression.formulas import Numbers
+from parsimon.models.regression.rule_set import RegressionRules
+from parsimon.models.rules.rule_list import RuleList
+from parsimon.models.scorecard.card import Scorecard
 from parsimon.wording import option
 
 

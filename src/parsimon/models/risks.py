@@ -8,7 +8,7 @@ from typing import NamedTuple
 from parsimon.models.conditions import condition_text
 from parsimon.models.display import Grid
 from parsimon.models.json_data import JsonDict
-from parsimon.models.terms import Term
+from parsimon.models.scorecard.terms import Term
 from parsimon.wording import percent, quoted
 
 _Z = 1.959964

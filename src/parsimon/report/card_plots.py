@@ -7,8 +7,8 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from parsimon.models.risks import BinningTable
-from parsimon.models.scorecard import Scorecard
-from parsimon.models.terms import Term
+from parsimon.models.scorecard.card import Scorecard
+from parsimon.models.scorecard.terms import Term
 from parsimon.report.figures import COLORS, GREY, new_figure
 from parsimon.wording import printable, quoted
 

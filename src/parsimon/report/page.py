@@ -15,7 +15,7 @@ from parsimon.evaluation.roles import split_words
 from parsimon.evaluation.scores import NumberScores, Scores
 from parsimon.feature_selection.choosing import Step
 from parsimon.models.model import Model
-from parsimon.models.scorecard import Scorecard
+from parsimon.models.scorecard.card import Scorecard
 from parsimon.report.card_plots import card_figure
 from parsimon.report.figures import figure_svg
 from parsimon.report.score_plots import curve_figure, score_figure

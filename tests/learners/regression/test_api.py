@@ -6,7 +6,7 @@ import pytest
 from parsimon import InputError
 from parsimon.learners.regression import training
 from parsimon.learners.regression.api import learn_regression_rules
-from parsimon.models.interruption import Interrupted
+from parsimon.models.model import Interrupted
 from tests.learners.regression.examples import houses, r_squared, table_of
 
 

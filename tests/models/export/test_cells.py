@@ -16,9 +16,9 @@ from parsimon.data.table import NominalColumn, NumericColumn, Spelling
 from parsimon.io.learnt.new_rows import read_like
 from parsimon.models.conditions import Interval, membership
 from parsimon.models.export.dialects import DIALECTS
-from parsimon.models.formulas import Formula, Range
-from parsimon.models.regression import RegressionRules
-from parsimon.models.regression_rule import RegressionRule
+from parsimon.models.regression.formulas import Formula, Range
+from parsimon.models.regression.rule import RegressionRule
+from parsimon.models.regression.rule_set import RegressionRules
 from tests.models.exported import ENGINES, code_of, in_database, in_python, results
 
 COUNTS = range(1, 13)

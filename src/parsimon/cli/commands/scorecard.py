@@ -27,7 +27,7 @@ def scorecard(
     """Learn a scorecard: a short sum of whole points, and the probability of each total."""
     from parsimon.learners.classes import with_sorted_classes
     from parsimon.learners.scorecard.training import learn_scorecard
-    from parsimon.models.scorecard import Scorecard
+    from parsimon.models.scorecard.card import Scorecard
 
     fitting.check(table, replace(terms, require=None))  # the card itself heeds that
     parameters = fitting.keywords(seed) | deciding.keywords() | form.keywords()

@@ -18,10 +18,9 @@ from parsimon.io.targets import for_task
 from parsimon.learners.regression.conformal import with_intervals
 from parsimon.learners.regression.ranges import range_notices
 from parsimon.learners.regression.training import RegressionSettings, RegressionTraining
-from parsimon.models.formulas import Numbers, Range
-from parsimon.models.interruption import Interrupted
-from parsimon.models.model import shape_of
-from parsimon.models.regression import RegressionRules
+from parsimon.models.model import Interrupted, shape_of
+from parsimon.models.regression.formulas import Numbers, Range
+from parsimon.models.regression.rule_set import RegressionRules
 from parsimon.wording import option
 
 _FOLDS = 4

@@ -9,8 +9,8 @@ from dataclasses import replace
 import numpy as np
 
 from parsimon.data.table import Table
-from parsimon.models.formulas import Numbers
-from parsimon.models.regression import RegressionRules
+from parsimon.models.regression.formulas import Numbers
+from parsimon.models.regression.rule_set import RegressionRules
 
 _PRIOR_ROWS = 20
 """A rule's spread is drawn towards that of all the rows, as by this many more of them."""

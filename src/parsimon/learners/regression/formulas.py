@@ -19,8 +19,8 @@ from parsimon.learners.regression.penalties import TERM_PENALTY
 from parsimon.learners.regression.population import WeightedRules
 from parsimon.learners.regression.sample import RegressionCoder, RegressionRows
 from parsimon.learners.stepwise import BARRED, Mask, Quadratic, best_subset
-from parsimon.models.formulas import Formula
-from parsimon.models.regression_rule import RegressionRule
+from parsimon.models.regression.formulas import Formula
+from parsimon.models.regression.rule import RegressionRule
 
 _LEAST_GAIN = 0.002
 """The share of the loss that a term must remove, however many rows there are."""

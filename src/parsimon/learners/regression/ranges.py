@@ -7,7 +7,7 @@ import numpy as np
 from parsimon.data.bin_mapper import special_values
 from parsimon.data.table import NumericColumn, Table
 from parsimon.learners.regression.sample import Standard
-from parsimon.models.formulas import Numbers, Range
+from parsimon.models.regression.formulas import Numbers, Range
 from parsimon.wording import counted, quoted
 
 _TAIL = 0.02

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from parsimon.data.bin_mapper import BinMapper, Bins, Codes
 from parsimon.data.table import NumericColumn, Table
 from parsimon.models.conditions import Condition, condition_on
-from parsimon.models.formulas import Numbers, Range, Variable, feature_of, values_of
+from parsimon.models.regression.formulas import Numbers, Range, Variable, feature_of, values_of
 
 Accepted = NDArray[np.bool_]
 """The codes that a condition accepts, of all features in a row. Several conditions are stacked."""

@@ -23,7 +23,7 @@ from parsimon.learners.regression.population import (
 from parsimon.learners.regression.ranges import ranges_of
 from parsimon.learners.regression.sample import RegressionRows, Standard
 from parsimon.learners.regression.variables import coder_of, without_lone_categories
-from parsimon.models.regression_rule import RegressionRule
+from parsimon.models.regression.rule import RegressionRule
 from parsimon.wording import counted, option
 from parsimon.xcs.settings import MAX_TRIALS
 

@@ -14,7 +14,7 @@ from parsimon.learners.regression.outliers import winsorised
 from parsimon.learners.regression.sample import RegressionCoder, Standard
 from parsimon.learners.stepwise import PlainPenalty, Quadratic, best_subset
 from parsimon.models.conditions import condition_on
-from parsimon.models.formulas import Numbers, Range, Variable, feature_of, values_of
+from parsimon.models.regression.formulas import Numbers, Range, Variable, feature_of, values_of
 
 _MOST_VARIABLES = 16
 """The search takes time by their cube."""

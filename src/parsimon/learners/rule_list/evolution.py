@@ -10,7 +10,7 @@ from parsimon.jit.random import new_generator
 from parsimon.learners.rule_list.refitting import Codes, Examples, Floats
 from parsimon.learners.rule_list.settings import ListSettings
 from parsimon.learners.rule_list.supervised import measure_all, new_supervisor, study
-from parsimon.models.population import strengths, vote_shares
+from parsimon.models.rules.population import strengths, vote_shares
 from parsimon.xcs.conditions import Levels
 from parsimon.xcs.learner import Snapshot, new_learner, snapshot
 from parsimon.xcs.pacing import Pacer

@@ -21,11 +21,10 @@ from parsimon.learners.rule_list.listing import ListMaker
 from parsimon.learners.rule_list.refitting import Floats
 from parsimon.learners.rule_list.settings import ListSettings
 from parsimon.learners.rule_list.state import LearnerState
-from parsimon.models.interruption import Interrupted
-from parsimon.models.model import shape_of
-from parsimon.models.population import VotingRules, matched_counts
-from parsimon.models.rule_list import RuleList, list_figures
-from parsimon.models.rules import RuleModel
+from parsimon.models.model import Interrupted, shape_of
+from parsimon.models.rules.population import VotingRules, matched_counts
+from parsimon.models.rules.rule import RuleModel
+from parsimon.models.rules.rule_list import RuleList, list_figures
 
 _ROUNDS = 20
 _IDLE_ROUNDS = 3  # in which the list gains nothing by the population

@@ -12,7 +12,7 @@ from parsimon.learners.scorecard.inputs import ColumnInputs
 from parsimon.learners.scorecard.rounding import Points, Rounded
 from parsimon.learners.stepwise import Mask
 from parsimon.models.conditions import AnyTest, Interval, condition_on, equal_to
-from parsimon.models.terms import Term
+from parsimon.models.scorecard.terms import Term
 
 
 def card_terms(card: Rounded, catalogue: Catalogue, style: str) -> list[Term]:

@@ -16,8 +16,8 @@ from parsimon.learners.scorecard.inputs import ColumnInputs
 from parsimon.learners.scorecard.search import Draft
 from parsimon.learners.scorecard.settings import CardSettings
 from parsimon.learners.stepwise import BARRED, stepwise
-from parsimon.models.points import Scale
-from parsimon.models.terms import Steps
+from parsimon.models.scorecard.points import Scale
+from parsimon.models.scorecard.terms import Steps
 
 Points = NDArray[np.int64]
 

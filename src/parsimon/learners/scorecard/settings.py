@@ -11,8 +11,8 @@ from parsimon.data.scales import value_of
 from parsimon.data.table import NumericColumn, Table
 from parsimon.data.texts import cell_text
 from parsimon.errors import InputError, check_number
-from parsimon.models.points import Scale
-from parsimon.models.scorecard import STYLES
+from parsimon.models.scorecard.card import STYLES
+from parsimon.models.scorecard.points import Scale
 from parsimon.wording import listed, option, quoted
 
 _TRENDS = {"up": 1, "down": -1, "free": 0}

@@ -22,9 +22,8 @@ from parsimon.learners.scorecard.search import CardSearch
 from parsimon.learners.scorecard.settings import CardSettings
 from parsimon.models.conditions import equal_to
 from parsimon.models.decisions import Decision
-from parsimon.models.interruption import Interrupted
-from parsimon.models.model import shape_of
-from parsimon.models.scorecard import Scorecard
+from parsimon.models.model import Interrupted, shape_of
+from parsimon.models.scorecard.card import Scorecard
 from parsimon.wording import as_names, listed, named, option
 
 _MOST_SCORES, _FEWEST_KEPT = 200_000, 20_000

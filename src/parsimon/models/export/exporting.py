@@ -5,7 +5,7 @@ from parsimon.models.export.dialects import DIALECTS
 from parsimon.models.export.programs import outputs_of
 from parsimon.models.export.python import Python
 from parsimon.models.model import Model
-from parsimon.models.regression import RegressionRules
+from parsimon.models.regression.rule_set import RegressionRules
 from parsimon.models.sharing import shareable
 from parsimon.storage.partial import PARTIAL_MARK
 from parsimon.wording import named, option

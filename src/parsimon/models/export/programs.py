@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 
 from parsimon.models.export.writer import Writer
-from parsimon.models.formulas import Variable, variable_text
 from parsimon.models.model import ClassModel, Model
-from parsimon.models.population import WEIGHT_OF_PRIORS, VotingRules, strengths
-from parsimon.models.regression import RegressionRules
-from parsimon.models.rule_list import RuleList
-from parsimon.models.scorecard import Scorecard
-from parsimon.models.terms import NEARLY_HALF, Term
+from parsimon.models.regression.formulas import Variable, variable_text
+from parsimon.models.regression.rule_set import RegressionRules
+from parsimon.models.rules.population import WEIGHT_OF_PRIORS, VotingRules, strengths
+from parsimon.models.rules.rule_list import RuleList
+from parsimon.models.scorecard.card import Scorecard
+from parsimon.models.scorecard.terms import NEARLY_HALF, Term
 
 Outputs = dict[str, str]
 

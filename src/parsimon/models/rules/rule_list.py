@@ -16,7 +16,7 @@ from parsimon.models.decisions import Probabilities
 from parsimon.models.display import Grid
 from parsimon.models.json_data import JsonDict, require, stored_array
 from parsimon.models.risks import rate_text, wilson
-from parsimon.models.rules import Rule, RuleModel, checked_rule
+from parsimon.models.rules.rule import Rule, RuleModel, checked_rule
 from parsimon.wording import option, quoted
 
 _LEAST_ADDED, _ADDED_FOR_NOISE = 0.2, 4.0  # rows, for each test of a rule and once more

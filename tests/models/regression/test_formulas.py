@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from parsimon import InputError
-from parsimon.models.formulas import Formula, Range
+from parsimon.models.regression.formulas import Formula, Range
 
 NAMES = ["a", "b - c", "b", "2020", "-x", "3 × y", "p + 1"]
 SIZES = st.sampled_from([1.0, -1.0, 2.5, -3e-7, 1e20])

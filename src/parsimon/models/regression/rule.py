@@ -12,9 +12,9 @@ from parsimon.models.conditions import (
     condition_to_dict,
 )
 from parsimon.models.editing import checked_condition
-from parsimon.models.formulas import Formula, Variable, variable_text
 from parsimon.models.json_data import JsonDict, stored_array
 from parsimon.models.model import Model
+from parsimon.models.regression.formulas import Formula, Variable, variable_text
 from parsimon.models.rule_base import BaseRule
 from parsimon.wording import number_text, quoted
 

@@ -13,10 +13,10 @@ from parsimon.data.table import Column, NumericColumn, Table
 from parsimon.errors import InputError, check_number
 from parsimon.models.conditions import Mask, Matcher
 from parsimon.models.display import Grid
-from parsimon.models.formulas import Numbers, Range, Variable, feature_of, values_of
 from parsimon.models.json_data import JsonDict, require, stored_array
 from parsimon.models.model import Model
-from parsimon.models.regression_rule import RegressionRule, short_text
+from parsimon.models.regression.formulas import Numbers, Range, Variable, feature_of, values_of
+from parsimon.models.regression.rule import RegressionRule, short_text
 from parsimon.wording import counted, number_text, quoted
 
 _ROWS_SHUFFLED = 1000

@@ -6,7 +6,7 @@ import numpy as np
 
 from parsimon.models.display import Grid
 from parsimon.models.risks import rate_text
-from parsimon.models.terms import points_text
+from parsimon.models.scorecard.terms import points_text
 from parsimon.wording import counted, number_text, percent, quoted
 
 _SHOWN_DOUBLINGS = np.array([-6.5, *range(-5, 6), 6.5])

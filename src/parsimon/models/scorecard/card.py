@@ -10,13 +10,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from parsimon.data.table import Column, Table
-from parsimon.models.card_text import card_grids
 from parsimon.models.conditions import Condition, Mask, condition_from_dict, condition_to_dict
 from parsimon.models.decisions import Probabilities
 from parsimon.models.display import Grid
 from parsimon.models.json_data import JsonDict, require, stored_array
 from parsimon.models.model import ClassModel
-from parsimon.models.points import (
+from parsimon.models.risks import BinningTable, CaseCount, binning_tables
+from parsimon.models.scorecard.points import (
     Scale,
     Totals,
     balanced_base,
@@ -24,8 +24,7 @@ from parsimon.models.points import (
     probabilities_of,
     refitted_to_double,
 )
-from parsimon.models.risks import BinningTable, CaseCount, binning_tables
-from parsimon.models.terms import (
+from parsimon.models.scorecard.terms import (
     Counter,
     Term,
     apart_from,
@@ -34,6 +33,7 @@ from parsimon.models.terms import (
     term_to_dict,
     whole_numbers,
 )
+from parsimon.models.scorecard.text import card_grids
 from parsimon.wording import number_text
 
 STYLES = ("terms", "binned", "bedside")

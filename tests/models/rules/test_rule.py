@@ -10,7 +10,7 @@ from parsimon.io.frames import as_table
 from parsimon.jit.bits import pack
 from parsimon.learners.rule_list.encoding import Encoding
 from parsimon.models.conditions import Interval, Membership
-from parsimon.models.rules import Rule
+from parsimon.models.rules.rule import Rule
 from parsimon.xcs.learner import Snapshot
 from parsimon.xcs.population import new_rules
 

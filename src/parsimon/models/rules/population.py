@@ -12,7 +12,7 @@ from parsimon.data.weights import row_counts
 from parsimon.models.conditions import Condition, Mask, Matcher
 from parsimon.models.decisions import Probabilities
 from parsimon.models.json_data import JsonDict, stored_array
-from parsimon.models.rules import RuleModel, checked_rule
+from parsimon.models.rules.rule import RuleModel, checked_rule
 
 WEIGHT_OF_PRIORS = 1e-12  # they count only where no rule speaks
 

@@ -1,0 +1,1 @@
+"""Rules that predict a number, each by a linear formula."""

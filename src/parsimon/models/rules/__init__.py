@@ -1,0 +1,1 @@
+"""IF-THEN rules that name a class: in an ordered list, or voting."""
