@@ -7,12 +7,12 @@ from parsimon.errors import InputError
 
 if TYPE_CHECKING:
     from parsimon import takeover
-    from parsimon.agents.agent import XCSAgent
     from parsimon.estimators.loading import load_model
     from parsimon.estimators.reporting import make_report
     from parsimon.estimators.scorecard_classifier import ScorecardClassifier
     from parsimon.estimators.selector import TypicalTestorSelector
     from parsimon.estimators.voting import VotingTestorClassifier
+    from parsimon.estimators.xcs_agent import XCSAgent
     from parsimon.estimators.xcs_classifier import XCSClassifier
     from parsimon.estimators.xcs_regressor import XCSRegressor
     from parsimon.io.reading import read_table
@@ -67,7 +67,7 @@ _HOMES = {
     "make_report": "parsimon.estimators.reporting",
     "ScorecardClassifier": "parsimon.estimators.scorecard_classifier",
     "XCSRegressor": "parsimon.estimators.xcs_regressor",
-    "XCSAgent": "parsimon.agents.agent",
+    "XCSAgent": "parsimon.estimators.xcs_agent",
 }
 
 

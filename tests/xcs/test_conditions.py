@@ -22,7 +22,7 @@ seeds = st.integers(0, 2**32)
 
 
 def random_inputs(features, count, random):
-    stops = features["missing"] + features["has_gaps"]
+    stops = features["missing"] + features["has_missing"]
     return random.integers(features["first"], stops, (count, len(features)), np.int32)
 
 

@@ -5,14 +5,14 @@ import pytest
 from scipy import stats
 
 from parsimon.jit.random import new_generator
+from parsimon.xcs.conditions import new_features, wildcards
+from parsimon.xcs.learner import Snapshot, new_learner
 from parsimon.xcs.operators.deletion import delete_one
 from parsimon.xcs.operators.fitness import count_visit, update_fitness
-from parsimon.xcs.operators.selection import (
-    select_by_roulette,
-    select_by_tournament,
-    tournament_size,
-)
+from parsimon.xcs.operators.genetic import breed
+from parsimon.xcs.operators.selection import select_by_roulette, select_by_tournament
 from parsimon.xcs.population import add_copies, free_slot, new_population, new_rules
+from parsimon.xcs.settings import Settings
 
 
 def rules_with(**fields):
@@ -30,6 +30,18 @@ def assert_drawn_by(weights, draw, draws=6000):
     counts = np.bincount([draw() for _ in range(draws)], minlength=len(weights))
     expected = draws * np.asarray(weights) / np.sum(weights)
     assert stats.chisquare(counts, expected).pvalue > 0.001
+
+
+def parent_by(select, rules, generator, *sizes):
+    """Gives the first and the second parent in turn."""
+
+    def parents():
+        while True:
+            chosen = np.zeros(2, np.int32)
+            select(rules, everyone(rules), *sizes, chosen, generator)
+            yield from chosen
+
+    return parents().__next__
 
 
 def published_votes(rules):
@@ -56,7 +68,7 @@ def test_niche_size_is_averaged_at_first_and_then_follows_the_learning_rate():
 
 def test_roulette_selects_on_fitness():
     rules, generator = rules_with(numerosity=[9, 1, 3], fitness=[0.1, 0.6, 0.3]), new_generator(0)
-    assert_drawn_by(rules["fitness"], lambda: select_by_roulette(rules, everyone(rules), generator))
+    assert_drawn_by(rules["fitness"], parent_by(select_by_roulette, rules, generator))
 
 
 @pytest.mark.parametrize("size", [1, 2, 4, 5, 9])
@@ -67,13 +79,26 @@ def test_a_tournament_draws_copies_and_compares_fitness_per_copy(size):
     tied = not_best - neither
     assert_drawn_by(
         [neither, 1 - not_best, tied / 3, 2 * tied / 3],
-        lambda: select_by_tournament(rules, everyone(rules), size, generator),
+        parent_by(select_by_tournament, rules, generator, 19, size),
     )
 
 
 def test_a_share_counts_micro_classifiers():
-    rules = rules_with(numerosity=[12, 8])
-    assert [tournament_size(rules, everyone(rules), share) for share in (0.4, 0.001)] == [8, 1]
+    def bred(**size):
+        rules, features = (
+            rules_with(numerosity=[12, 8], fitness=[0.5, 0.5]),
+            new_features([2], 0, 0),
+        )
+        start = Snapshot(rules, wildcards(features, 2), 1)
+        learner = new_learner(features, 1, Settings(ga_interval=0, **size), new_generator(0), start)
+        for _ in range(200):
+            learner.population.ledger["trials"] += 1
+            assert breed(learner, everyone(rules), np.zeros(1, np.int32), 0.0)
+            yield learner.parents.tolist()
+
+    for share, size in ((0.4, 8), (0.001, 1)):
+        assert list(bred(tournament_share=share)) == list(bred(tournament_size=size))
+    assert list(bred(tournament_size=8)) != list(bred(tournament_size=7))
 
 
 @pytest.mark.parametrize("uniform", [False, True])

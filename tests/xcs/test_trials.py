@@ -78,6 +78,7 @@ def test_an_accurate_general_rule_absorbs_children_only_with_ga_subsumption(subs
     [
         {"population_size": 1},
         {"selection": "roulette", "deletion": "uniform"},
+        {"mutation": "free", "crossover": "two-point", "exploration_rate": 0.5},
         {"tournament_size": 3, "action_set_subsumption": True},
     ],
 )

@@ -3,7 +3,6 @@
 import json
 import sys
 from collections.abc import Iterable, Sequence
-from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -60,6 +59,3 @@ def grid_lines(grids: Iterable[Grid]) -> list[str]:
         lines += ["", grid.caption] if grid.caption else []
         lines += ["", *aligned([grid.header, *grid.rows], grid.alignment)]
     return lines[1:]
-
-
-announcing_compilation = nullcontext

@@ -1,5 +1,6 @@
 """The options that `rules` and `solve` share."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Annotated, Any
 
@@ -47,7 +48,7 @@ class EvolutionOptions:
             raise InputError("--tournament-size cannot go with --selection roulette.")
         given = {
             "population_size": self.population,
-            "selection": self.selection,
+            "selection": _values(self.selection),
             "tournament_size": self.tournament_size,
             **dict(map(_setting, self.changes or ())),
         }
@@ -58,9 +59,14 @@ def _setting(text: str) -> tuple[str, Any]:
     name, equals, value = (part.strip() for part in text.partition("="))
     if not equals:
         raise InputError(f"--set takes NAME=VALUE, such as learning_rate=0.05; got {text!r}.")
+    return name.replace("-", "_"), _values(value)
+
+
+def _values(text: str) -> Any:
+    """One value, or a list of those between commas."""
+    if "," in text:
+        return [_values(each.strip()) for each in text.split(",")]
     for kind in (int, float):
-        try:
-            return name.replace("-", "_"), kind(value)
-        except ValueError:
-            continue
-    return name.replace("-", "_"), {"true": True, "false": False}.get(value.lower(), value)
+        with suppress(ValueError):
+            return kind(text)
+    return {"true": True, "false": False}.get(text.lower(), text)

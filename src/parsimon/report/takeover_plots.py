@@ -12,6 +12,7 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 from parsimon.report.figures import COLORS, GREY, new_figure
 from parsimon.takeover.contest import Contest
 from parsimon.takeover.experiment import Experiment, Simulation
+from parsimon.takeover.observation import Observation
 from parsimon.takeover.paper import Curve, PaperFigure
 
 _MARKERS = "os^D"
@@ -43,6 +44,19 @@ def simulation_figure(experiment: Experiment, simulation: Simulation) -> Figure:
             f"ρm = {contest.rho_m:g}, niches = {contest.niches:,}"
         )
         figure.legend(loc="outside lower center", ncols=3)
+    return figure
+
+
+def observation_figure(title: str, observations: Sequence[Observation]) -> Figure:
+    with new_figure(size=(6.4, 4.2)) as (figure, [axes]):
+        for place, seen in enumerate(observations):
+            scheme, n, rho = seen.contest.scheme, seen.contest.n, seen.contest.rho
+            _draw_runs(axes, seen, place, f"{scheme}: {seen.lasted:,} rules, 95% band")
+            label = f"its model, at n = {n:,} and ρ = {rho:.2g}"
+            axes.plot(seen.offspring, seen.model, color=COLORS[place], label=label, **_LINE)
+        _frame(axes, "Offspring in the niche since the rule's birth", "Its share of the niche")
+        axes.set_title(f"The best rules in whole runs: {title}")
+        figure.legend(loc="outside lower center", ncols=2)
     return figure
 
 
@@ -84,7 +98,7 @@ def _draw_panel(axes: Axes, curves: Sequence[Curve]) -> None:
     axes.legend(loc="lower right")
 
 
-def _draw_runs(axes: Axes, simulation: Simulation, place: int, label: str) -> None:
+def _draw_runs(axes: Axes, simulation: Simulation | Observation, place: int, label: str) -> None:
     """`place` picks the colour and marker, and staggers the dots so that none hides another."""
     times, color = simulation.offspring, COLORS[place]
     axes.fill_between(times, simulation.low, simulation.high, color=color, alpha=0.2, linewidth=0)

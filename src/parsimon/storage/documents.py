@@ -6,6 +6,7 @@ import json
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from parsimon.deadline import working_time
 from parsimon.errors import InputError
 from parsimon.storage.atomic import PathLike, atomic_write
 from parsimon.storage.partial import PARTIAL_MARK, warned_result_path
@@ -16,6 +17,21 @@ class Format(NamedTuple):
 
     kind: str
     version: int
+
+
+class SaveTimer:
+    """When to write a checkpoint: a crash loses at most a quarter of a run, or half a minute."""
+
+    def __init__(self) -> None:
+        self._started = self._saved = working_time()
+
+    @property
+    def is_due(self) -> bool:
+        now = working_time()
+        return now - self._saved > min(max((now - self._started) / 4, 0.2), 30.0)
+
+    def restart(self) -> None:
+        self._saved = working_time()
 
 
 def save_document(

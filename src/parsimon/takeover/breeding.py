@@ -15,7 +15,17 @@ from parsimon.takeover.contest import LEARNING_RATE, Contest
 from parsimon.xcs.operators.deletion import delete_one
 from parsimon.xcs.operators.fitness import count_visit, update_fitness
 from parsimon.xcs.operators.selection import select_by_roulette, select_by_tournament
-from parsimon.xcs.population import Niche, Population, Rules, add_copies, new_population, new_rules
+from parsimon.xcs.population import (
+    ONE_COPY,
+    Niche,
+    Population,
+    Rules,
+    add_copies,
+    copies_in,
+    enlist,
+    new_population,
+    new_rules,
+)
 
 Trace = NDArray[np.float64]
 """Shape (3, checkpoints), with the rows named below."""
@@ -41,6 +51,7 @@ class _Arena(NamedTuple):
     """Shape (2,); room for the rules that match."""
     accuracies: NDArray[np.float64]
     """Shape (2,); room for their κ."""
+    parents: Niche
 
 
 def run(
@@ -48,21 +59,29 @@ def run(
 ) -> Trace:
     """The state of one run at each of `checkpoints`, which count GA events and rise from 0."""
     population = new_population(_starting_rules(contest), uniform_deletion=deletion == "uniform")
-    arena = _Arena(
-        int(contest.niches),
-        float(contest.rho),
-        float(contest.rho_m),
-        int(contest.s) if contest.selection == "tournament" else 0,
-        np.empty(2, np.int32),
-        np.empty(2),
-    )
-    generator = new_generator(seed)
+    arena, generator = _arena_of(contest), new_generator(seed)
     trace = np.empty((3, len(checkpoints)))
     events = int(checkpoints[-1])
     for start in range(0, events, _EVENTS_PER_CALL):
         stop = min(start + _EVENTS_PER_CALL, events)
         _advance(population, arena, generator, start, stop, checkpoints, trace)
     return trace
+
+
+def losses(contest: Contest, safe_copies: int, runs: int, events: int) -> tuple[int, int]:
+    """The runs that lost a best rule before these had `safe_copies` together, and all runs.
+
+    No run begins once `runs` have ended, and none goes on past so many `events` in all.
+    """
+    start = _starting_rules(contest)
+    population, arena = new_population(start, uniform_deletion=True), _arena_of(contest)
+    return _count_losses(population, start, arena, new_generator(0), safe_copies, runs, events)
+
+
+def _arena_of(contest: Contest) -> _Arena:
+    size = int(contest.s) if contest.selection == "tournament" else 0
+    rooms = np.empty(2, np.int32), np.empty(2), np.empty(2, np.int32)
+    return _Arena(int(contest.niches), float(contest.rho), float(contest.rho_m), size, *rooms)
 
 
 def _starting_rules(contest: Contest) -> Rules:
@@ -100,20 +119,52 @@ def _advance(
         event += 1
 
 
-@kernel(inline=True)
-def _breed(population: Population, arena: _Arena, generator: Generator) -> None:
-    """One GA event: visit a niche, copy two parents, and delete two micro-classifiers."""
-    niche = arena.members[: _match(population.rules, arena, generator)]
+@kernel
+def _count_losses(
+    population: Population,
+    start: Rules,
+    arena: _Arena,
+    generator: Generator,
+    safe_copies: int,
+    runs: int,
+    events: int,
+) -> tuple[int, int]:
+    rules, lost, ended = population.rules, 0, 0
+    for _ in range(events):
+        dies = _breed(population, arena, generator)
+        if dies or population.ledger.numerosity - rules[arena.niches].numerosity >= safe_copies:
+            lost, ended = lost + dies, ended + 1
+            if ended == runs:
+                break
+            for slot in range(len(start)):
+                add_copies(population, slot, -rules[slot].numerosity)
+                rules[slot] = start[slot]
+                enlist(population, slot)
+    return lost, ended
+
+
+@kernel
+def _breed(population: Population, arena: _Arena, generator: Generator) -> bool:
+    """One GA event: visit a niche, copy two parents, and delete two micro-classifiers.
+
+    Returns whether a best rule died out.
+    """
+    rules, size, dies = population.rules, arena.tournament_size, False
+    niche = arena.members[: _match(rules, arena, generator)]
     if len(niche) == 0:
-        return
+        return dies
     count_visit(population, niche, LEARNING_RATE)
     update_fitness(population, niche, arena.accuracies, LEARNING_RATE)
-    mother = _select(population.rules, niche, arena.tournament_size, generator)
-    father = _select(population.rules, niche, arena.tournament_size, generator)
-    for parent in (mother, father):
-        add_copies(population, parent, 1)
+    if size:
+        select_by_tournament(rules, niche, copies_in(rules, niche), size, arena.parents, generator)
+    else:
+        select_by_roulette(rules, niche, arena.parents, generator)
+    for parent in arena.parents:
+        add_copies(population, np.int64(parent), ONE_COPY)
     for _ in range(2):
-        delete_one(population, generator)
+        slot = delete_one(population, generator)
+        dies |= slot < arena.niches and rules[slot].numerosity == 0
+    return dies
 
 
 @kernel(inline=True)
@@ -128,13 +179,6 @@ def _match(rules: Rules, arena: _Arena, generator: Generator) -> int:
         arena.members[count], arena.accuracies[count] = rival, arena.rho
         count += 1
     return count
-
-
-@kernel(inline=True)
-def _select(rules: Rules, niche: Niche, tournament_size: int, generator: Generator) -> int:
-    if tournament_size:
-        return select_by_tournament(rules, niche, tournament_size, generator)
-    return select_by_roulette(rules, niche, generator)
 
 
 @kernel(inline=True)

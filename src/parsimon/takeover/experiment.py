@@ -8,11 +8,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from joblib import Parallel, delayed
 from numpy.typing import NDArray
-from scipy.special import stdtrit
 
 from parsimon.errors import InputError, check_choice, check_number
 from parsimon.takeover import breeding, mean_field
 from parsimon.takeover.contest import DEFAULT_GOAL, Contest
+from parsimon.xcs.experiments import check_jobs, mean_with_band
 
 Series = NDArray[np.float64]
 
@@ -20,7 +20,6 @@ DECIMALS = 9
 """Of written shares. It hides the noise of rounding, as in 0.010000000000000004."""
 
 _CHECKPOINTS = 101
-_CONFIDENCE = 0.95
 
 
 class Simulation(NamedTuple):
@@ -73,8 +72,7 @@ class Experiment:
 
     def traces(self, n_jobs: int | None = None) -> Iterator[breeding.Trace]:
         """Each run in order. A run's seed depends on its number alone, not on where it runs."""
-        if n_jobs not in (None, -1):
-            check_number("n_jobs", n_jobs, 1, 1024, whole=True)
+        check_jobs(n_jobs)
         checkpoints = self._checkpoints()
         return Parallel(n_jobs=n_jobs or -1, prefer="threads", return_as="generator")(
             delayed(breeding.run)(self.contest, self.deletion, checkpoints, seed)
@@ -91,14 +89,12 @@ class Experiment:
             offspring /= contest.niches
             model /= model + contest.niches * (1 - model)
         shares = runs[:, breeding.NICHE_SHARE if per_niche else breeding.SHARE]
-        mean, kept = shares.mean(axis=0), runs[:, breeding.KEPT]
-        standard_error = shares.std(axis=0, ddof=1) / math.sqrt(len(runs))
-        margin = stdtrit(len(runs) - 1, (1 + _CONFIDENCE) / 2) * standard_error
+        (mean, low, high), kept = mean_with_band(shares).clip(0, 1), runs[:, breeding.KEPT]
         return Simulation(
             offspring=offspring,
             mean=mean,
-            low=np.maximum(mean - margin, 0),
-            high=np.minimum(mean + margin, 1),
+            low=low,
+            high=high,
             model=model,
             lost=(kept < contest.niches).mean(axis=0),
             kept=kept.mean(axis=0),

@@ -11,9 +11,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from parsimon.jit.bits import ALL, Words, bit, popcount, trailing_zeros, words_for
+from parsimon.jit.bits import ALL, ZERO, Words, bit, has_bit, popcount, trailing_zeros, words_for
 from parsimon.jit.kernel import kernel
-from parsimon.xcs.population import Niche, Population
+from parsimon.jit.loops import short_range
+from parsimon.xcs.population import Niche, Population, aligned_zeros
 from parsimon.xcs.votes import Record
 
 FEATURE = np.dtype(
@@ -21,12 +22,14 @@ FEATURE = np.dtype(
         ("first", np.int64),  # the level of the first category or bin
         ("missing", np.int64),  # the level after the last one
         ("ordered", np.int64),  # whether a condition on it is an interval
-        ("has_gaps", np.int64),  # whether missing values are expected in it
+        ("has_missing", np.int64),  # whether missing values are expected in it
     ]
 )
 
 Features = NDArray[Any]
 """An array of `FEATURE`."""
+
+SPARE_SLOTS = 4
 
 Levels = NDArray[np.int32]
 """Shape (features,) for one input, or (inputs, features)."""
@@ -38,16 +41,18 @@ class Conditions(NamedTuple):
     """Shape (slots, words); the levels that each slot's rule accepts. Spare bits are set."""
     acceptors: Words
     """Shape (levels, words); the index: the slots that accept each level."""
+    signatures: Words
+    """Shape (slots,); see `signature`."""
 
 
 def new_features(
-    sizes: Sequence[int], ordered: Sequence[bool] | bool, has_gaps: Sequence[bool] | bool
+    sizes: Sequence[int], ordered: Sequence[bool] | bool, has_missing: Sequence[bool] | bool
 ) -> Features:
     """Lay out features that have `sizes` categories or bins."""
     features = np.zeros(len(sizes), FEATURE)
     features["missing"] = np.cumsum(np.add(sizes, 1)) - 1
     features["first"] = features["missing"] - sizes
-    features["ordered"], features["has_gaps"] = ordered, has_gaps
+    features["ordered"], features["has_missing"] = ordered, has_missing
     return features
 
 
@@ -62,8 +67,10 @@ def wildcards(features: Features, count: int) -> Words:
 
 def new_conditions(features: Features, bits: Words, slots: int) -> Conditions:
     """Room for `slots` conditions, the first of which are `bits`."""
-    index = np.full((level_count(features), words_for(slots)), ALL)
-    conditions = Conditions(features, wildcards(features, slots), index)
+    levels, words = level_count(features), 8 * -(-slots // 512)
+    index = aligned_zeros(levels * words, np.uint64).reshape(levels, words)
+    index.fill(ALL)
+    conditions = Conditions(features, wildcards(features, slots), index, np.zeros(slots, np.uint64))
     _store_all(conditions, np.array(bits))
     return conditions
 
@@ -75,8 +82,26 @@ def _store_all(conditions: Conditions, bits: Words) -> None:
 
 
 @kernel(inline=True)
+def signature(condition: Words) -> np.uint64:
+    """The rejected levels, folded into a word. A more general condition's has no other bits."""
+    folded = ZERO
+    for word in short_range(len(condition)):
+        folded |= ~condition[word]
+    return folded
+
+
+@kernel(inline=True)
+def accepts(condition: Words, levels: Levels) -> bool:
+    accepted = True
+    for column in short_range(len(levels)):
+        accepted &= has_bit(condition, levels[column])
+    return accepted
+
+
+@kernel(inline=True)
 def store(conditions: Conditions, slot: int, condition: Words) -> None:
     """Put a condition in a slot. The index changes only where it differs from the last one."""
+    conditions.signatures[slot] = signature(condition)
     for word in range(len(condition)):
         changed = conditions.bits[slot, word] ^ condition[word]
         conditions.bits[slot, word] = condition[word]
@@ -103,14 +128,22 @@ def match(population: Population, conditions: Conditions, levels: Levels, matche
 
 @kernel(inline=True)
 def gather(population: Population, matched: Words, action: int, slots: Niche) -> int:
-    """List in `slots` the living rules of the match set that advocate `action`, and count them."""
+    """List in `slots` the living rules of the match set that advocate `action`, and count them.
+
+    `slots` needs room for `SPARE_SLOTS` more.
+    """
     count = 0
     for word in range(population.ledger.used_words):
         members = matched[word] & population.advocates[action, word]
-        while members:
-            slots[count] = 64 * word + trailing_zeros(members)
-            members &= members - np.uint64(1)
-            count += 1
+        stop = count + popcount(members)
+        while True:  # four at a time, with no test, halves the time in a large population
+            for at in range(4):
+                slots[count + at] = 64 * word + trailing_zeros(members)
+                members &= members - np.uint64(1)
+            count += 4
+            if not members:
+                break
+        count = stop
     return count
 
 
@@ -168,6 +201,6 @@ def accept_only(condition: Words, feature: Record, low: int, high: int) -> None:
 @kernel(inline=True)
 def drop_if_idle(condition: Words, feature: Record) -> None:
     """Drop a test that accepts every level expected, so that equal conditions have equal bits."""
-    stop = feature.missing + feature.has_gaps
+    stop = feature.missing + feature.has_missing
     if next_level(condition, feature.first, stop, False) == stop:
         drop_test(condition, feature)

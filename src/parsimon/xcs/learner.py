@@ -1,26 +1,39 @@
 """Everything that a trial reads and writes, and the plain data that outlives the trials."""
 
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from parsimon.jit.bits import Words, set_bit
 from parsimon.jit.kernel import kernel
+from parsimon.jit.loops import each_bit
 from parsimon.jit.random import Generator
-from parsimon.xcs.conditions import Conditions, Features, new_conditions, store, wildcards
+from parsimon.xcs.conditions import (
+    SPARE_SLOTS,
+    Conditions,
+    Features,
+    new_conditions,
+    store,
+    wildcards,
+)
 from parsimon.xcs.operators.deletion import delete_one
+from parsimon.xcs.operators.own import call_to_choose, compiled_address
 from parsimon.xcs.population import (
+    ONE_COPY,
     Niche,
     Population,
     Rules,
+    add_copies,
     enlist,
     free_slot,
     new_population,
     new_rules,
 )
-from parsimon.xcs.settings import Settings
 from parsimon.xcs.votes import Record
+
+if TYPE_CHECKING:  # so that a change to the settings compiles nothing anew
+    from parsimon.xcs.settings import Settings
 
 INITIAL_FITNESS = 0.01
 
@@ -43,7 +56,8 @@ class Learner(NamedTuple):
     matched: Words
     """The match set of the current trial."""
     members: Niche
-    """Shape (2, slots); room for the action set, and for that of a child with another action."""
+    """Shape (3, slots); room for the action set, for that of a child with another action, and for
+    other lists of slots."""
     accuracies: NDArray[np.float64]
     """Shape (slots,); room for the accuracies of the action set."""
     newborn: Rules
@@ -52,6 +66,10 @@ class Learner(NamedTuple):
     """Shape (2, words); their conditions."""
     parents: Niche
     """Shape (2,); the slots that `breed` copied them from."""
+    strays: NDArray[np.bool_]
+    """Shape (2,); whether they do not match the input that they were bred on."""
+    payoffs: NDArray[np.float64]
+    """Shape (actions,); room for a prediction array."""
 
 
 def no_rules(features: Features) -> Snapshot:
@@ -59,10 +77,11 @@ def no_rules(features: Features) -> Snapshot:
 
 
 def new_learner(
-    features: Features, actions: int, settings: Settings, generator: Generator, start: Snapshot
+    features: Features, actions: int, settings: "Settings", generator: Generator, start: Snapshot
 ) -> Learner:
     # Deletion waits for the end of a trial, which may cover each action and breed two children.
     slots = max(settings.population_size, int(start.rules["numerosity"].sum())) + actions + 2
+    slots = max(slots, len(start.rules))
     population = new_population(
         start.rules,
         slots=slots,
@@ -71,24 +90,23 @@ def new_learner(
         deletion_experience=settings.deletion_experience,
         weak_fitness=settings.weak_fitness,
     )
-    population.ledger["trials"] = start.trials
+    population.ledger["trials"], record = start.trials, settings.record()
+    for name, function in settings.own_operators.items():
+        record[f"own_{name}"] = compiled_address(name, function)
     return Learner(
         population,
         new_conditions(features, start.bits, slots),
-        settings.record(),
+        record,
         generator,
         matched=np.zeros_like(population.alive),
-        members=np.zeros((2, slots), np.int32),
+        members=np.zeros((3, slots + SPARE_SLOTS), np.int32),
         accuracies=np.zeros(slots),
         newborn=new_rules(2),
         newborn_bits=wildcards(features, 2),
         parents=np.zeros(2, np.int32),
+        strays=np.zeros(2, np.bool_),
+        payoffs=np.zeros(actions),
     )
-
-
-def start_condensing(learner: Learner) -> None:
-    """From now on children are plain copies, so the fittest rules crowd out the rest."""
-    learner.settings["crossover_rate"] = learner.settings["mutation_rate"] = 0.0
 
 
 def snapshot(learner: Learner) -> Snapshot:
@@ -101,7 +119,7 @@ def snapshot(learner: Learner) -> Snapshot:
 @kernel(inline=True)
 def start_rule(rule: Record, action: int, trials: int) -> None:
     """Give a new rule the values that covering starts from."""
-    rule.action, rule.last_bred = action, trials
+    rule.action, rule.time_stamp = action, trials
     rule.numerosity, rule.experience = 1, 0
     rule.prediction, rule.error = 0.0, 0.0
     rule.fitness, rule.niche_size = INITIAL_FITNESS, 1.0
@@ -109,7 +127,7 @@ def start_rule(rule: Record, action: int, trials: int) -> None:
 
 @kernel
 def admit(learner: Learner, child: int) -> int:
-    """Move a newborn rule, which matches the input, into a slot and into the match set."""
+    """Move a newborn rule into a slot, and into the match set for the rest of the trial."""
     slot = free_slot(learner.population)
     learner.population.rules[slot] = learner.newborn[child]
     store(learner.conditions, slot, learner.newborn_bits[child])
@@ -121,5 +139,15 @@ def admit(learner: Learner, child: int) -> int:
 @kernel(inline=True)
 def trim(learner: Learner) -> None:
     """Delete until the population is within its size."""
-    while learner.population.ledger.numerosity > learner.settings.population_size:
-        delete_one(learner.population, learner.generator)
+    population, settings, generator = learner.population, learner.settings, learner.generator
+    while population.ledger.numerosity > settings.population_size:
+        if settings.own_deletion:
+            living, chosen, count = learner.members[2], learner.members[1, :1], 0
+            for slot in each_bit(population.alive):
+                living[count] = slot
+                count += 1
+            arguments = population.rules, living[:count], chosen, generator
+            call_to_choose(settings.own_deletion, arguments)
+            add_copies(population, np.int64(chosen[0]), -ONE_COPY)
+        else:
+            delete_one(population, generator)

@@ -1,13 +1,15 @@
-"""A population's rules as the literature prints them, such as 01#1##."""
+"""A population as the literature shows it: rules such as 01#1##, and its size and generality."""
 
-from typing import NamedTuple
+from functools import lru_cache
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from parsimon.jit.bits import unpack
-from parsimon.xcs.conditions import Features, level_count
 from parsimon.xcs.learner import Learner, snapshot
+
+COPIED_FIELDS = ["fitness", "numerosity", "experience", "niche_size", "time_stamp"]
+"""Those that every kind of rule ends with. They have no unit."""
 
 
 class Classifier(NamedTuple):
@@ -21,35 +23,48 @@ class Classifier(NamedTuple):
     fitness: float
     numerosity: int
     experience: int
-
-
-def rule_count(learner: Learner) -> int:
-    """The number of macro-classifiers."""
-    return int(np.bitwise_count(learner.population.alive).sum())
+    niche_size: float
+    """Its estimate of the micro-classifiers in its action sets."""
+    time_stamp: int
+    """The explore trial at which the GA last ran in one of them."""
 
 
 def classifiers(learner: Learner, lowest: float, spread: float) -> list[Classifier]:
     """The rules, those with the most copies first. A payoff p is shown as lowest + spread × p."""
     rules, bits, _ = snapshot(learner)
-    features = learner.conditions.features
-    accepted = unpack(bits, level_count(features))
+    rules["prediction"] = lowest + spread * rules["prediction"]
+    rules["error"] *= spread
+    order = np.argsort(-rules["numerosity"], kind="stable")
+    fields = rules[["action", "prediction", "error", *COPIED_FIELDS]][order].tolist()
+    places = learner.conditions.features[["first", "missing"]].tolist()
+    masks = (int.from_bytes(each.tobytes(), "little") for each in bits[order].astype("<u8"))
     return [
-        Classifier(
-            _ternary(accepted[at], features),
-            int(rules["action"][at]),
-            float(lowest + spread * rules["prediction"][at]),
-            float(spread * rules["error"][at]),
-            *rules[["fitness", "numerosity", "experience"]][at].item(),
-        )
-        for at in np.argsort(-rules["numerosity"], kind="stable")
+        Classifier("".join(_symbol(mask >> a & (2 << b - a) - 1, b - a) for a, b in places), *rest)
+        for mask, rest in zip(masks, fields, strict=True)
     ]
 
 
-def _ternary(accepted: NDArray[np.bool_], features: Features) -> str:
-    symbols = []
-    for first, missing in features[["first", "missing"]].tolist():
-        values = ",".join(map(str, np.flatnonzero(accepted[first:missing])))
-        symbols.append(
-            "#" if accepted[missing] else values if len(values) == 1 else f"{{{values}}}"
-        )
-    return "".join(symbols)
+@lru_cache(4096)
+def _symbol(accepted: int, values: int) -> str:
+    """`accepted` has a bit for each value, and then one for a missing value."""
+    listed = ",".join(str(value) for value in range(values) if accepted >> value & 1)
+    return "#" if accepted >> values else listed if len(listed) == 1 else f"{{{listed}}}"
+
+
+def census(learner: Learner) -> dict[str, Any]:
+    """The macro- and micro-classifiers, and the mean share of # in the latter.
+
+    An interval or a set of values counts as the part of a # that it accepts.
+    """
+    copies, features = learner.population.rules["numerosity"], learner.conditions.features
+    total, most = int(copies.sum()), int(features["missing"][-1]) + 1 - len(features)
+    return {
+        "rules": int(np.count_nonzero(copies)),
+        "numerosity": total,
+        "generality": 1 - int(copies @ rejected_levels(learner)) / (most * total or 1),
+    }
+
+
+def rejected_levels(learner: Learner) -> NDArray[np.int64]:
+    """Shape (slots,)."""
+    return np.einsum("ij->i", np.bitwise_count(~learner.conditions.bits), dtype=np.int64)

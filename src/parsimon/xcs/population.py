@@ -21,7 +21,7 @@ RULE = np.dtype(
         ("niche_size", np.float64),  # as, the estimated size of its action sets
         ("numerosity", np.int64),  # n; 0 in a free slot
         ("experience", np.int64),  # exp
-        ("last_bred", np.int64),  # ts
+        ("time_stamp", np.int64),  # ts
         ("action", np.int64),
     ]
 )
@@ -48,6 +48,12 @@ class Population(NamedTuple):
     """The sum tree of `parsimon.xcs.votes`."""
     ledger: Record
     """One `LEDGER`."""
+
+
+def aligned_zeros(count: int, kind: Any) -> NDArray[Any]:
+    """Zeros that start on a cache line, so that no rule, and no vector of words, straddles two."""
+    room = np.zeros(count * np.dtype(kind).itemsize + 64, np.uint8)
+    return room[-room.ctypes.data % 64 :][: len(room) - 64].view(kind)
 
 
 def new_rules(count: int) -> Rules:
@@ -77,7 +83,7 @@ def new_population(
     ledger["deletion_experience"] = deletion_experience
     ledger["weak_fitness"] = weak_fitness
     population = Population(
-        rules=np.zeros(slots, RULE),
+        rules=aligned_zeros(slots, RULE),
         alive=np.zeros(words_for(slots), np.uint64),
         advocates=np.zeros((actions, words_for(slots)), np.uint64),
         votes=np.zeros(2 << (slots - 1).bit_length()),

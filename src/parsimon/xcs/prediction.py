@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from parsimon.jit.bits import Words
 from parsimon.jit.kernel import kernel
-from parsimon.xcs.conditions import Conditions, Levels, gather, match
+from parsimon.xcs.conditions import SPARE_SLOTS, Conditions, Levels, gather, match
 from parsimon.xcs.population import Niche, Population
 
 _INPUTS_A_CALL = 20_000
@@ -19,7 +19,10 @@ def matching_sums(
     The result has shape (2, inputs, actions).
     """
     sums = np.zeros((len(inputs), len(population.advocates), 2))
-    matched, room = np.zeros_like(population.alive), np.zeros(len(population.rules), np.int32)
+    matched, room = (
+        np.zeros_like(population.alive),
+        np.zeros(len(population.rules) + SPARE_SLOTS, np.int32),
+    )
     for start in range(0, len(inputs), _INPUTS_A_CALL):
         part = slice(start, start + _INPUTS_A_CALL)
         _add_up(population, conditions, inputs[part], values, sums[part], matched, room)

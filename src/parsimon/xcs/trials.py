@@ -10,12 +10,11 @@ from numpy.typing import NDArray
 
 from parsimon.jit.bits import ZERO
 from parsimon.jit.kernel import kernel
-from parsimon.jit.random import below
+from parsimon.jit.random import below, uniform
 from parsimon.xcs.conditions import Levels, gather, match
 from parsimon.xcs.learner import Learner, admit, start_rule, trim
-from parsimon.xcs.operators.fitness import accuracy, count_visit, step_size, update_fitness
-from parsimon.xcs.operators.genetic import breed, insert, mutate_action
-from parsimon.xcs.operators.subsumption import subsume_in_niche
+from parsimon.xcs.operators.fitness import count_visit, step_size, to_accuracies, update_fitness
+from parsimon.xcs.operators.genetic import breed, insert, mutate_action, subsume_in_niche
 from parsimon.xcs.operators.variation import cover
 from parsimon.xcs.population import Niche, Rules
 from parsimon.xcs.votes import Record
@@ -23,7 +22,7 @@ from parsimon.xcs.votes import Record
 
 @kernel
 def explore(learner: Learner, inputs: Levels, rewards: NDArray[np.float64]) -> None:
-    """Try a random action on each input, and learn from its reward alone.
+    """Try an action on each input, and learn from its reward alone.
 
     `rewards` has shape (inputs, actions), on a scale from 0 to 1. A trial reads one of its row.
     """
@@ -32,7 +31,10 @@ def explore(learner: Learner, inputs: Levels, rewards: NDArray[np.float64]) -> N
         levels = inputs[trial]
         population.ledger.trials += 1
         match_and_cover(learner, levels)
-        action = below(learner.generator, len(population.advocates))
+        if settings.exploration_rate == 1 or uniform(learner.generator) < settings.exploration_rate:
+            action = below(learner.generator, len(population.advocates))
+        else:
+            action = best_action(learner, np.int64(1))
         count = gather(population, learner.matched, action, room)
         reinforce(population.rules, room[:count], rewards[trial, action], settings)
         count = update(learner, room[:count])
@@ -65,6 +67,33 @@ def match_and_cover(learner: Learner, levels: Levels) -> None:
             admit(learner, np.int64(0))
 
 
+@kernel
+def fill_payoffs(learner: Learner, fitness_power: int) -> float:
+    """The match set's prediction array, with 0 for an action without rules. Returns its best."""
+    population, room, best = learner.population, learner.members[0], -np.inf
+    for action in range(len(learner.payoffs)):
+        weighted = total = 0.0
+        for slot in room[: gather(population, learner.matched, action, room)]:
+            weight = population.rules[slot].fitness ** fitness_power
+            weighted += population.rules[slot].prediction * weight
+            total += weight
+        learner.payoffs[action] = weighted / total if total > 0.0 else 0.0
+        best = max(best, learner.payoffs[action])
+    return best
+
+
+@kernel(inline=True)
+def best_action(learner: Learner, fitness_power: int) -> int:
+    """Any one of those for which the match set predicts the most."""
+    best, chosen, tied = fill_payoffs(learner, fitness_power), 0, 0
+    for action in range(len(learner.payoffs)):
+        if learner.payoffs[action] == best:
+            tied += 1
+            if below(learner.generator, tied) == 0:
+                chosen = action
+    return chosen
+
+
 @kernel(inline=True)
 def reinforce(rules: Rules, niche: Niche, payoff: float, settings: Record) -> None:
     """Move each rule's ε, and then its p, towards a payoff.
@@ -88,7 +117,8 @@ def update(learner: Learner, niche: Niche) -> int:
     population, settings = learner.population, learner.settings
     count_visit(population, niche, settings.learning_rate)
     for member in range(len(niche)):
-        learner.accuracies[member] = accuracy(population.rules[niche[member]].error, settings)
+        learner.accuracies[member] = population.rules[niche[member]].error
+    to_accuracies(learner.accuracies[: len(niche)], settings)
     update_fitness(population, niche, learner.accuracies, settings.learning_rate)
     return subsume_in_niche(learner, niche) if settings.action_set_subsumption else len(niche)
 

@@ -20,6 +20,7 @@ Record = Any
 LEDGER = np.dtype(
     [
         ("trials", np.int64),  # the explore trials so far
+        ("offspring", np.int64),  # of the GA, so far
         ("numerosity", np.int64),  # of the whole population
         ("fitness", np.float64),  # likewise
         ("fitness_ceiling", np.float64),  # the mean fitness up to which the bounds hold

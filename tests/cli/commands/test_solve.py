@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from parsimon.xcs.single_step.solver import Solver
+from parsimon.xcs.single_step.run import SingleStepRun
 
 
 def test_solve_reports_when_it_stopped_erring(cli):
@@ -21,13 +21,13 @@ def test_options_reach_the_settings_and_a_limit_exits_0(cli):
 
 
 def test_ctrl_c_keeps_the_run_and_its_plot(cli, tmp_path, monkeypatch):
-    check = Solver._check
+    check = SingleStepRun._check
 
     def check_then_interrupt(solver):
         check(solver)
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(Solver, "_check", check_then_interrupt)
+    monkeypatch.setattr(SingleStepRun, "_check", check_then_interrupt)
     status, out, _ = cli("solve", "multiplexer:20", "--json", "--plot", tmp_path / "curve.svg")
     assert (status, json.loads(out)["trials"], json.loads(out)["complete"]) == (130, 1000, False)
     assert "multiplexer:20, tournament" in (tmp_path / "curve.svg").read_text()
@@ -38,6 +38,7 @@ def test_ctrl_c_keeps_the_run_and_its_plot(cli, tmp_path, monkeypatch):
     [
         ("mace:4", "no problem 'mace:4'"),
         ("parity:3 --plot curve.doc", "must end in"),
+        ("parity:3 --jobs 2", "Add --runs"),
         ("parity:3 --set 5", "NAME=VALUE"),
         ("parity:3 --selection roulette --tournament-size 3", "cannot go with"),
     ],

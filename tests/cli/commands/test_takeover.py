@@ -132,3 +132,17 @@ def test_bad_input_is_named_and_writes_nothing(cli, tmp_path, monkeypatch, comma
     assert outcome.status == 2
     assert words in outcome.err
     assert [path.name for path in tmp_path.iterdir()] == ["taken"]
+
+
+def test_observe_sets_whole_runs_beside_the_models(cli, tmp_path):
+    plot, out = tmp_path / "niches.svg", tmp_path / "niches.csv"
+    command = "takeover", "observe", "multiplexer:6", "--runs", 1, "--trials", 12_000
+    found = cli(*command, "--plot", plot, "--out", out, "--json").json
+    for scheme in ("roulette", "tournament"):
+        seen = found[scheme]
+        assert 12 <= seen["lasted"] <= 16
+        assert 20 < seen["contest"]["n"] < 80
+        assert seen["curve"][0]["mean"] < 0.2 < 0.6 < seen["curve"][-1]["mean"]
+    assert "its model" in plot.read_text()
+    assert len(out.read_text().splitlines()) == 203
+    assert "are not known" in cli("takeover", "observe", "parity:13").err

@@ -64,7 +64,7 @@ def test_a_gain_is_the_fall_of_the_objective_at_the_best_place(features, seed, p
 @given(layouts, seeds)
 def test_covering_keeps_its_row_and_is_no_worse_than_no_test(features, seed):
     random = np.random.default_rng(seed)
-    features["has_gaps"] = False
+    features["has_missing"] = False
     inputs = np.unique(random_inputs(features, 60, random), axis=0)
     labels, [condition] = random.integers(0, 2, len(inputs)), wildcards(features, 1)
     examples = new_examples(new_row_index(features, inputs), labels, np.ones(len(labels)), 2)

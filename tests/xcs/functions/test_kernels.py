@@ -62,5 +62,5 @@ def test_covering_and_mutation_leave_a_box_round_the_input(seed, sizes, radius):
     cover_box(condition, features, levels, radius, generator)
     assert (list(sides()) <= radius * np.array(sizes)).all()
     for _ in range(10):
-        mutate_box(condition, features, levels, 0.7, generator)
+        mutate_box(condition, features, levels, 0.7, False, generator)
         assert len(list(sides())) == len(sizes)

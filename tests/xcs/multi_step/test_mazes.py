@@ -38,6 +38,12 @@ def test_an_episode_that_is_cut_short_is_not_taken_for_the_end_of_the_task(hook)
     assert solution.maze.steps_under(solution.policy).tolist() == solution.maze.distances.tolist()
 
 
+def test_a_start_that_never_reaches_food_is_told_and_is_no_shortcut(hook):
+    run = solve(hook, seed=0, max_steps=1, episodes=10)
+    assert (run.solved_at, run.mean_steps > 100) == (None, True)
+    assert "never reach food" in run.notices[0]
+
+
 def test_condensing_leaves_fewer_rules_and_the_same_paths(hook):
     full, few = (solve(hook, seed=0, condense=steps) for steps in (0, 500_000))
     assert len(few.population) < len(full.population)

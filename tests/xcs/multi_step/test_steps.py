@@ -70,8 +70,8 @@ def test_a_step_updates_its_action_set_as_the_oracle_does_and_no_other_rule(seed
 @given(st.integers(0, 1000), st.integers(1, 8))
 def test_the_prediction_array_is_the_weighted_mean_and_changes_nothing(seed, power):
     learner, random = experienced(seed)
-    (levels, *_), payoffs, before = random_step(random), np.zeros(ACTIONS), snapshot(learner)
-    best = predict(learner, levels, payoffs, power)
+    (levels, *_), payoffs, before = random_step(random), learner.payoffs, snapshot(learner)
+    best = predict(learner, levels, power)
     for action in range(ACTIONS):
         rules = learner.population.rules[action_set(learner, levels, action)]
         mean = (

@@ -14,11 +14,10 @@ from typing import Any, NoReturn
 
 import numpy as np
 
-from parsimon.deadline import working_time
 from parsimon.errors import InputError
 from parsimon.jit.bits import Words, pack, unpack
 from parsimon.storage.atomic import PathLike
-from parsimon.storage.documents import Format, load_document, save_document
+from parsimon.storage.documents import Format, SaveTimer, load_document, save_document
 from parsimon.testors.parts import Groups, Part
 from parsimon.testors.running.scheduling import Batch, State, Written
 from parsimon.testors.tally import Tally
@@ -26,9 +25,6 @@ from parsimon.wording import option
 
 FORMAT = Format("checkpoint", 2)
 
-# A crash loses at most a quarter of a run, and at most half a minute.
-_SHARE_BETWEEN_SAVES = 0.25
-_SECONDS_BETWEEN_SAVES = 0.2, 30.0
 _MEND = "Give the same command as before, or another checkpoint file."
 
 
@@ -40,7 +36,7 @@ class Checkpoint:
     ) -> None:
         self.path, self._options = Path(path), {flag: value for (flag, _), value in options.items()}
         self._names = json.dumps([str(name) for name in names]).encode()
-        self._started = self._saved = working_time()
+        self._timer = SaveTimer()
         self._content: dict[str, Any] = {"options": self._options}
         self._is_table = False
         if self.path.exists():
@@ -51,10 +47,7 @@ class Checkpoint:
     @property
     def is_due(self) -> bool:
         """Whether it is time to save."""
-        now, (least, most) = working_time(), _SECONDS_BETWEEN_SAVES
-        return now - self._saved > min(
-            max(_SHARE_BETWEEN_SAVES * (now - self._started), least), most
-        )
+        return self._timer.is_due
 
     @property
     def has_search(self) -> bool:
@@ -132,7 +125,7 @@ class Checkpoint:
     def _write(self, changes: dict[str, Any]) -> None:
         self._content |= changes
         save_document(self.path, FORMAT, self._content)
-        self._saved = working_time()
+        self._timer.restart()
 
     def _check_options(self, options: dict[tuple[str, str], Any]) -> None:
         for (flag, keyword), value in options.items():

@@ -1,7 +1,7 @@
 """Covering and mutation for conditions that are an interval in every input.
 
 A line fits a curved function only nearby, so these make and keep small boxes, where the
-operators of `xcs.variation` add and drop whole tests. Each leaves a box that holds the input.
+operators of `operators.variation` add and drop whole tests.
 """
 
 from parsimon.jit.bits import Words
@@ -37,9 +37,14 @@ def cover_box(
 
 @kernel
 def mutate_box(
-    condition: Words, features: Features, levels: Levels, rate: float, generator: Generator
+    condition: Words,
+    features: Features,
+    levels: Levels,
+    rate: float,
+    free: bool,
+    generator: Generator,
 ) -> None:
-    """Move each bound with probability μ."""
+    """Move each bound with probability μ. Only a `free` box may leave the input."""
     for column in range(len(features)):
         moves_low, moves_high = uniform(generator) < rate, uniform(generator) < rate
         if moves_low or moves_high:
@@ -48,10 +53,8 @@ def mutate_box(
             width = count_levels(condition, feature.first, feature.missing)
             high = low + width - 1 + moves_high * _step(width, generator)
             low += moves_low * _step(width, generator)
-            low, high = (
-                min(max(low, feature.first), level),
-                max(min(high, feature.missing - 1), level),
-            )
+            low = min(max(low, feature.first), feature.missing - 1 if free else level)
+            high = max(min(high, feature.missing - 1), low if free else level)
             accept_only(condition, feature, low, high)
 
 

@@ -1,26 +1,18 @@
 """The settings that XCSF adds to those of XCS, and the usual values of both."""
 
 import math
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any
 
-from parsimon.errors import InputError, check_choice, check_number
-from parsimon.xcs.settings import Settings, check_setting_names, setting_option
+from parsimon.errors import InputError, check_choice
+from parsimon.xcs.settings import Settings, setting_option
 
 _COVERED = 0.02
 _MOST_BYTES = 2**31
 
-_USUAL = Settings(
-    learning_rate=0.1,
-    error_threshold=0.002,
-    accuracy_falloff=1.0,
-    ga_interval=100,
-    mutation_rate=0.1,
-)
-
 
 @dataclass(frozen=True)
-class FunctionSettings:
+class FunctionSettings(Settings):
     update: str = "rls"
     """How a rule learns its line: by recursive least squares, or normalised least mean squares."""
     nlms_rate: float = 0.5
@@ -29,24 +21,29 @@ class FunctionSettings:
     """r0, the farthest that a new box reaches from its input, as a share of each input's range."""
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         check_choice(setting_option("update"), self.update, ("rls", "nlms"))
-        check_number(setting_option("nlms_rate"), self.nlms_rate, 0, 1, above=True)
-        check_number(setting_option("cover_radius"), self.cover_radius, 0, 100, above=True)
+        self._check(0, 1, "nlms_rate", above=True)
+        self._check(0, 100, "cover_radius", above=True)
+        if self.exploration_rate != 1:
+            raise InputError(f"A function has no actions for {setting_option('exploration_rate')}.")
 
 
-def settings_with(changes: dict[str, Any], inputs: int) -> tuple[Settings, FunctionSettings]:
-    own = asdict(FunctionSettings())
-    check_setting_names(changes, [*asdict(_USUAL), *own])
-    own["cover_radius"] = _usual_radius(inputs)
-    given = {name: value for name, value in changes.items() if value is not None}
-    own |= {name: given.pop(name) for name in own if name in given}
-    settings, most = _USUAL.changed(**given), _MOST_BYTES // (8 * (1 + inputs) ** 2)
-    if settings.population_size > most:
+def function_settings(inputs: int, changes: dict[str, Any]) -> FunctionSettings:
+    settings = FunctionSettings(
+        learning_rate=0.1,
+        error_threshold=0.002,
+        accuracy_falloff=1.0,
+        ga_interval=100,
+        mutation_rate=0.1,
+        cover_radius=_usual_radius(inputs),
+    ).changed(**changes)
+    if settings.population_size > (most := _MOST_BYTES // (8 * (1 + inputs) ** 2)):
         raise InputError(
             f"With {inputs} inputs, {setting_option('population_size')} must be at most {most:,}, "
             "or the rules would take more than 2 GB."
         )
-    return settings, FunctionSettings(**own)
+    return settings
 
 
 def _usual_radius(inputs: int) -> float:

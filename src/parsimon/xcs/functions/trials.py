@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from parsimon.jit.kernel import kernel
-from parsimon.xcs.conditions import Levels, gather, match
+from parsimon.xcs.conditions import Levels, accepts, gather, match
 from parsimon.xcs.functions.boxes import cover_box, mutate_box
 from parsimon.xcs.functions.lines import Floats, Lines, dot, start_line, update_line
 from parsimon.xcs.learner import Learner, admit, start_rule, trim
@@ -28,6 +28,7 @@ class Approximator(NamedTuple):
 def learn(state: Approximator, inputs: Levels, points: Floats, targets: Floats) -> None:
     """Run one trial on each input, whose z is in `points`."""
     learner, room = state.learner, state.learner.members[0]
+    own_rate = learner.settings.mutation_rate if learner.settings.own_mutation else 0.0
     for trial in range(len(inputs)):
         levels, point = inputs[trial], points[trial]
         count = decide(learner, levels, np.int64(0))
@@ -40,7 +41,7 @@ def learn(state: Approximator, inputs: Levels, points: Floats, targets: Floats) 
         else:
             _correct(state, room[:count], point, targets[trial], len(point))
         count = update(learner, room[:count])
-        if breed(learner, room[:count], levels, 0.0):
+        if breed(learner, room[:count], levels, own_rate):
             _place_children(state, levels, count)
         trim(learner)
 
@@ -89,7 +90,10 @@ def _place_children(state: Approximator, levels: Levels, count: int) -> None:
     settings, features = learner.settings, learner.conditions.features
     for child in range(2):
         condition = learner.newborn_bits[child]
-        mutate_box(condition, features, levels, settings.mutation_rate, learner.generator)
+        if not settings.own_mutation:
+            rate, free = settings.mutation_rate, settings.free_mutation != 0
+            mutate_box(condition, features, levels, rate, free, learner.generator)
+            learner.strays[child] = not accepts(condition, levels)
         before, count = count, insert(learner, child, room, count, settings.error_threshold)
         if count > before:
             start_line(state.lines, room[before], state.lines.weights[learner.parents[child]])

@@ -1,8 +1,10 @@
-"""One step of multi-step XCS: choose an action, and learn from where it led.
+"""The steps of multi-step XCS: choose an action, and learn from where it led.
 
 No action set is kept from one step to the next, since a slot that deletion frees is soon reused.
 `learn_step` forms the previous set from the previous input, and deletes only when it is done.
 """
+
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,46 +16,73 @@ from parsimon.xcs.learner import Learner, trim
 from parsimon.xcs.operators.fitness import step_size
 from parsimon.xcs.operators.genetic import breed
 from parsimon.xcs.population import Niche, Rules
-from parsimon.xcs.trials import match_and_cover, place_children, reinforce, update
+from parsimon.xcs.trials import (
+    best_action,
+    fill_payoffs,
+    match_and_cover,
+    place_children,
+    reinforce,
+    update,
+)
 from parsimon.xcs.votes import Record
 
-Payoffs = NDArray[np.float64]
-"""Shape (actions,); room for a prediction array."""
+POSITION = np.dtype([(name, np.int64) for name in ("episodes", "steps", "step", "cell")])
+"""The episodes of both kinds that have ended, the steps of all and of this one, and its cell."""
+
+
+class World(NamedTuple):
+    levels: Levels
+    """Shape (cells, features); what is sensed in each empty cell."""
+    moves: NDArray[np.int32]
+    """Shape (cells, actions); the cell that each move leads to, or -1 for food, which pays 1."""
+    settings: Record
+    """The own fields of `EpisodeSettings`."""
+    position: Record
+    """One `POSITION`."""
 
 
 @kernel
-def predict(learner: Learner, levels: Levels, payoffs: Payoffs, fitness_power: int) -> float:
-    """Fill in the prediction array, with 0 for an action without rules. Returns its best entry.
-
-    The population stays as it is.
-    """
-    population, room, best = learner.population, learner.members[0], -np.inf
-    match(population, learner.conditions, levels, learner.matched)
-    for action in range(len(payoffs)):
-        weighted = total = 0.0
-        for slot in room[: gather(population, learner.matched, action, room)]:
-            weight = population.rules[slot].fitness ** fitness_power
-            weighted += population.rules[slot].prediction * weight
-            total += weight
-        payoffs[action] = weighted / total if total > 0.0 else 0.0
-        best = max(best, payoffs[action])
-    return best
+def walk(learner: Learner, world: World, steps: int, last_episode: int) -> None:
+    """Explore and exploit episodes in turn, for so many `steps` or up to so many of each."""
+    settings, levels, at = world.settings, world.levels, world.position
+    power, interval = settings.fitness_power, settings.teleport_interval
+    for _ in range(steps):
+        if at.episodes >= 2 * last_episode:
+            return
+        explores = at.episodes % 2 == 0
+        if at.step == 0 or (explores and interval > 0 and at.step % interval == 0):
+            at.cell = below(learner.generator, len(levels))
+        action = choose(
+            learner, levels[at.cell], power, learner.settings.exploration_rate * explores
+        )
+        reached, payoff = np.int64(world.moves[at.cell, action]), 1.0
+        if reached >= 0:
+            payoff = settings.discount * predict(learner, levels[reached], power)
+        learn_step(learner, levels[at.cell], action, payoff, settings.gradient != 0, explores)
+        at.steps, at.step, at.cell = at.steps + 1, at.step + 1, max(reached, 0)
+        # An exploit episode that outlasts the cells is circling, and would drown out all the rest.
+        if (
+            reached < 0
+            or at.step >= settings.max_steps
+            or (not explores and at.step >= len(levels))
+        ):
+            at.episodes, at.step = at.episodes + 1, 0
 
 
 @kernel
-def choose(
-    learner: Learner, levels: Levels, payoffs: Payoffs, fitness_power: int, exploration_rate: float
-) -> int:
+def predict(learner: Learner, levels: Levels, fitness_power: int) -> float:
+    """Fill in `learner.payoffs` for an input, and return its best entry. No rule changes."""
+    match(learner.population, learner.conditions, levels, learner.matched)
+    return fill_payoffs(learner, fitness_power)
+
+
+@kernel(inline=True)
+def choose(learner: Learner, levels: Levels, fitness_power: int, exploration_rate: float) -> int:
     """A random action at the given rate, or else any one of the best."""
     if uniform(learner.generator) < exploration_rate:
-        return below(learner.generator, len(payoffs))
-    best, chosen, tied = predict(learner, levels, payoffs, fitness_power), 0, 0
-    for action in range(len(payoffs)):
-        if payoffs[action] == best:
-            tied += 1
-            if below(learner.generator, tied) == 0:
-                chosen = action
-    return chosen
+        return below(learner.generator, len(learner.payoffs))
+    match(learner.population, learner.conditions, levels, learner.matched)
+    return best_action(learner, fitness_power)
 
 
 @kernel

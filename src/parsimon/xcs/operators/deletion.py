@@ -39,5 +39,10 @@ def _move_ceiling(population: Population) -> None:
         if rules[slot].numerosity > 0:
             ledger.fitness += rules[slot].fitness
     ledger.fitness_ceiling = SLACK * ledger.fitness / ledger.numerosity
-    for slot in range(used):
-        post_vote(population.votes, ledger, rules[slot], slot)
+    post_votes(population)
+
+
+@kernel
+def post_votes(population: Population) -> None:
+    for slot in range(min(len(population.rules), 64 * population.ledger.used_words)):
+        post_vote(population.votes, population.ledger, population.rules[slot], slot)

@@ -15,12 +15,16 @@ def step_size(rule: Record, learning_rate: float) -> float:
 
 
 @kernel(inline=True)
-def accuracy(error: float, settings: Record) -> float:
-    """κ: 1 under the error ε0, and α·(ε/ε0)^−ν from there on."""
-    ratio, kappa = settings.error_threshold / error, settings.accuracy_falloff
-    for _ in range(settings.accuracy_power):
-        kappa *= ratio
-    return 1.0 if error < settings.error_threshold else kappa
+def to_accuracies(errors: NDArray[np.float64], settings: Record) -> None:
+    """Turn each ε into κ: 1 under ε0, and α·(ε/ε0)^−ν from there on."""
+    threshold, falloff = settings.error_threshold, settings.accuracy_falloff
+    power = settings.accuracy_power
+    for member in range(len(errors)):
+        ratio, accuracy = threshold / errors[member], falloff
+        for digit in range(5):  # of ν, which is under 32; a fixed count lets this vectorise
+            accuracy *= ratio if power >> digit & 1 else 1.0
+            ratio *= ratio
+        errors[member] = 1.0 if errors[member] < threshold else accuracy
 
 
 @kernel(inline=True)

@@ -1,9 +1,10 @@
-"""Covering, niche mutation and crossover. Each leaves a condition that matches the input."""
+"""Covering, mutation and crossover. All but free mutation leave a match for the input."""
 
 import numpy as np
 
-from parsimon.jit.bits import Words, bit, has_bit, set_bit
+from parsimon.jit.bits import ALL, Words, bit, has_bit, set_bit
 from parsimon.jit.kernel import kernel
+from parsimon.jit.loops import short_range
 from parsimon.jit.random import Generator, below, random_word, uniform
 from parsimon.xcs.conditions import (
     Features,
@@ -41,10 +42,46 @@ def mutate(
         feature, level = features[column], levels[column]
         if not is_tested(condition, feature):
             _add_test(condition, feature, level, generator)
-        elif feature.missing - feature.first + feature.has_gaps <= 2 or uniform(generator) < 0.5:
+        elif feature.missing - feature.first + feature.has_missing <= 2 or uniform(generator) < 0.5:
             drop_test(condition, feature)
         else:
             _adjust_test(condition, feature, level, generator)
+
+
+@kernel
+def mutate_freely(condition: Words, features: Features, rate: float, generator: Generator) -> None:
+    """With probability μ, turn each 0, 1 or # into one of the other two, whatever the input is.
+
+    Where there are more values, a test is dropped or else made anew for a value that it rejected.
+    """
+    for column in range(len(features)):
+        if uniform(generator) >= rate:
+            continue
+        feature = features[column]
+        level = feature.first + below(generator, feature.missing - feature.first)
+        if is_tested(condition, feature):
+            level = next_level(condition, level, feature.missing, False)
+            if level == feature.missing:
+                level = next_level(condition, feature.first, feature.missing, False)
+            drop_test(condition, feature)
+            if uniform(generator) < 0.5:
+                continue
+        _add_test(condition, feature, level, generator)
+
+
+@kernel
+def cross_at_points(
+    first: Words, second: Words, features: Features, points: int, generator: Generator
+) -> None:
+    """Swap the tests after one random point, or between two. A point lies between features."""
+    count = len(features)
+    if points == 1:
+        low, high = 1 + below(generator, count - 1), count
+    else:
+        one, other = below(generator, count + 1), below(generator, count + 1)
+        low, high = min(one, other), max(one, other)
+    if low < high:
+        _swap(first, second, features[low].first, features[high - 1].missing + 1, ALL)
 
 
 @kernel
@@ -55,11 +92,15 @@ def cross(first: Words, second: Words, features: Features, generator: Generator)
         if column & 63 == 0:
             coins = random_word(generator)
         heads = np.uint64(0) - np.uint64((coins & bit(column)) != 0)
-        start, stop = features[column].first, features[column].missing + 1
-        for word in range(start >> 6, (stop + 63) >> 6):
-            swapped = (first[word] ^ second[word]) & span(word, start, stop) & heads
-            first[word] ^= swapped
-            second[word] ^= swapped
+        _swap(first, second, features[column].first, features[column].missing + 1, heads)
+
+
+@kernel(inline=True)
+def _swap(first: Words, second: Words, start: int, stop: int, mask: np.uint64) -> None:
+    for word in short_range(start >> 6, (stop + 63) >> 6):
+        swapped = (first[word] ^ second[word]) & span(word, start, stop) & mask
+        first[word] ^= swapped
+        second[word] ^= swapped
 
 
 @kernel
@@ -79,7 +120,7 @@ def _add_test(condition: Words, feature: Record, level: int, generator: Generato
 @kernel
 def _adjust_test(condition: Words, feature: Record, level: int, generator: Generator) -> None:
     """Admit or shut out one category or the missing value, or move one end of an interval."""
-    chosen = feature.first + below(generator, feature.missing - feature.first + feature.has_gaps)
+    chosen = feature.first + below(generator, feature.missing - feature.first + feature.has_missing)
     if feature.ordered and chosen != feature.missing:
         _move_bound(condition, feature, level, generator)
     elif chosen != level:

@@ -1,25 +1,26 @@
 """Problems for plain XCS: where states come from, and what each action earns in them."""
 
 import re
-from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import combinations, product
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from parsimon.errors import InputError, suggestion
+from parsimon.xcs.runs import Draw
 from parsimon.xcs.settings import Settings
 
 States = NDArray[np.integer]
 """Shape (states, features); whole numbers from 0."""
 
-Draw = Callable[[np.random.Generator, int], tuple[States, NDArray[np.float64]]]
-"""Makes so many random states, and their rewards in shape (states, actions)."""
+ANY = 2
+"""Stands for # in a condition on bits."""
 
 _MULTIPLEXERS = {address + 2**address: address for address in range(1, 8)}
 _NAMES = ("multiplexer", "parity", "count-ones")
-_MOST_BITS = 1000
+_MOST_BITS, _MOST_BITS_LISTED = 1000, 12
 _MOST_VALUES = 10_000
 
 # The longest multiplexers take the settings of Nakata's XCS-Theory code. A rule there is tried so
@@ -59,8 +60,15 @@ _MULTIPLEXER_SETTINGS: dict[int, dict[str, Any]] = {
 class Problem:
     name: str
     draw: Draw
+    """Gives states, and their rewards in shape (states, actions)."""
     settings: Settings | None = None
     """What suits the problem, if that is known."""
+    optimal: States | None = None
+    """Shape (conditions, bits). With each action, these are the optimal population."""
+    whole: tuple[States, NDArray[np.float64]] | None = None
+    """All states and their rewards, if they are listed."""
+    every: int = 1000
+    """The trials between checks."""
 
 
 def usual_settings(features: int, **changes: Any) -> Settings:
@@ -95,7 +103,31 @@ def named_problem(name: str) -> Problem:
         states = random.integers(0, 2, (count, bits), np.bool_).view(np.int8)
         return states, np.eye(2).take(_answers(kind, states[:, :used]), axis=0)
 
-    return Problem(name, draw, usual_settings(bits, **changes))
+    every = 10_000 if kind == "multiplexer" and used >= 70 else Problem.every  # saves a quarter
+    settings = usual_settings(bits, **changes)
+    return Problem(name, draw, settings, _optimal(kind, used, bits), every=every)
+
+
+def _optimal(kind: str, used: int, bits: int) -> States | None:
+    """The most general conditions within which the answer is the same."""
+    if kind == "multiplexer":
+        width = _MULTIPLEXERS[used]
+        rows = [
+            [*address, *[ANY] * at, value]
+            for at, address in enumerate(product((0, 1), repeat=width))
+            for value in (0, 1)
+        ]
+    elif used > _MOST_BITS_LISTED:
+        return None
+    elif kind == "parity":
+        rows = [list(row) for row in product((0, 1), repeat=used)]
+    else:
+        rows = [
+            [value if at in places else ANY for at in range(used)]
+            for value, needed in ((1, used // 2 + 1), (0, (used + 1) // 2))
+            for places in combinations(range(used), needed)
+        ]
+    return np.array([row + [ANY] * (bits - len(row)) for row in rows], np.int8)
 
 
 def _answers(kind: str, states: States) -> NDArray[np.integer]:
@@ -124,7 +156,7 @@ def own_problem(states: Any, rewards: Any) -> Problem:
         rows = random.integers(len(pool), size=count)
         return pool[rows], _checked(pool[rows], rewards)[1] if callable(rewards) else earned[rows]
 
-    return Problem("your problem", draw)
+    return Problem("your problem", draw, whole=(pool, earned))
 
 
 def _checked(states: Any, rewards: Any) -> tuple[States, NDArray[np.float64]]:

@@ -1,29 +1,20 @@
-"""`parsimon solve`: XCS on a benchmark problem, a maze, an environment or a function.
+"""`parsimon solve`: XCS on a benchmark problem, a maze, an environment or a function."""
 
-Each kind of problem has a file here, with the `keys`, `lines` and `figure` of its solution.
-"""
-
-from importlib import import_module
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
+from parsimon.cli.cluster_options import ClusterOptions
 from parsimon.cli.groups import JsonFlag, takes
 from parsimon.cli.progress import progress_bar
-from parsimon.cli.terminal import (
-    INTERRUPTED,
-    announcing_compilation,
-    placed,
-    print_json,
-    print_lines,
-    print_notices,
-)
+from parsimon.cli.terminal import INTERRUPTED, placed, print_json, print_lines, print_notices
 from parsimon.cli.xcs_options import EvolutionOptions
 from parsimon.errors import InputError
 from parsimon.storage.atomic import check_output
-
-_FILES = {"function": "function", "gym": "gym", "maze": "maze"}
 
 _PROBLEMS = (
     "multiplexer:20, parity:6 or count-ones:7 (in parity:3/20, 3 of 20 bits count); maze:FILE; "
@@ -31,71 +22,115 @@ _PROBLEMS = (
 )
 
 
+@dataclass(frozen=True)
+class LimitOptions:
+    episodes: Annotated[int | None, takes("N", "The most explore episodes.")] = None
+    time_limit: Annotated[float | None, takes("SECONDS", "Stop a run after this time.")] = None
+    keep_going: Annotated[
+        bool, typer.Option("--keep-going", help="Run all the trials, even once solved.")
+    ] = False
+    condense: Annotated[
+        int, takes("N", "End with N more trials that make no new rules, to leave few.")
+    ] = 0
+    every: Annotated[
+        int | None, takes("N", "The trials between the curve's points; in a maze, the episodes.")
+    ] = None
+
+
 def solve(
     problem: Annotated[str, typer.Argument(metavar="PROBLEM", help=_PROBLEMS)],
     evolution: EvolutionOptions,
-    episodes: Annotated[int | None, takes("N", "The most explore episodes.")] = None,
-    time_limit: Annotated[float | None, takes("SECONDS", "Stop learning after this time.")] = None,
+    ends: LimitOptions,
+    cluster: ClusterOptions,
     noise: Annotated[
         float, takes("SD", "Normal noise on each reward, where a right answer earns 1.")
     ] = 0.0,
-    keep_going: Annotated[
-        bool, typer.Option("--keep-going", help="Run all the trials, even once solved.")
-    ] = False,
-    condense: Annotated[
-        int, takes("N", "End with N more trials that make no new rules, to leave few.")
-    ] = 0,
+    runs: Annotated[int | None, takes("N", "Run N seeds, and give their mean curves.")] = None,
+    jobs: Annotated[int | None, takes("N", "The cores for those runs; by default all.")] = None,
+    checkpoint: Annotated[
+        Path | None,
+        takes("PATH", "Keep the run in this file, and go on from it. With --runs, a folder."),
+    ] = None,
     plot: Annotated[Path | None, takes("FILE", "Draw the learning curve: PNG, SVG or PDF.")] = None,
-    out: Annotated[Path | None, takes("FILE", "Save the agent of an environment.")] = None,
+    out: Annotated[
+        Path | None, takes("FILE", "Write the curves to FILE.csv, or else save an agent.")
+    ] = None,
     json: JsonFlag = False,
 ) -> None:
-    """Run XCS on a benchmark problem, a maze, an environment or a function."""
-    from parsimon.xcs.limits import Limits
+    """Run XCS on a benchmark problem, a maze, an environment or a function.
 
-    kind = problem.partition(":")[0]
-    if out and kind != "gym":
-        raise InputError("--out saves an agent, so it needs a problem such as gym:CartPole-v1.")
-    check_output(out)
+    To compare values side by side, list them: --set crossover=uniform,two-point or
+    --set noise=0,0.2.
+    """
+    from parsimon.cli.commands.solve.text import described
+    from parsimon.xcs.checkpoints import go_with_checkpoint
+    from parsimon.xcs.experiments import RunSet, asks_for_several
+    from parsimon.xcs.runs import RunLimits
+    from parsimon.xcs.solving import new_run
+
+    changes, make = {"noise": noise} | evolution.given(), partial(new_run, problem, None, None)
+    several, saves_agent = asks_for_several(runs, changes), out and not _is_table(out)
+    if saves_agent and (several or not problem.startswith("gym:")):
+        raise InputError(
+            "--out saves an agent from one run on a problem such as gym:CartPole-v1. For the "
+            "curves, name a .csv file."
+        )
+    if not several and (cluster.scheduler or jobs):
+        raise InputError("--jobs and --scheduler share out several runs. Add --runs N.")
+    check_output(out, [checkpoint, plot])
     if plot:
-        from parsimon.report.figures import check_figure_path, save_figure
+        from parsimon.report.figures import check_figure_path
 
         check_figure_path(plot)
-    limits = Limits(evolution.trials, episodes, time_limit, not keep_going, condense)
-    interrupted = False
-    with announcing_compilation(), progress_bar("Solving") as progress:
-        solver = _solver(problem, noise, evolution)
-        try:
-            solver.run(limits, progress)
-        except KeyboardInterrupt:
-            interrupted = True
-        solution = solver.solution()
-    shown = import_module(f"{__name__}.{_FILES.get(kind, 'single_step')}")
-    complete = solution.complete and not interrupted
-    if out:
-        solution.agent.save(placed(out, complete))
-    if plot:
-        save_figure(shown.figure(solution), placed(plot, complete), complete=complete)
-    print_notices(getattr(solution, "notices", ()))
-    if not complete:
-        print_notices(
-            [f"{'Interrupted' if interrupted else 'Out of time'}: this is the run so far."]
+    stops = not ends.keep_going
+    limits = RunLimits(
+        evolution.trials, ends.episodes, ends.time_limit, stops, ends.condense, ends.every
+    )
+    found: Any = (
+        RunSet(make, changes, runs, evolution.seed) if several else make(evolution.seed, changes)
+    )
+    interrupted = True
+    with cluster.connected(), suppress(KeyboardInterrupt), progress_bar("Solving") as progress:
+        if several:
+            found.go(limits, checkpoint, jobs, progress)
+        else:
+            go_with_checkpoint(found, checkpoint, limits, None, progress)
+        interrupted = False
+    _write(found, out, plot)
+    keys, lines, notices = described(found)
+    if not found.complete:
+        notices.append(
+            f"{'Interrupted' if interrupted else 'Out of time'}: this is the run so far."
         )
+    print_notices(notices)
     if json:
-        print_json(shown.keys(solution) | {"complete": complete})
+        print_json(keys | {"complete": found.complete})
     else:
-        print_lines(shown.lines(solution))
+        print_lines(lines)
     if interrupted:
         raise typer.Exit(INTERRUPTED)
 
 
-def _solver(problem: str, noise: float, evolution: EvolutionOptions) -> Any:
-    kind, _, name = problem.partition(":")
-    if kind != "gym":
-        from parsimon.xcs.solving import new_solver
+def _is_table(path: Path) -> bool:
+    from parsimon.io.writing import is_for_spreadsheets
 
-        return new_solver(problem, noise=noise, seed=evolution.seed, changes=evolution.given())
-    from parsimon.agents.solver import GymSolver
+    return is_for_spreadsheets(path)
 
-    if noise:
-        raise InputError("--noise does not apply to an environment.")
-    return GymSolver(name, evolution.seed, evolution.given())
+
+def _write(found: Any, out: Path | None, plot: Path | None) -> None:
+    from parsimon.xcs.experiments import tidy_rows, variants_of
+
+    rows = [row for each in variants_of(found) for row in tidy_rows(each)] if out or plot else []
+    if out and not _is_table(out):
+        found.agent.save(placed(out, found.complete))
+    elif out and rows:
+        from parsimon.io.writing import write_csv
+
+        write_csv(placed(out, found.complete, by_name=True), list(rows[0]), map(dict.values, rows))
+    if plot and rows:
+        from parsimon.report.figures import save_figure
+        from parsimon.report.run_plots import run_figure
+
+        save_figure(run_figure(found), placed(plot, found.complete), complete=found.complete)
+    if not rows and (plot or (out and _is_table(out))):
+        print_notices(["There is no curve yet, so none was written."])

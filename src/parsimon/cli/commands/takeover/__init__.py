@@ -2,7 +2,7 @@
 
 import typer
 
-from parsimon.cli.commands.takeover import compare, figures, simulate, time
+from parsimon.cli.commands.takeover import compare, figures, observe, simulate, time
 from parsimon.cli.groups import expand_groups
 
 takeover = typer.Typer(
@@ -11,5 +11,5 @@ takeover = typer.Typer(
     rich_markup_mode=None,
 )
 
-for _command in (time.time, compare.compare, simulate.simulate, figures.figures):
+for _command in (time.time, compare.compare, simulate.simulate, observe.observe, figures.figures):
     takeover.command()(expand_groups(_command))

@@ -26,7 +26,7 @@ def compare(
     """Compare the two schemes, and find safe settings.
 
     Names the smallest tournament and the smallest population that keep the risk of losing the
-    best rule within --risk.
+    best rule within --risk, both by the model and in runs of the real operators.
     """
     from parsimon.takeover import advice
 
@@ -54,6 +54,8 @@ def _keys(prospect: "Prospect") -> dict[str, Any]:
     return {
         "time": prospect.time,
         "risk": prospect.risk,
+        "runs_lost": prospect.runs[0],
+        "runs": prospect.runs[1],
         "smallest_population": prospect.smallest_population,
         "reasons": {"time": prospect.reason} if prospect.reason else {},
     }
@@ -65,6 +67,7 @@ def _table(comparison: "Comparison", p: float) -> list[str]:
         ["", *(each.contest.scheme for each in both)],
         [f"Time to reach {percent(p)}", *(offspring(each.time) for each in both)],
         ["Risk of losing a best rule", *(percent(each.risk) for each in both)],
+        ["Lost by the real operators", *("{:,} of {:,}".format(*each.runs) for each in both)],
     ]
     reasons = dict.fromkeys(each.reason for each in both if each.reason)
     return aligned(rows, "<>>") + (["", *reasons] if reasons else [])

@@ -15,7 +15,6 @@ from parsimon.cli.groups import JsonFlag
 from parsimon.cli.progress import progress_bar
 from parsimon.cli.terminal import (
     INTERRUPTED,
-    announcing_compilation,
     print_json,
     print_lines,
     print_notices,
@@ -49,7 +48,7 @@ def figures(
     if out.is_file():
         raise InputError(f"Cannot write into {out}: it is a file. Name a folder.")
     written = []
-    with cluster.connected(), suppress(KeyboardInterrupt), announcing_compilation():
+    with cluster.connected(), suppress(KeyboardInterrupt):
         with naming_write_errors(out):
             out.mkdir(parents=True, exist_ok=True)
         for layout, panels in _reproduce_all(running):

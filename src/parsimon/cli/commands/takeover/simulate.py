@@ -15,7 +15,6 @@ from parsimon.cli.progress import progress_bar
 from parsimon.cli.terminal import (
     INTERRUPTED,
     aligned,
-    announcing_compilation,
     placed,
     print_json,
     print_lines,
@@ -77,7 +76,7 @@ def simulate(
 
 def _run(experiment: "Experiment", jobs: int | None) -> "Simulation":
     traces = []
-    with suppress(KeyboardInterrupt), announcing_compilation(), progress_bar("Simulating") as show:
+    with suppress(KeyboardInterrupt), progress_bar("Simulating") as show:
         for trace in experiment.traces(jobs):
             traces.append(trace)
             show(len(traces) / experiment.runs, f"{len(traces):,} runs")
