@@ -1,4 +1,4 @@
-"""The evolved population as a predictor, and as a teacher of the few rules that are kept."""
+"""The evolved population as a predictor, and the synthetic rows that distil it."""
 
 from dataclasses import replace
 from typing import NamedTuple
@@ -63,9 +63,9 @@ def tuned(linear: Mixture, evolved: Evolved) -> WeightedRules:
 
 
 def with_synthetic_rows(
-    sample: RegressionRows, teacher: WeightedRules, random: np.random.Generator
+    sample: RegressionRows, population: WeightedRules, random: np.random.Generator
 ) -> RegressionRows:
-    """A small sample and more rows like its own, whose targets are the teacher's predictions.
+    """A small sample and more rows like its own, whose targets are the population's predictions.
 
     Each copies a real row, but for some values that it takes from a similar one.
     """
@@ -81,7 +81,7 @@ def with_synthetic_rows(
     )
     table = replace(table.take(np.r_[:real, copied]), features=features)
     larger = sample.coder.sample(table, real)
-    return replace(larger, targets=np.append(sample.targets, teacher.predict(larger)[real:]))
+    return replace(larger, targets=np.append(sample.targets, population.predict(larger)[real:]))
 
 
 def is_small(sample: RegressionRows) -> bool:

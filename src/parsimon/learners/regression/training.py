@@ -125,11 +125,11 @@ class RegressionTraining:
             yield alone
         if not is_small(linear.sample) or len(alone) == 1:
             return
-        teacher = self._evolve(_EVOLUTION_SHARE, progress)
-        larger = with_synthetic_rows(linear.sample, teacher, self._random)
-        for taught in few_rules(one_rule(larger), *limits):
-            errors = (taught.sample.weights * taught.residuals**2)[: larger.real]
-            yield alone if alone.expected_error < _CLEARLY_LESS * errors.mean() else taught
+        population = self._evolve(_EVOLUTION_SHARE, progress)
+        larger = with_synthetic_rows(linear.sample, population, self._random)
+        for distilled in few_rules(one_rule(larger), *limits):
+            errors = (distilled.sample.weights * distilled.residuals**2)[: larger.real]
+            yield alone if alone.expected_error < _CLEARLY_LESS * errors.mean() else distilled
 
     def _some_rows(self, most: int) -> Table:
         return self._table.take(sample_rows(self._targets, most, self._random))

@@ -28,7 +28,7 @@ _MOST_SIGNS = 8
 
 
 class Range(NamedTuple):
-    """How formulas read a numeric column: kept within its training range, and without gaps."""
+    """How formulas read a numeric column: kept within its training range, and never missing."""
 
     low: float
     high: float
