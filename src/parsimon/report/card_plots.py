@@ -1,7 +1,5 @@
 """The bins of a scorecard, with one plot for each column."""
 
-import math
-
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
@@ -12,30 +10,21 @@ from parsimon.models.scorecard.terms import Term
 from parsimon.report.figures import COLORS, GREY, new_figure
 from parsimon.wording import printable, quoted
 
-_ACROSS, _LONGEST_LABEL = 2, 30
+_LONGEST_LABEL = 40
 
 
 def card_figure(card: Scorecard) -> Figure:
     """Of a card that has `binning_tables`. A bar is a bin's rate, with its 95% interval."""
     tables = card.binning_tables()
-    across = min(_ACROSS, len(tables))
-    down = math.ceil(len(tables) / across)
-    heights = [
-        1.5 + max(len(table.bins) for table in tables[at : at + across])
-        for at in range(0, len(tables), across)
-    ]
-    size = 4.6 * across, 0.5 + 0.24 * sum(heights) + 0.25 * down
-    with new_figure(down, across, size=size, height_ratios=heights, sharex=True) as (
-        figure,
-        panels,
-    ):
+    heights = [len(table.bins) for table in tables]
+    size = 8, 0.5 + 0.25 * sum(heights) + 0.55 * len(tables)
+    with new_figure(len(tables), 1, size=size, height_ratios=heights, sharex=True) as drawn:
+        figure, panels = drawn
         positive = quoted(card.target.categories[card.positive or 0])
         figure.suptitle(printable(f"The rate of {positive} in each bin. Dotted: in all rows."))
-        for axes, table in zip(panels, tables, strict=False):
+        for axes, table in zip(panels, tables, strict=True):
             _draw_bins(axes, table)
         panels[0].set_xlim(0, min(1.3 * max(_common_rates(tables), default=1), 1))
-        for axes in panels[len(tables) :]:
-            axes.remove()
     return figure
 
 
