@@ -81,3 +81,12 @@ def test_an_estimate_samples_the_tree_that_is_searched():
     estimate, count = found.estimate(), found.count()
     assert not estimate.exact
     assert count / 1.5 < estimate.low < count < estimate.high < 1.5 * count
+
+
+def test_a_long_thin_matrix_that_is_no_graph_has_the_sets_of_its_graph():
+    """The self-dual threshold family, in which one branch is a graph and the other its dual."""
+    edges = [{low, high} for high in range(2, 81, 2) for low in range(1, high)]
+    covers = set(map(frozenset, minimal_hitting_sets(edges)))
+    family = {frozenset(each) for each in [{-1, -2}, *({-1, *each} for each in edges)]}
+    family |= {each | {-2} for each in covers}
+    assert set(map(frozenset, minimal_hitting_sets(family))) == family

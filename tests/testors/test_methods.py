@@ -14,7 +14,7 @@ from parsimon.testors import problem
 from parsimon.testors.published.walk import walk_published
 from parsimon.testors.running.jobs import METHODS
 from parsimon.testors.search.walk import walk
-from tests.programs import ROOT, start
+from tests.programs import start
 from tests.testors import oracle
 from tests.testors.matrices import random_family, walked
 
@@ -116,12 +116,12 @@ def test_a_margin_that_a_set_cannot_meet(margin):
 def test_a_processor_with_fewer_lanes_finds_the_same():
     """The width of a vector decides how the leaves lay out their tables."""
     shapes = [(40, 36, 0.35), (20, 150, 0.75)]
+    families = [[list(map(int, row)) for row in random_family(*each)] for each in shapes]
     program = (
         "from parsimon import minimal_hitting_sets as sets\n"
-        "from tests.testors.matrices import random_family\n"
-        f"print([sets(random_family(*each), n_jobs=1).count() for each in {shapes}])"
+        f"print([sets(each, n_jobs=1).count() for each in {families}])"
     )
     plain = os.environ | {"NUMBA_CPU_NAME": "generic", "NUMBA_CPU_FEATURES": ""}
-    with start("-c", program, program=[sys.executable], env=plain, cwd=ROOT) as process:
+    with start("-c", program, program=[sys.executable], env=plain) as process:
         counts = json.loads(process.communicate()[0])
-    assert counts == [minimal_hitting_sets(random_family(*e), method="br").count() for e in shapes]
+    assert counts == [minimal_hitting_sets(each, method="br").count() for each in families]

@@ -14,7 +14,9 @@ from parsimon.jit.masks import copy_mask, count_bits
 
 BLOCK = 64 * WIDTH
 _COLUMNS_AT_ONCE = 9
-_FEW_BLOCKS, _ROWS_JUDGED = 8, 256
+_FEW_BLOCKS, _FEW_ONES = 8, 3
+"""With no more, sorting by key costs more than it saves."""
+_ROWS_JUDGED = 256
 _WORK_OF_A_BLOCK = 8
 _WORK_BETWEEN_RETURNS = 100_000_000
 
@@ -37,6 +39,13 @@ class RowIndex(NamedTuple):
     """The least weight in each block."""
     columns: NDArray[np.int64]
     """Those that any row has, the commonest first, since they rule out the most."""
+    by_key: bool
+    """Whether the rows were sorted so. If not, they are as `basic_rows` gives them."""
+
+    @property
+    def basic_rows(self) -> Words:
+        """Lightest first, and in an order of their own."""
+        return _lightest_first(self.rows) if self.by_key else self.rows
 
 
 def weights_of(rows: Words) -> NDArray[np.int64]:
@@ -46,10 +55,10 @@ def weights_of(rows: Words) -> NDArray[np.int64]:
 
 def absorb(rows: Words) -> Words:
     """The basic rows among `rows`, each once, lightest first and in an order of their own."""
-    return lightest_first(absorbed_index(rows).rows)
+    return absorbed_index(rows).basic_rows
 
 
-def lightest_first(rows: Words) -> Words:
+def _lightest_first(rows: Words) -> Words:
     """Each once, in an order that does not depend on the one given."""
     rows = rows[np.lexsort(rows.T)] if rows.shape[1] > 1 else np.sort(rows, axis=0)
     fresh = np.ones(len(rows), np.bool_)
@@ -61,10 +70,11 @@ def lightest_first(rows: Words) -> Words:
 
 def absorbed_index(rows: Words, pulse: Callable[[], None] | None = None) -> RowIndex:
     """The basic rows, indexed. `pulse` is called now and then in long work, and may raise."""
-    rows = lightest_first(rows)
+    rows = _lightest_first(rows)
     blocks, words = -(-len(rows) // BLOCK), rows.shape[1]
     columns = np.flatnonzero(unpack(np.bitwise_or.reduce(rows), 64 * words))
-    if blocks > _FEW_BLOCKS:
+    by_key = blocks > _FEW_BLOCKS and bool(weights_of(rows[[len(rows) // 2]])[0] > _FEW_ONES)
+    if by_key:
         sample = unpack(rows[:: len(rows) // _ROWS_JUDGED], 64 * words)
         shares, keys = sample.mean(axis=0), np.zeros(len(rows), np.uint16)
         _make_keys(rows, np.argsort(abs(shares - 0.5), kind="stable")[:16], keys)
@@ -76,6 +86,7 @@ def absorbed_index(rows: Words, pulse: Callable[[], None] | None = None) -> RowI
         shared=np.full((words, blocks + WIDTH), ALL),
         lightest=np.full(blocks, 64 * words),
         columns=columns,
+        by_key=by_key,
     )
     done = count = 0
     while done < len(rows):

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from parsimon.jit.bits import Words
 from parsimon.jit.kernel import kernel
-from parsimon.testors.matrix.absorption import RowIndex, absorbed_index, lightest_first
+from parsimon.testors.matrix.absorption import RowIndex, absorbed_index
 from parsimon.testors.matrix.objects import Objects
 
 NO_TWIN = np.iinfo(np.int64).max
@@ -53,7 +53,7 @@ class Findings:
     def basic_rows(self) -> Words:
         if self._pending:
             self._absorb()
-        return lightest_first(self.index.rows)
+        return self.index.basic_rows
 
     def _absorb(self) -> None:
         rows = self.rows

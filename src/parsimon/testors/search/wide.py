@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from parsimon.jit.bits import ONE, Words, clear_bit, pack, popcount, set_bit, trailing_zeros
+from parsimon.jit.bits import ONE, ZERO, Words, clear_bit, pack, popcount, set_bit, trailing_zeros
 from parsimon.jit.kernel import kernel
 from parsimon.jit.loops import each_bit, short_range
 from parsimon.jit.masks import (
@@ -46,7 +46,8 @@ class Wide(NamedTuple):
     """Shape (margin + 1, row words): the rows that hold 0, 1, ... of the chosen columns."""
     short: Words
     picked: Words
-    """Scratch: a mask over rows."""
+    reached: Words
+    """Scratch: masks over rows."""
     shared: Words
     """Scratch: a mask over columns."""
     forced: Words
@@ -64,6 +65,7 @@ def make_wide(problem: Hypergraph) -> Wide:
         by_hits=np.empty((problem.margin + 1, len(all_rows)), np.uint64),
         short=np.empty_like(all_rows),
         picked=np.empty_like(all_rows),
+        reached=np.empty_like(all_rows),
         shared=np.empty(words, np.uint64),
         forced=np.empty(words, np.uint64),
         witnesses=np.zeros(64 * words, np.int64),
@@ -196,8 +198,10 @@ def _choose_branch(wide: Wide, problem: Hypergraph, frame: Words) -> bool:
     clear_mask(wide.forced)
     clear_mask(useful)
     tightest, least = 0, 64 * len(candidates)
+    sieved = problem.margin == 1 and _is_long_and_thin(wide, problem)
+    enough = _sieve(wide, problem, candidates) if sieved else -1
     for hits in short_range(problem.margin):
-        for number in each_bit(wide.by_hits[hits]):
+        for number in each_bit(wide.picked if sieved else wide.by_hits[hits]):
             spare = hits - problem.margin
             for word in short_range(len(candidates)):
                 spare += popcount(problem.rows[number, word] & candidates[word])
@@ -208,11 +212,43 @@ def _choose_branch(wide: Wide, problem: Hypergraph, frame: Words) -> bool:
                 add_bits(wide.forced, problem.rows[number])
             tightest = number if spare < least else tightest
             least = min(least, spare)
+            if least == enough:
+                break
     keep_bits(candidates, useful)
     keep_bits(wide.forced, candidates)
     copy_mask(problem.rows[tightest], frame[BRANCH])
     keep_bits(frame[BRANCH], candidates)
     return True
+
+
+@kernel(inline=True)
+def _is_long_and_thin(wide: Wide, problem: Hypergraph) -> bool:
+    """Whether the short rows are many, and most rows have three columns or fewer."""
+    middle = problem.rows[len(problem.rows) // 2]
+    return count_bits(middle) <= 3 and count_bits(wide.short) > 4 * len(wide.short) > 32
+
+
+@kernel(inline=True)
+def _sieve(wide: Wide, problem: Hypergraph, candidates: Words) -> int:
+    """Pick the short rows with under two candidates, by columns; put the useful ones in `shared`.
+
+    If there is no such row, it picks all and returns 1: no row has fewer to spare. Otherwise -1.
+    """
+    short, thin, reached = wide.short, wide.picked, wide.reached
+    copy_mask(short, thin)
+    clear_mask(reached)
+    for column in each_bit(candidates):
+        holding, held = problem.columns[column], ZERO
+        for word in range(len(short)):
+            thin[word] &= ~(reached[word] & holding[word])
+            reached[word] |= holding[word]
+            held |= short[word] & holding[word]
+        if held:
+            set_bit(wide.shared, column)
+    if lowest_bit(thin) >= 0:
+        return -1
+    copy_mask(short, thin)
+    return 1
 
 
 @kernel(inline=True)
