@@ -19,11 +19,16 @@ def styles_of(data: bytes, sheet: str) -> tuple[list[Range], Counter[int]]:
     """The merged cells that span rows; and by column, how many cells are shown in per cent."""
     if zipfile.is_zipfile(file := io.BytesIO(data)):
         archive = zipfile.ZipFile(file)
-        if "content.xml" in archive.namelist():
+        if is_open_document(data):
             return _of_open_document(archive.read("content.xml"), sheet)
         if "xl/styles.xml" in archive.namelist():
             return [], _percents_of_excel(archive, sheet)
     return [], Counter()
+
+
+def is_open_document(data: bytes) -> bool:
+    file = io.BytesIO(data)
+    return zipfile.is_zipfile(file) and "content.xml" in zipfile.ZipFile(file).namelist()
 
 
 def column_number(letters: bytes) -> int:

@@ -4,6 +4,8 @@ import io
 import re
 import zipfile
 import zlib
+from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple
 from xml.etree.ElementTree import ParseError
 
@@ -18,7 +20,7 @@ from python_calamine import (
 
 from parsimon.data.texts import cell_text, loose_name
 from parsimon.errors import InputError, suggestion
-from parsimon.io.formats.sheet_styles import Range, column_number, styles_of
+from parsimon.io.formats.sheet_styles import Range, column_number, is_open_document, styles_of
 from parsimon.io.formats.sources import ZIP
 from parsimon.io.layout.grid import CellGrid, grid_of_rows
 from parsimon.io.layout.headers import count_titles, usual
@@ -57,15 +59,19 @@ def read_sheet(data: bytes, source: str, settings: ReadSettings, notices: list[s
         if data.startswith(ZIP):
             _check_size(zipfile.ZipFile(io.BytesIO(data)), source)
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        knows_merges = not is_open_document(data)
+        load = partial(book.get_sheet_by_name, load_merged_cells=knows_merges)
         if settings.sheet is None:
-            sheet = _likeliest(book, source, settings, notices)
+            names = _in_view(book) or [book.sheet_names[0]]
+            sheet = _likeliest(names, load, source, settings, notices)
         else:
-            sheet = _named(book, str(settings.sheet), source)
+            sheet = load(_named(book.sheet_names, str(settings.sheet), source))
         others = [name for name in _in_view(book) if name != sheet.name]
         if others and not _promise(sheet, source, settings).complete:  # for the refusal to come
             source = f"the sheet {quoted(sheet.name)} of {source} (which also has {listed(others)})"
         merged, in_percent = styles_of(data, sheet.name)
-        grid = _grid(_rows(sheet, sheet.merged_cell_ranges or merged, source), settings, source)
+        rows = _rows(sheet, sheet.merged_cell_ranges if knows_merges else merged, source)
+        grid = _grid(rows, settings, source)
         grid.percents = in_percent
         return grid
     except InputError:
@@ -94,15 +100,14 @@ def _extent(sheet: bytes) -> tuple[int, int]:
     return rows, max(map(column_number, letters), default=0)
 
 
-def _named(book: CalamineWorkbook, name: str, source: str) -> CalamineSheet:
-    names = book.sheet_names
+def _named(names: list[str], name: str, source: str) -> str:
     by_number = {str(number): each for number, each in enumerate(names, 1)}
     if name not in names and name not in by_number:
         raise InputError(
             f"There is no sheet {quoted(name)} in {source}, which has {listed(names)}."
             f"{suggestion(name, names)}"
         )
-    return book.get_sheet_by_name(name if name in names else by_number[name])
+    return name if name in names else by_number[name]
 
 
 def _in_view(book: CalamineWorkbook) -> list[str]:
@@ -114,12 +119,16 @@ def _in_view(book: CalamineWorkbook) -> list[str]:
 
 
 def _likeliest(
-    book: CalamineWorkbook, source: str, settings: ReadSettings, notices: list[str]
+    names: list[str],
+    load: Callable[[str], CalamineSheet],
+    source: str,
+    settings: ReadSettings,
+    notices: list[str],
 ) -> CalamineSheet:
     """The sheet that holds the columns asked for, or else the largest table."""
-    if len(names := _in_view(book)) < 2:
-        return book.get_sheet_by_name(names[0]) if names else book.get_sheet_by_index(0)
-    sheets = map(book.get_sheet_by_name, names)
+    if len(names) == 1:
+        return load(names[0])
+    sheets = map(load, names)
     promise, sheet = max(
         ((_promise(each, source, settings), each) for each in sheets), key=lambda pair: pair[0]
     )
