@@ -40,7 +40,7 @@ PORTABLE = Dialect(
 
 DIALECTS = {
     "sqlite": PORTABLE._replace(is_number="CAST(x AS REAL) = x AND ABS(x) < 1e308"),
-    "duckdb": Dialect(f"REGEXP_MATCHES(x, {_NUMBER})", "TYPEOF(x) = 'VARCHAR'"),
+    "duckdb": Dialect(f"REGEXP_MATCHES(x, {_NUMBER})", "TYPEOF(x) = 'VARCHAR'", inlines_steps=True),
     "postgres": Dialect(
         f"x ~ {_NUMBER}",
         "CAST(PG_TYPEOF(x) AS TEXT) IN ('text', 'character varying', 'character')",
