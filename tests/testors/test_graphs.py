@@ -13,6 +13,7 @@ from parsimon.jit.bits import pack
 from parsimon.testors import problem
 from parsimon.testors.problem import BUNDLES, make_found, make_problem
 from parsimon.testors.running.set_text import named_sets
+from parsimon.testors.sampling import estimator
 from parsimon.testors.search.graphs import walk_graph
 from tests.testors import oracle
 from tests.testors.matrices import packed, walked
@@ -76,7 +77,9 @@ def test_a_small_graph_among_many_columns_gets_no_square_table():
     assert not len(make_problem(packed(random_graph(36, 9), columns=10_000)).neighbours)
 
 
-def test_an_estimate_samples_the_tree_that_is_searched():
+def test_an_estimate_of_a_dense_graph_is_sharp(monkeypatch):
+    """With the work that users get: the other tests make do with a fortieth."""
+    monkeypatch.setattr(estimator, "_WORK_OF_A_SECOND", 40 * estimator._WORK_OF_A_SECOND)
     found = minimal_hitting_sets(random_graph(1800, 120))
     estimate, count = found.estimate(), found.count()
     assert not estimate.exact

@@ -13,7 +13,7 @@ from parsimon.deadline import Deadline
 from parsimon.jit.bits import Words, unpack
 from parsimon.testors.options import SearchOptions
 from parsimon.testors.parts import make_parts, plan_parts
-from parsimon.testors.problem import whole_task
+from parsimon.testors.problem import Hypergraph, whole_task
 from parsimon.testors.running.jobs import JobSpec, compile_job, run_job
 from parsimon.testors.running.set_text import cells_of
 from parsimon.testors.running.workers import thread_count
@@ -36,6 +36,9 @@ _ROOTS_IN_A_PASS = 200
 _SECONDS_FOR_A_FIRST_PASS = 2.0
 """Past the deadline: an interval needs two passes."""
 _UNEVEN = 1.5
+_ATTEMPTS, _EVEN_ENOUGH = 3, 200
+"""Poor guesses make poor pilots, which do not mend them. In a graph's tree, a hundred levels deep,
+starting afresh leaves 4 seeds of 60 with an interval wider than 30%, and going on leaves 13."""
 
 
 class Estimator:
@@ -49,6 +52,8 @@ class Estimator:
         self._samplers: dict[int, Sampler] = {}
         self._passes: list[tuple[Summary, Floats]] = []
         self._seconds, self._abandoned = 0.0, Event()
+        self._relearnt = 0.0
+        """The work planned for attempts after the first."""
         self._grain = 0.0
         """The largest share of a pass's count that one kept node stands for."""
 
@@ -61,7 +66,7 @@ class Estimator:
         if not self._samplers:
             self._passes.append(self._pass(0, []))
             return
-        work *= _PASSES * threads
+        work = (_PASSES * work - self._relearnt) * threads
         roots = sum(each.costs[0] for each in self._samplers.values())
         number = np.clip(work / (_ROOTS_IN_A_PASS * roots), _FEWEST_PASSES, _MOST_PASSES)
         number = int(max(number, min(work / _WORK_OF_LONG_PLANS, 256), 2 * threads))
@@ -97,10 +102,8 @@ class Estimator:
         for index, (trial, spent) in trials.items():
             compile_sampler()
             ordered = strongest_first(self._parts[index])
-            sampler = Sampler(
-                ordered.problem, None if seed is None else seed * len(self._parts) + index
-            )
-            sampler.learn(_LEARNING * work / len(trials))
+            own_seed = None if seed is None else seed * len(self._parts) + index
+            sampler = self._learn(ordered.problem, own_seed, _LEARNING * work / len(trials))
             done, short = (
                 sampler.share_done(trial.tally.count, trial.work),
                 _SHORT * work / len(trials),
@@ -108,6 +111,17 @@ class Estimator:
             self._seconds += spent / done
             if trial.work > done * short or not self._count(index, int(2 * short)):
                 self._parts[index], self._samplers[index] = ordered, sampler
+
+    def _learn(self, problem: Hypergraph, seed: int | None, work: float) -> Sampler:
+        """The first sampler that learns the tree well, or else the best."""
+        tried = []
+        for attempt in range(_ATTEMPTS):
+            tried.append(Sampler(problem, None if seed is None else seed + (attempt << 64)))
+            tried[-1].learn(work)
+            if tried[-1].evenness >= _EVEN_ENOUGH:
+                break
+        self._relearnt += work * (len(tried) - 1)
+        return max(tried, key=lambda sampler: sampler.evenness)
 
     def _count(self, index: int, budget: int) -> bool:
         """Whether the part could be searched to its end."""

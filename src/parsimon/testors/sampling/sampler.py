@@ -82,6 +82,8 @@ class Sampler:
         self.costs: Floats = np.ones(1)
         self._log_totals, self.spent = np.full(2, -np.inf), 0.0
         """What the pilots make of the tree's sets and work, and their own work."""
+        self.evenness = 0.0
+        """How many equal nodes would tell as much as the latest pilot's did."""
 
     def share_done(self, sets: int, work: int) -> float:
         """How far a search has come. Sets tell that within a third, and work within a few times."""
@@ -155,6 +157,8 @@ class Sampler:
         totals = np.logaddexp2.reduce(own, axis=1)
         self._log_totals = np.logaddexp2(earlier + self._log_totals, latest + totals)
         below = own[int(totals[0] == -np.inf)].copy()  # with no set in sight, go by the work
+        relative = np.exp2(below - below.max())
+        self.evenness = relative.sum() ** 2 / (relative @ relative)
         _sum_sub_trees(level, below, np.full(level.max() + 2, -np.inf))
         shares = np.exp2(below - below[0])
 
