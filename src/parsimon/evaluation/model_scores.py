@@ -18,7 +18,7 @@ from parsimon.models.decisions import Decision
 from parsimon.models.display import Grid, amount
 from parsimon.models.drift import CLEAR_SHIFT, drift_notices, stability_indices
 from parsimon.models.json_data import JsonDict
-from parsimon.models.model import ClassModel, Model, Part
+from parsimon.models.model import ClassModel, Model, ModelPart
 from parsimon.models.reasons import positive_of
 from parsimon.wording import counted, listed, option, percent, quoted
 
@@ -30,7 +30,7 @@ _OF_DRIFT = (
 
 
 class PartScore(NamedTuple):
-    part: Part
+    part: ModelPart
     rows: int
     """Those on which it had a say."""
     result: Estimate | None

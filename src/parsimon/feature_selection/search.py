@@ -103,7 +103,7 @@ class FrontSearch:
 
 @dataclass(frozen=True)
 class _WithinBudget:
-    """The `Problem` of the best set up to a price. A move drops a member, adds a block, or both."""
+    """The problem of the best set up to a price. A move drops a member, adds a block, or both."""
 
     search: FrontSearch
     budget: float

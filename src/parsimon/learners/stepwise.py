@@ -20,7 +20,7 @@ _TRIED = 3
 """Of each kind of move. One can fail when it changes the penalty of the inputs that stay."""
 
 
-class Problem(Protocol[State]):
+class StepwiseProblem(Protocol[State]):
     def objective(self, state: State) -> float:
         """The loss and the penalties. Less is better."""
 
@@ -29,7 +29,10 @@ class Problem(Protocol[State]):
 
 
 def stepwise(
-    problem: Problem[State], start: State, least_gain: float = 1e-6, deadline: Deadline = NEVER
+    problem: StepwiseProblem[State],
+    start: State,
+    least_gain: float = 1e-6,
+    deadline: Deadline = NEVER,
 ) -> Iterator[State]:
     """`start`, and then ever better states, until no move gains enough or the time is up."""
     state, value = start, problem.objective(start)
@@ -120,7 +123,7 @@ class PlainPenalty:
 
 @dataclass(frozen=True)
 class Subsets:
-    """The `Problem` of which inputs of a `Quadratic` to hold: drop one, add one, or swap two."""
+    """The problem of which inputs of a `Quadratic` to hold: drop one, add one, or swap two."""
 
     penalty: Penalty
 

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
-class Part(Protocol):
+class ModelPart(Protocol):
     """A rule or a term."""
 
     @property
@@ -66,7 +66,7 @@ class Model(ABC):
 
     @property
     @abstractmethod
-    def parts(self) -> Sequence[Part]:
+    def parts(self) -> Sequence[ModelPart]:
         """Its rules or terms."""
 
     @abstractmethod

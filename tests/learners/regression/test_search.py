@@ -10,7 +10,7 @@ from parsimon.learners.regression import evolution, mixture
 from parsimon.learners.regression.formulas import pruned
 from parsimon.learners.regression.penalties import DETERMINANT_PENALTY, condition_penalties
 from parsimon.learners.regression.ranges import ranges_of
-from parsimon.learners.regression.refining import Refiner
+from parsimon.learners.regression.refining import ConditionScorer
 from parsimon.learners.regression.sample import Standard
 from parsimon.learners.regression.variables import coder_of
 from tests.learners.regression.examples import houses
@@ -73,7 +73,7 @@ def test_the_gain_of_a_changed_test_is_the_loss_that_it_removes(seed, count):
     start = mixture.fitted(SAMPLE, conditions, RIDGE)
     before = naive_loss(conditions[:-1], start.coefficients[:-1])
     targets, weights, _ = start.opening(count)
-    proposals = Refiner(start, 2, count).neighbours(conditions[-1])
+    proposals = ConditionScorer(start, 2, count).neighbours(conditions[-1])
     assert proposals[0].gain > -np.inf
     for gain, condition in (each for each in proposals if each.gain > -np.inf):
         rows = condition[SAMPLE.codes].all(axis=1)

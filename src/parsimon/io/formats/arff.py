@@ -64,7 +64,7 @@ def read_arff(text: str, source: str, notices: list[str]) -> RawTable:
     if not body:
         raise InputError(f"There are no rows in {source}.")
     check_shape(len(body), len(header.attributes), source)
-    rows = _Rows(header.attributes, source)
+    rows = _DataLines(header.attributes, source)
     grid = grid_of_rows(rows.of(body), source, guards=False)
     names = [attribute.name for attribute in header.attributes]
     raw = RawTable(names, [], np.fromiter(body, np.int64), source, notices)
@@ -80,7 +80,7 @@ def read_arff(text: str, source: str, notices: list[str]) -> RawTable:
     return raw
 
 
-class _Rows:
+class _DataLines:
     """Parts lines into cells, and notes which have a weight."""
 
     def __init__(self, attributes: list[_Attribute], source: str) -> None:

@@ -7,7 +7,7 @@ from itertools import count
 import numpy as np
 
 from parsimon.learners.regression.mixture import Mixture, fitted, settled
-from parsimon.learners.regression.refining import Refiner
+from parsimon.learners.regression.refining import ConditionScorer
 from parsimon.learners.regression.sample import Accepted
 from parsimon.learners.stepwise import stepwise
 
@@ -33,7 +33,7 @@ def few_rules(start: Mixture, max_rules: int, max_tests: int) -> Iterator[Mixtur
 
 @dataclass(frozen=True)
 class _Growth:
-    """The `Problem` of which rules to have."""
+    """The problem of which rules to have."""
 
     max_rules: int
     max_tests: int
@@ -44,7 +44,7 @@ class _Growth:
 
     def moves(self, mixture: Mixture) -> Iterator[Mixture]:
         for _ in range(min(_PATIENCE, self.max_rules - len(mixture))):
-            if (grown := _grown(mixture, Refiner(mixture, self.max_tests))) is None:
+            if (grown := _grown(mixture, ConditionScorer(mixture, self.max_tests))) is None:
                 return
             mixture = _revised(grown, len(grown) - 1, self.max_tests, may_drop=False)
             for _ in range(min(_REVISITED, len(mixture) - 2)):
@@ -53,7 +53,7 @@ class _Growth:
             yield (mixture := settled(mixture))
 
 
-def _grown(mixture: Mixture, refiner: Refiner) -> Mixture | None:
+def _grown(mixture: Mixture, refiner: ConditionScorer) -> Mixture | None:
     """With the best new rule, if any is possible."""
     single = refiner.neighbours(mixture.sample.everything())[:_REFINED]
     proposals = (refiner.refined(each.condition) for each in single)
@@ -76,7 +76,7 @@ def _grown(mixture: Mixture, refiner: Refiner) -> Mixture | None:
 
 def _revised(mixture: Mixture, rule: int, max_tests: int, may_drop: bool = True) -> Mixture:
     """With one rule's condition refined, or without the rule if it no longer pays."""
-    gain, condition = Refiner(mixture, max_tests, rule).refined(mixture.conditions[rule])
+    gain, condition = ConditionScorer(mixture, max_tests, rule).refined(mixture.conditions[rule])
     if gain <= 0 and may_drop:
         return _without(mixture, rule)
     if _is_new(condition, mixture):

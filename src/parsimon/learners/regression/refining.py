@@ -29,20 +29,20 @@ _RIDGE_OF_A_SPLIT = 0.02
 """Before the split, the bend counts as noise, and so the ridge is far too strong."""
 
 
-class Refinement(NamedTuple):
+class ScoredCondition(NamedTuple):
     gain: float
     """What the rule saves, with its best formula, less its penalty."""
     condition: Accepted
 
 
-class Refiner:
+class ConditionScorer:
     """Scores conditions for a new rule, or for one in the place of rule `replaced`."""
 
     def __init__(self, mixture: Mixture, max_tests: int, replaced: int | None = None) -> None:
         self._mixture, self._sample, self._max_tests = mixture, mixture.sample, max_tests
         self._moments = mixture.opening_moments(replaced)
 
-    def refined(self, condition: Accepted) -> Refinement:
+    def refined(self, condition: Accepted) -> ScoredCondition:
         for _ in range(_MOST_STEPS):
             best = self.neighbours(condition)[0]
             if (best.condition == condition).all():
@@ -50,7 +50,7 @@ class Refiner:
             condition = best.condition
         return best
 
-    def neighbours(self, condition: Accepted) -> list[Refinement]:
+    def neighbours(self, condition: Accepted) -> list[ScoredCondition]:
         """The best change to each feature's test, which may be none. The best comes first."""
         sample = self._sample
         totals = np.zeros((len(condition), self._moments.shape[1]))
@@ -71,7 +71,7 @@ class Refiner:
             )
             changed = condition.copy()
             changed[span] = options[own.argmax()]
-            proposals.append(Refinement(float(own.max()), changed))
+            proposals.append(ScoredCondition(float(own.max()), changed))
         return sorted(proposals, key=lambda proposal: -proposal.gain)
 
     def best_split(self) -> Accepted:

@@ -37,7 +37,7 @@ class Penalties(NamedTuple):
     """So many rows, with the classes' priors, are added to those of each rule."""
 
 
-class Draft(NamedTuple):
+class ListDraft(NamedTuple):
     """A list while it is in bit sets. Its last rule has no test."""
 
     conditions: Words
@@ -59,9 +59,9 @@ class Draft(NamedTuple):
     """Shape (rules, classes); room for what `value_rows` takes."""
 
 
-def new_draft(examples: Examples, conditions: Words) -> Draft:
+def new_draft(examples: Examples, conditions: Words) -> ListDraft:
     rules, classes = len(conditions), len(examples.priors)
-    return Draft(
+    return ListDraft(
         conditions,
         np.empty((rules, len(examples.matched)), np.uint64),
         np.empty(len(examples.labels), np.int32),
@@ -75,7 +75,7 @@ def new_draft(examples: Examples, conditions: Words) -> Draft:
 
 
 @kernel
-def fill_draft(examples: Examples, draft: Draft, penalties: Penalties) -> float:
+def fill_draft(examples: Examples, draft: ListDraft, penalties: Penalties) -> float:
     """Count a new draft's rows. Returns the objective."""
     copy_mask(examples.rows.everyone, draft.reaching[0])
     objective = 0.0
@@ -117,7 +117,7 @@ def _penalty(examples: Examples, condition: Words, penalties: Penalties) -> floa
 
 @kernel
 def _gain(
-    examples: Examples, draft: Draft, condition: Words, penalties: Penalties
+    examples: Examples, draft: ListDraft, condition: Words, penalties: Penalties
 ) -> tuple[float, int]:
     """How far the objective falls with this rule at its best place, and that place."""
     taken, priors, added = draft.taken, examples.priors, penalties.prior_strength
@@ -151,7 +151,7 @@ def _gain(
 
 @kernel
 def score_offers(
-    examples: Examples, draft: Draft, offers: Words, penalties: Penalties, gains: Floats
+    examples: Examples, draft: ListDraft, offers: Words, penalties: Penalties, gains: Floats
 ) -> None:
     for offer in range(len(offers)):
         gains[offer] = _gain(examples, draft, offers[offer], penalties)[0]
@@ -159,7 +159,7 @@ def score_offers(
 
 @kernel
 def improve(
-    examples: Examples, draft: Draft, condition: Words, penalties: Penalties
+    examples: Examples, draft: ListDraft, condition: Words, penalties: Penalties
 ) -> tuple[float, int]:
     """Drop, refit and add tests of a new rule while it gains by that. Returns its gain and place.
 
@@ -196,7 +196,9 @@ def improve(
 
 
 @kernel
-def _weigh_rows(examples: Examples, draft: Draft, condition: Words, penalties: Penalties) -> None:
+def _weigh_rows(
+    examples: Examples, draft: ListDraft, condition: Words, penalties: Penalties
+) -> None:
     """Fill `draft.worth` with how much likelier the new rule makes a class than each old one."""
     place = _gain(examples, draft, condition, penalties)[1]
     taken, own, prior = draft.taken, draft.own, penalties.prior_strength
@@ -231,7 +233,7 @@ def _add_best_test(examples: Examples, count: int, condition: Words, penalty: fl
 @kernel
 def split_rules(
     examples: Examples,
-    draft: Draft,
+    draft: ListDraft,
     places: NDArray[np.int64],
     labels: NDArray[np.int64],
     penalties: Penalties,

@@ -11,7 +11,7 @@ import numpy as np
 from parsimon.deadline import Deadline
 from parsimon.jit.bits import Words
 from parsimon.learners.rule_list.objective import (
-    Draft,
+    ListDraft,
     Penalties,
     fill_draft,
     improve,
@@ -29,7 +29,7 @@ _LEAST_GAIN = 1e-6
 
 
 class ScoredList(NamedTuple):
-    draft: Draft
+    draft: ListDraft
     objective: float
 
     @property
@@ -113,7 +113,7 @@ class ListSearch:
             base = self.scored(np.insert(base.rules, results[best][1], finalists[best], axis=0))
         return base
 
-    def _splits(self, draft: Draft) -> Words:
+    def _splits(self, draft: ListDraft) -> Words:
         """For the most mixed rules, the test that best finds a class: added to them, and alone."""
         sizes = draft.totals.sum(axis=1, keepdims=True) + 1e-9
         spreads = draft.totals * (1 - draft.totals / sizes)

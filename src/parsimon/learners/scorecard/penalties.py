@@ -75,7 +75,7 @@ class CardPenalty(NamedTuple):
         return (slopes > 0) @ self.columns > 0, (slopes < 0) @ self.columns > 0
 
 
-class Penalties:
+class TermPenalties:
     def __init__(self, catalogue: Catalogue, settings: CardSettings) -> None:
         self.entry, self.term = _ENTRY_PENALTY, 0.0
         self._catalogue, self._settings = catalogue, settings

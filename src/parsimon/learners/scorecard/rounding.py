@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from parsimon.learners.linear import Floats
 from parsimon.learners.scorecard.catalogue import Catalogue, Shape
 from parsimon.learners.scorecard.inputs import ColumnInputs
-from parsimon.learners.scorecard.search import Draft
+from parsimon.learners.scorecard.search import CardDraft
 from parsimon.learners.scorecard.settings import CardSettings
 from parsimon.learners.stepwise import BARRED, stepwise
 from parsimon.models.scorecard.points import Scale
@@ -35,7 +35,7 @@ class Rounded(NamedTuple):
     scale: Scale
 
 
-def rounded(draft: Draft, catalogue: Catalogue, settings: CardSettings) -> Rounded:
+def rounded(draft: CardDraft, catalogue: Catalogue, settings: CardSettings) -> Rounded:
     """No points change their sign, so a trend stays. A required column keeps at least one."""
     shapes, fit = draft
     scale, steps = settings.scale, {}
@@ -62,7 +62,7 @@ def rounded(draft: Draft, catalogue: Catalogue, settings: CardSettings) -> Round
 
 @dataclass(frozen=True)
 class _SmallPoints:
-    """The `Problem` of small whole points, each set of them with the scale that suits it best."""
+    """The problem of small whole points, each set of them with the scale that suits it best."""
 
     coefficients: Floats
     curvature: Floats

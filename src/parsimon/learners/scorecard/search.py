@@ -10,7 +10,7 @@ from parsimon.deadline import Deadline, Progress
 from parsimon.learners.linear import Floats, LinearFit, LogLoss, fit_linear
 from parsimon.learners.scorecard.candidates import Candidates, Entries
 from parsimon.learners.scorecard.catalogue import Catalogue, Shape
-from parsimon.learners.scorecard.penalties import Penalties
+from parsimon.learners.scorecard.penalties import TermPenalties
 from parsimon.learners.scorecard.settings import CardSettings
 from parsimon.learners.stepwise import best_subset, stepwise
 from parsimon.wording import counted
@@ -28,7 +28,7 @@ _LEAST_GAIN_AN_ENTRY = 0.02
 _MOST_ROUNDS, _LEAST_GAIN, _TOLERANCE = 30, 0.2, 0.05
 
 
-class Draft(NamedTuple):
+class CardDraft(NamedTuple):
     """A card before rounding."""
 
     shapes: list[Shape]
@@ -53,7 +53,7 @@ class CardSearch:
         self, catalogue: Catalogue, loss: LogLoss, settings: CardSettings, deadline: Deadline
     ) -> None:
         self._catalogue, self._loss, self._settings = catalogue, loss, settings
-        self._penalties, self._deadline = Penalties(catalogue, settings), deadline
+        self._penalties, self._deadline = TermPenalties(catalogue, settings), deadline
         self._usual_ridge = _RIDGE if loss.outputs == 1 else _RIDGE_OF_MANY
         self._ridge = self._usual_ridge if settings.style == "terms" else _RIDGE_OF_PLAIN
         self.draft = self._fitted([{(): each} for each in loss.constant()])
@@ -86,11 +86,11 @@ class CardSearch:
             self._descend(progress)
         self._shrink()
 
-    def objective(self, state: Draft) -> float:
+    def objective(self, state: CardDraft) -> float:
         fit = state.fit
         return fit.objective + self._penalties.on(state.shapes).total(fit.free, fit.coefficients)
 
-    def moves(self, state: Draft) -> Iterator[Draft]:
+    def moves(self, state: CardDraft) -> Iterator[CardDraft]:
         entries, outputs = state.entries, self._loss.outputs
         quota = -(-self._settings.max_terms // (_ROUNDS_TO_FILL * outputs))
         neediest = np.argsort(-state.fit.at.curvature.sum(axis=1), kind="stable")
@@ -117,12 +117,12 @@ class CardSearch:
     def _ridges(self, count: int) -> Floats:
         return np.append(1e-3, np.full(count - 1, self._ridge))
 
-    def _fitted(self, entries: list[Entries]) -> Draft:
+    def _fitted(self, entries: list[Entries]) -> CardDraft:
         shapes = _union(entries)
         start = np.array([[own.get(shape, np.nan) for shape in shapes] for own in entries])
         ridge = np.where(np.isnan(start), np.inf, self._ridges(len(shapes)))
         inputs = self._catalogue.values(shapes)
-        return Draft(shapes, self._solved(inputs, ridge, np.nan_to_num(start)))
+        return CardDraft(shapes, self._solved(inputs, ridge, np.nan_to_num(start)))
 
     def _solved(self, inputs: Floats, ridge: Floats, start: Floats) -> LinearFit:
         tolerance = _TOLERANCE * self._loss.outputs
@@ -137,7 +137,7 @@ class CardSearch:
         paid[0] = 0
         ridge = _FINAL_RIDGE * self._usual_ridge / self._ridge * fit.ridge
         ridge += _FINAL_SHRINK * paid / (fit.coefficients**2 + 1e-9)
-        self.draft = Draft(shapes, self._solved(fit.inputs, ridge, fit.coefficients))
+        self.draft = CardDraft(shapes, self._solved(fit.inputs, ridge, fit.coefficients))
 
 
 def _luck(tried: float) -> float:

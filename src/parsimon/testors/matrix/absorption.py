@@ -21,7 +21,7 @@ _WORK_OF_A_BLOCK = 8
 _WORK_BETWEEN_RETURNS = 100_000_000
 
 
-class RowIndex(NamedTuple):
+class RowBlocks(NamedTuple):
     """Rows in blocks of 512, stored by column, each after the rows that could lie within it.
 
     A row lies within another if it has none of the other's absent columns, so a few ORs of those
@@ -68,7 +68,7 @@ def _lightest_first(rows: Words) -> Words:
     return rows.take(np.argsort(weights, kind="stable"), axis=0)
 
 
-def absorbed_index(rows: Words, pulse: Callable[[], None] | None = None) -> RowIndex:
+def absorbed_index(rows: Words, pulse: Callable[[], None] | None = None) -> RowBlocks:
     """The basic rows, indexed. `pulse` is called now and then in long work, and may raise."""
     rows = _lightest_first(rows)
     blocks, words = -(-len(rows) // BLOCK), rows.shape[1]
@@ -80,7 +80,7 @@ def absorbed_index(rows: Words, pulse: Callable[[], None] | None = None) -> RowI
         _make_keys(rows, np.argsort(abs(shares - 0.5), kind="stable")[:16], keys)
         rows = rows.take(np.argsort(keys, kind="stable"), axis=0)
         columns = columns[np.argsort(-shares[columns], kind="stable")]
-    index = RowIndex(
+    index = RowBlocks(
         rows,
         holders=_in_cache_lines(blocks, BLOCK * words + WIDTH),
         shared=np.full((words, blocks + WIDTH), ALL),
@@ -116,7 +116,7 @@ def _make_keys(rows: Words, columns: NDArray[np.int64], keys: NDArray[np.uint16]
 
 
 @kernel
-def _keep_basic(index: RowIndex, scratch: Words, done: int, count: int) -> tuple[int, int]:
+def _keep_basic(index: RowBlocks, scratch: Words, done: int, count: int) -> tuple[int, int]:
     """Pack the basic rows to the front. They are distinct, so only a lighter one can absorb."""
     work = 0
     while done < len(index.rows) and work < _WORK_BETWEEN_RETURNS:
@@ -130,7 +130,7 @@ def _keep_basic(index: RowIndex, scratch: Words, done: int, count: int) -> tuple
 
 
 @kernel(inline=True)
-def _put_row(index: RowIndex, place: int, row: Words, weight: int) -> None:
+def _put_row(index: RowBlocks, place: int, row: Words, weight: int) -> None:
     block, word = place // BLOCK, place % BLOCK // 64
     for column in each_bit(row):
         index.holders[block, WIDTH * column + word] |= bit(place)
@@ -142,7 +142,7 @@ def _put_row(index: RowIndex, place: int, row: Words, weight: int) -> None:
 
 @kernel(inline=True)
 def find_subrow(
-    index: RowIndex, count: int, row: Words, heaviest: int, scratch: Words
+    index: RowBlocks, count: int, row: Words, heaviest: int, scratch: Words
 ) -> tuple[int, int]:
     """The first of `count` rows that lies within `row`, or else `count`; and the work done.
 

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from parsimon.jit.bits import Words
 from parsimon.jit.kernel import kernel
-from parsimon.testors.matrix.absorption import RowIndex, absorbed_index
+from parsimon.testors.matrix.absorption import RowBlocks, absorbed_index
 from parsimon.testors.matrix.objects import Objects
 
 NO_TWIN = np.iinfo(np.int64).max
@@ -30,7 +30,7 @@ class Findings:
 
     def __init__(self, words: int, pulse: Callable[[], None] | None = None) -> None:
         self._pulse, self._wait = pulse, 1
-        self.index: RowIndex = absorbed_index(np.zeros((0, words), np.uint64))
+        self.index: RowBlocks = absorbed_index(np.zeros((0, words), np.uint64))
         self._pending: list[Words] = []
 
     @property

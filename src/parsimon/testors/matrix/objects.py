@@ -21,7 +21,7 @@ Numbers = NDArray[np.uint32]
 """Unsigned, so that an index needs no test for counting from the end."""
 
 
-class Criteria(NamedTuple):
+class LooseFeatures(NamedTuple):
     """The features that are compared by a tolerance or by the user's function."""
 
     columns: NDArray[np.int64]
@@ -46,7 +46,7 @@ class Objects(NamedTuple):
     """Shape (words, objects): the missing cells. It has no words if they are values, or none."""
     gaps_differ: bool
     """Whether a missing cell differs from all cells, or from none."""
-    criteria: Criteria
+    criteria: LooseFeatures
     labels: NDArray[np.int32]
     copies: NDArray[np.int64]
     """How many rows of the table each object stands for."""
@@ -151,7 +151,7 @@ def _fill_planes(
                     plane[one] |= bit(column) if (cells[one] + 1) & (1 << depth) else ZERO
 
 
-def _criteria(special: list[tuple[int, EncodedFeature]], rows: NDArray[np.int64]) -> Criteria:
+def _criteria(special: list[tuple[int, EncodedFeature]], rows: NDArray[np.int64]) -> LooseFeatures:
     codes = np.zeros((len(special), len(rows)), np.int32)
     similar = np.zeros((len(special), len(rows), 2), np.int32)
     verdict_start = np.full(len(special), -1)
@@ -165,7 +165,7 @@ def _criteria(special: list[tuple[int, EncodedFeature]], rows: NDArray[np.int64]
         elif len(feature.levels):
             similar[index] = within_tolerance(feature.levels, feature.tolerance)[codes[index]]
     columns = np.array([column for column, _ in special], np.int64)
-    return Criteria(columns, codes, similar, verdict_start, verdicts)
+    return LooseFeatures(columns, codes, similar, verdict_start, verdicts)
 
 
 def within_tolerance(levels: NDArray[Any], tolerance: float | None) -> NDArray[np.int64]:
@@ -215,7 +215,7 @@ def compare(objects: Objects, one: int, start: int, count: int, block: Words) ->
 
 @kernel(inline=True)
 def _apply_criterion(
-    criteria: Criteria, index: int, one: int, start: int, count: int, block: Words
+    criteria: LooseFeatures, index: int, one: int, start: int, count: int, block: Words
 ) -> None:
     column, mine = criteria.columns[index], criteria.codes[index, one]
     if mine == MISSING:
@@ -270,7 +270,7 @@ def compare_pairs(objects: Objects, ones: Numbers, others: Numbers, block: Words
 
 
 @kernel(inline=True)
-def _are_apart(criteria: Criteria, index: int, one: int, other: int) -> bool:
+def _are_apart(criteria: LooseFeatures, index: int, one: int, other: int) -> bool:
     mine, theirs = criteria.codes[index, one], criteria.codes[index, other]
     low, high = criteria.similar[index, one, 0], criteria.similar[index, one, 1]
     known = (mine != MISSING) & (theirs != MISSING)

@@ -10,7 +10,7 @@ from parsimon.jit.bits import Words, trailing_zeros
 from parsimon.jit.kernel import kernel
 from parsimon.jit.lanes import WIDTH, is_zero, load, spread, true_lanes
 from parsimon.jit.masks import copy_mask, count_bits, lies_within
-from parsimon.testors.matrix.absorption import RowIndex, find_subrow, new_scratch
+from parsimon.testors.matrix.absorption import RowBlocks, find_subrow, new_scratch
 from parsimon.testors.matrix.findings import (
     NO_TWIN,
     NO_TWINS,
@@ -56,7 +56,7 @@ class PairSweep:
 
     def __init__(self, objects: Objects, findings: Findings, workers: Workers) -> None:
         self._objects, self._findings, self._share = objects, findings, workers.share
-        self._index: tuple[RowIndex, Any] | None = None
+        self._index: tuple[RowBlocks, Any] | None = None
         self.pairs = int(objects.pairs_before[-1])
         self._idle, self._busy = [range(self.pairs)] if self.pairs else [], set[range]()
         self.twins, self.work = NO_TWINS, 0
@@ -115,7 +115,7 @@ class PairSweep:
         self.work += swept.work
 
 
-def _sweep_span(objects: Objects, known: RowIndex, span: range, budget: int) -> _Swept:
+def _sweep_span(objects: Objects, known: RowBlocks, span: range, budget: int) -> _Swept:
     """Work through the pairs numbered in `span` until `budget` is spent, and hand back the rest."""
     words, room = len(objects.planes), min(len(span), _NEW_ROWS_IN_A_JOB) + _BLOCK
     buffers = _Buffers(
@@ -138,7 +138,7 @@ def _sweep_span(objects: Objects, known: RowIndex, span: range, budget: int) -> 
 @kernel
 def _sweep(
     objects: Objects,
-    known: RowIndex,
+    known: RowBlocks,
     buffers: _Buffers,
     one: int,
     pair: int,

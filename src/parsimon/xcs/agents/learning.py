@@ -13,8 +13,8 @@ from parsimon.storage.atomic import PathLike
 from parsimon.storage.documents import save_document
 from parsimon.xcs.agents.encoding import Observer
 from parsimon.xcs.agents.episodes import Player
-from parsimon.xcs.agents.memory import Memory
-from parsimon.xcs.agents.replay import Steps, replay
+from parsimon.xcs.agents.memory import ReplayMemory
+from parsimon.xcs.agents.replay import Transitions, replay
 from parsimon.xcs.agents.settings import AgentSettings, agent_settings
 from parsimon.xcs.agents.spaces import Spaces
 from parsimon.xcs.learner import Learner, Snapshot, new_learner, no_rules, snapshot
@@ -41,7 +41,7 @@ class ReplayLearner:
 
     def __init__(self, spaces: Spaces, settings: AgentSettings, seed: int | None) -> None:
         self.spaces, self.settings = spaces, settings
-        self.memory = Memory(len(spaces.features), settings.memory_size)
+        self.memory = ReplayMemory(len(spaces.features), settings.memory_size)
         self.random = np.random.default_rng(seed)
         self.episodes, self._largest_reward = 0, 0.0
         self.curve: list[AgentCheck] = []
@@ -164,7 +164,7 @@ class ReplayLearner:
         before, after, actions, rewards, terminated = self.memory.sample(
             latest, latest * self.settings.replays, self.random
         )
-        steps = Steps(
+        steps = Transitions(
             levels(before),
             actions.astype(np.int64),
             rewards.astype(np.float64),

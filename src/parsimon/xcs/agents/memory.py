@@ -9,7 +9,7 @@ from parsimon.models.json_data import JsonDict, require
 from parsimon.storage.documents import array_of_text, text_of_array
 
 
-class Memory:
+class ReplayMemory:
     """A ring, in which a new step takes the place of the oldest."""
 
     def __init__(self, features: int, size: int) -> None:

@@ -13,7 +13,7 @@ from parsimon.xcs.multi_step.steps import learn_step, predict
 from parsimon.xcs.votes import Record
 
 
-class Steps(NamedTuple):
+class Transitions(NamedTuple):
     """Each array has a row for each step."""
 
     before: Levels
@@ -25,7 +25,7 @@ class Steps(NamedTuple):
 
 
 @kernel
-def replay(learner: Learner, steps: Steps, settings: Record) -> None:
+def replay(learner: Learner, steps: Transitions, settings: Record) -> None:
     """Learn from each step in turn. `settings` holds the own fields of `AgentSettings`."""
     population, payoffs, power = learner.population, learner.payoffs, settings.fitness_power
     for step in range(len(steps.actions)):
