@@ -51,7 +51,9 @@ def test_a_file_of_version_1_still_loads():
     model = load_model(SAMPLE)
     assert model.rules_[0].text == "IF odor in {almond, anise} AND weight <= 3.2 THEN edible"
     assert model.score(NEW_X, NEW_Y) == 1
-    assert model.partial_fit(NEW_X, NEW_Y).score(X, y) == 1
+    assert model.partial_fit(NEW_X, NEW_Y).score(NEW_X, NEW_Y) == 1
+    told = X["weight"] != 3.3  # no row that it has left says on which side of the cut that lies
+    assert model.score(X[told], y[told]) == 1
 
 
 @pytest.mark.parametrize(
