@@ -19,7 +19,7 @@ import numpy as np
 import pandas as pd
 from sklearn.metrics import roc_auc_score
 
-from benchmarks import classification, models, regression
+from benchmarks import classification, models, regression, selector
 from benchmarks.r_tables import NUMBERS, Named
 from parsimon import ScorecardClassifier, XCSClassifier, XCSRegressor
 
@@ -83,6 +83,14 @@ def scorecard(train: Rows, test: Rows, seed: int, **form: Any) -> dict[str, floa
     }
 
 
+def chosen_features(train: Rows, test: Rows, _: int) -> dict[str, float]:
+    table = pd.concat([train[0], test[0]]), np.concatenate([train[1], test[1]])
+    trained, tested = np.split(np.arange(len(table[1])), [len(train[1])])
+    trial = selector.Trial(table, trained, tested, selector.LOGISTIC)
+    features = trial.selected("auto")
+    return {"accuracy": trial.score(features), "features": len(features)}
+
+
 def of_cards(switches: Mapping[str, Switch]) -> Mapping[str, Switch]:
     return {
         heuristic: {f"learners.scorecard.{name}": value for name, value in switch.items()}
@@ -113,7 +121,7 @@ STUDIES = {
             "the real labels": {"learners.rule_list.distillation._SHARE_OF_LABELS": 0},
             "a ridge for each column": {"learners.rule_list.distillation._RIDGE_STEPS": 0},
             "rules in the regression": {"learners.rule_list.distillation._MISSED": np.inf},
-            "distilled risks": {"models.rule_list._SHARE_DISTILLED": 0},
+            "distilled risks": {"models.rules.rule_list._SHARE_DISTILLED": 0},
             "splits": {"learners.rule_list.search._SPLITS": 0},
             "XCS's rules": {"learners.rule_list.search._RESCORED": 0},
         },
@@ -128,6 +136,17 @@ STUDIES = {
         partial(classification.tables, "practice"),
         partial(scorecard, max_points=5, max_terms=5),
         of_cards({"the stronger ridge": {"search._RIDGE_OF_PLAIN": 1.0}}),
+    ),
+    "selector": Study(
+        card_tables,
+        chosen_features,
+        {
+            "the share given up": {"feature_selection.choosing._SHARE_GIVEN_UP": 0},
+            "a penalty below Akaike's": {"feature_selection.subsets._PENALTY": 1},
+            "the penalty on a feature": {"feature_selection.search._PENALTY": 0},
+            "more first steps": {"feature_selection.search._FIRST_TRIED": 3},
+            "fitting several moves": {"feature_selection.search._TRIED": 1},
+        },
     ),
     "regression": Study(
         number_tables,

@@ -1,7 +1,4 @@
-"""Whole commands beside those of an earlier version: the first run, and runs once compiled.
-
-The first release needs the package liac-arff.
-"""
+"""Whole commands beside those of an earlier version: the first run, and runs once compiled."""
 
 import argparse
 import io
@@ -17,7 +14,7 @@ from benchmarks.environment import ROOT, data_folder
 from benchmarks.known_counts import MATRICES, TABLES
 from benchmarks.running import Run, check, print_header, print_row, run
 
-RELEASE = "3b87b8b"
+RELEASE = "816d15b"
 REPEATS = 7
 FIT_SELECTORS = """
 import statistics, sys, timeit, parsimon

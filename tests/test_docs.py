@@ -7,6 +7,7 @@ need more than a test has: a checkout, a cluster, a peer program, or minutes.
 
 import os
 import re
+import runpy
 import shutil
 import subprocess
 import sys
@@ -65,6 +66,11 @@ def test_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text().lower(), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", each).replace(" ", "-") for each in headings]
+
+
+def test_the_reference_is_current():
+    written = runpy.run_path(str(ROOT / "docs" / "make_reference.py"))["reference"]()
+    assert (ROOT / "docs" / "reference.md").read_text() == written, "Run docs/make_reference.py"
 
 
 def test_the_readme_lists_every_page():
