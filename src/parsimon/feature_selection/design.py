@@ -56,7 +56,7 @@ class Design:
 
     def with_cells(self, cells: Sequence[Cells]) -> "Design":
         """With a block in which each combination of some features' values is a category."""
-        blocks = [_one_hot(codes, 4 * _MOST_CATEGORIES) for _, codes in cells]
+        blocks = [_one_hot(codes, _MOST_CATEGORIES) for _, codes in cells]
         design = copy(self)
         design.blocks = [*self.blocks, *(features for features, _ in cells)]
         design.numbers = np.concatenate([self.numbers, *blocks])

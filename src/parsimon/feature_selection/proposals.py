@@ -1,5 +1,6 @@
 """The sets of features that some rows propose, by rising size or cost."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from decimal import Decimal
@@ -19,7 +20,8 @@ from parsimon.testors.selection.terms import Terms
 
 _BEYOND_THE_BEST = 2
 """Sizes that are tried though the search expects nothing of them, to show where the gain ends."""
-_MOST_MEMBERS = 6
+_MOST_MEMBERS, _MOST_CELLS = 6, 64
+"""Past that many cells, each member is only cut in two. A fit is then several times as fast."""
 _LEAST_SHARE = 0.05
 """Of the loss without any feature: what an interaction must explain."""
 _TIMES_ALONE = 4
@@ -141,7 +143,8 @@ class Proposals:
         offers = [] if self.binned else list(self._bins())
         for each in found:
             members, cells = allowed[list(each.columns)], np.zeros(codes.shape[1], np.intp)
-            for at, groups in zip(members, each.groups, strict=True):
+            is_small = math.prod(groups.max() + 1 for groups in each.groups) <= _MOST_CELLS
+            for at, groups in zip(members, each.groups if is_small else each.splits, strict=True):
                 cells = cells * (groups.max() + 1) + groups.take(codes[at], mode="clip")
             offers.append((tuple(members.tolist()), cells))
         for features, cells in offers:
