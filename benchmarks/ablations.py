@@ -151,10 +151,7 @@ STUDIES = {
     "regression": Study(
         number_tables,
         regression_rules,
-        {
-            "distillation": {"learners.regression.population._ROWS_ENOUGH": 0},
-            "the second compaction": {"learners.regression.training._CLEARLY_LESS": 0},
-        },
+        {"distillation": {"learners.regression.population._ROWS_ENOUGH": 0}},
     ),
 }
 
