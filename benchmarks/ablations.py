@@ -143,8 +143,6 @@ STUDIES = {
         {
             "the share given up": {"feature_selection.choosing._SHARE_GIVEN_UP": 0},
             "a penalty below Akaike's": {"feature_selection.subsets._PENALTY": 1},
-            "the penalty on a feature": {"feature_selection.search._PENALTY": 0},
-            "more first steps": {"feature_selection.search._FIRST_TRIED": 3},
             "fitting several moves": {"feature_selection.search._TRIED": 1},
         },
     ),

@@ -20,7 +20,7 @@ from parsimon.testors.selection.separation import CurvePoint, Separation
 from parsimon.wording import counted, listed
 
 _SHARE_GIVEN_UP = 0.03
-"""Of the loss that the best set removes. It saves two features a table, for 0.1 of accuracy."""
+"""Of the loss that the best set removes. It saves two features a table, for 0.3 of accuracy."""
 _FINALISTS = 6
 _ROUNDING = 1e-12
 

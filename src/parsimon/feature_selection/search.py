@@ -19,9 +19,7 @@ from parsimon.learners.stepwise import BARRED, stepwise
 from parsimon.testors.selection.terms import Terms
 
 _FIRST_TRIED, _TRIED = 10, 3
-"""The changes that are fitted, of those that promise most. The first step is the least sure."""
-_PENALTY = 0.5
-"""In nats, for each feature."""
+"""The changes that are fitted, of those that promise most. Worth 0.5 points at a fixed size."""
 _FORCED = -BARRED / 1e4
 """A penalty that makes any feature welcome."""
 _MOST_FITS = 400
@@ -54,7 +52,7 @@ class FrontSearch:
         self.model, self.prices, self.max_size = model, Prices(terms), max_size
         self._deadline, self._price_of = deadline, cache(self.prices.of)
         self.changes = cache(model.changes)
-        self.best = self._improved(model.fit(terms.required), np.inf, _PENALTY)
+        self.best = self._improved(model.fit(terms.required), np.inf)
         """The best set at any price."""
 
     def refine(self, effort: float) -> None:
@@ -66,8 +64,8 @@ class FrontSearch:
                 return
             done.add(fit := waiting[0])
             budget = self._price_of(fit.features) - self.prices.least_step / 2
-            self._improved(fit, budget, _PENALTY)
-            self._improved(self.within(budget), budget, _PENALTY)
+            self._improved(fit, budget)
+            self._improved(self.within(budget), budget)
 
     def fill(self, size: int) -> None:
         """Reach this size, or the largest allowed, even if that takes useless features."""
@@ -84,7 +82,7 @@ class FrontSearch:
         """By rising price and falling loss, from the required features on."""
         front: list[SubsetFit] = []
         for fit in self.by_price():
-            if not front or fit.loss < front[-1].loss - _PENALTY:
+            if not front or fit.loss < front[-1].loss:
                 front.append(fit)
         return front
 
@@ -96,7 +94,7 @@ class FrontSearch:
     def within(self, budget: float) -> SubsetFit:
         return [fit for fit in self.front() if self._price_of(fit.features) <= budget][-1]
 
-    def _improved(self, start: SubsetFit, budget: float, penalty: float) -> SubsetFit:
+    def _improved(self, start: SubsetFit, budget: float, penalty: float = 0) -> SubsetFit:
         problem = _WithinBudget(self, budget, penalty, self._deadline)
         return deque(stepwise(problem, start, deadline=self._deadline), 1)[0]
 
@@ -125,7 +123,7 @@ class _WithinBudget:
         sets = [
             tuple(sorted({*rests[gone], *blocks[added]}))
             for gone, added in zip(*np.unravel_index(best, hoped.shape), strict=True)
-            if hoped[gone, added] < 2 * _PENALTY
+            if hoped[gone, added] < 0
         ]
         fits = [search.model.fit(each, fit) for each in self.deadline.while_time_lasts(sets, 1)]
         return iter(sorted(fits, key=self.objective))
