@@ -104,9 +104,11 @@ def test_a_triple_that_matters_only_together_is_found_or_said_to_be_out_of_reach
     assert "the triples of only" in fitted(values[:1600], labels[:1600]).notices_[0]
 
 
-def test_evolution_goes_on_while_the_list_gains_by_it():
+def test_evolution_goes_on_over_clean_rows_and_ends_early_on_noisy_ones():
     bits = np.random.default_rng(0).integers(0, 2, (3000, 20))
     labels = bits[np.arange(3000), 4 + bits[:, :4] @ [1, 2, 4, 8]]
     model = fitted(bits[:2000], labels[:2000])
     assert model.score(bits[2000:], labels[2000:]) > 0.99
-    assert len(fitted(X, y).history_) < len(model.history_) < 20
+    assert len(model.history_) == 20
+    flipped = (bits[:, 0] == 1) ^ (np.arange(3000) % 5 == 0)
+    assert len(fitted(bits, flipped).history_) < 10

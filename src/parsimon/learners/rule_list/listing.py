@@ -19,12 +19,14 @@ from parsimon.xcs.learner import Snapshot
 
 _NAT, _DISTILLED_NAT = 0.4, 0.08  # the penalties for a nat, after the first list's 1
 _NATS_A_RULE = 2.0
-_MARGIN = 2.0  # nats over a lone default: noise then passes in 1 of 60 seeds, not 8
+_MARGIN = 2.0  # nats over a lone default
+_MARGIN_OF_A_LATE_LIST = 5.0  # many more rules were tried. Noise passes in 6 of 120 seeds
 _SHARE_A_RULE, _SHARE_A_NAT = 1.5e-3, 1e-4  # of the loss, so that more rows make no longer list
 _FEW_ROWS = 30  # fewer can prove nothing, so they are described
 _LEAST_NOISE = 0.15  # the share of the classes' entropy that the first list leaves
 _MOST_DISTILLED = 20_000  # rows of up to ten classes; distillation is worth 2 points of AUC
 _WORTHWHILE = 0.003  # of the objective, for evolution to go on
+_NEXT_TO_NOTHING = 0.05  # of the classes' entropy
 _PRECISE = 0.9  # a second start from such rules of one class takes tic-tac-toe from 13 to 9
 _CLASSES_SCANNED = 8
 
@@ -37,6 +39,7 @@ class ListMaker:
         self._scale = min(1.0, float(examples.weights.sum()) / _FEW_ROWS) ** 2
         self._interactions = self._offers = encoding.accepting([])
         self._search = self._new_search(examples, self._offers, 1.0, 0.0)
+        self._lone, self._margin = self._search.best, _MARGIN
         self._search.grow(deadline)
         self.notices: tuple[str, ...] = ()
         self.totals: Floats | None = None
@@ -79,12 +82,18 @@ class ListMaker:
             search.revise(1, deadline)
         return search.best.objective < (1 - _WORTHWHILE) * before
 
+    def is_worth_waiting(self, deadline: Deadline) -> bool:
+        """Late rules add nothing on noisy rows, but much on clean ones, or if none is found yet."""
+        if self._search.best.loss > (1 - _NEXT_TO_NOTHING) * self._lone.loss:
+            self._margin = _MARGIN_OF_A_LATE_LIST
+            return True
+        return self._shows_clean_rows(self._going_on(self._examples, _NAT, deadline))
+
     def finish(self, population: Snapshot, random: np.random.Generator, deadline: Deadline) -> None:
         """Settle on a lone default, a closer fit of clean rows, or a list of noisy ones."""
         real, strict = self._examples, self._search
-        lone, loose = strict.scored(self._offers[:0]), self._going_on(real, _NAT, deadline)
-        # A first list leaves much where the rows are noisy, but also where it is stuck.
-        if loose.best.loss < max(strict.best.loss / 2, _LEAST_NOISE * lone.loss):
+        lone, loose = self._lone, self._going_on(real, _NAT, deadline)
+        if self._shows_clean_rows(loose):
             actions, precise = population.rules["action"], population.rules["prediction"] > _PRECISE
             for label in range(2) if len(real.priors) == 2 else ():
                 loose.start_again(population.bits[precise & (actions == label)], deadline)
@@ -92,7 +101,7 @@ class ListMaker:
             loose.revise(2, deadline)
             strict.consider(loose.best.rules)
         size = max(real.weights.sum(), len(real.weights) * max(len(real.priors) / 10, 1))
-        if strict.best.objective > lone.objective - _MARGIN * self._scale:
+        if strict.best.objective > lone.objective - self._margin * self._scale:
             strict.best = lone
         elif strict.best.loss < _LEAST_NOISE * lone.loss or size < _FEW_ROWS:
             self._search = loose
@@ -106,6 +115,10 @@ class ListMaker:
             used = strict.scored(search.best.rules).draft.totals.sum(axis=1) > 0
             search.best = search.scored(search.best.rules[used[:-1]][: used.sum() - 1])
             self._search, self.totals = search, search.best.draft.totals
+
+    def _shows_clean_rows(self, loose: ListSearch) -> bool:
+        """A first list leaves much where the rows are noisy, but also where it is stuck."""
+        return loose.best.loss < max(self._search.best.loss / 2, _LEAST_NOISE * self._lone.loss)
 
     def _going_on(self, examples: Examples, nat: float, deadline: Deadline) -> ListSearch:
         first = self._search.best

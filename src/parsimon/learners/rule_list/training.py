@@ -159,7 +159,8 @@ class Training:
                 idle = 0 if gained else idle + 1
             if deadline.passed:
                 return False
-            if self._has_stalled() or (idle == _IDLE_ROUNDS and settings.trials is None):
+            is_idle = idle == _IDLE_ROUNDS and settings.trials is None
+            if self._has_stalled() or (is_idle and not self._maker.is_worth_waiting(deadline)):
                 break
         return True
 
