@@ -36,6 +36,15 @@ print(len(warmed) > 20, sorted(f"{f.__module__}.{f.__name__}" for f, _ in in_use
 """
 
 
+def test_a_warm_start_of_rules_loads_no_slow_library(tmp_path):
+    (tmp_path / "rows.csv").write_text("odor,size,kind\n" + "foul,1,bad\nanise,2,good\n" * 20)
+    command = [sys.executable, "-X", "importtime", "-m", "parsimon", "rules", "rows.csv"]
+    for _ in range(2):  # the first may have to compile
+        done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True)
+    loaded = {line.split("|")[-1].strip() for line in done.stderr.splitlines()}
+    assert loaded & {"numba", "pandas", "scipy.linalg", "sklearn"} == {"numba"}
+
+
 def test_commands_need_no_kernel_that_compile_leaves_out(tmp_path):
     (tmp_path / "maze.txt").write_text("OOOO\nO.FO\nOOOO\n")
     done = subprocess.run(

@@ -12,7 +12,6 @@ from parsimon.data.table import Column, NominalColumn, NumericColumn, Table
 from parsimon.errors import InputError
 from parsimon.evaluation.copies import Codes, find_copies
 from parsimon.evaluation.subjects import find_subjects, sureness_of
-from parsimon.io.frames import as_table
 from parsimon.wording import as_names, check_names, counted, named, option, quoted
 
 _HEAVIEST = 1e12
@@ -96,9 +95,11 @@ def _column(given: Any, table: Table, given_to: str) -> Column:
         raise InputError(
             f"{given_to} must name a column, or hold a value for each of the {len(table):,} rows."
         )
-    if given_to == option("group"):  # labels mean only themselves, however they are spelt
-        import pandas as pd
+    import pandas as pd  # slow to load
 
+    from parsimon.io.frames import as_table
+
+    if given_to == option("group"):  # labels mean only themselves, however they are spelt
         return NominalColumn("", pd.factorize(np.asarray(values, object))[0].astype(np.int32), ())
     return replace(as_table({given_to: values}).features[0], name="")
 

@@ -1,10 +1,10 @@
 """The rows that a search looks at."""
 
 from dataclasses import replace
+from hashlib import blake2b
 
 import numpy as np
 from numpy.typing import NDArray
-from pandas.util import hash_array
 
 from parsimon.data.table import NominalColumn, Table
 from parsimon.data.weights import row_counts
@@ -19,8 +19,9 @@ def distinct_rows(table: Table) -> Table:
     hashes = np.zeros(len(table), np.uint64)
     for column in table.columns:
         if isinstance(column, NominalColumn):
-            texts = np.array([*column.categories, ""], object)
-            cells = hash_array(texts, categorize=False)[column.codes]
+            texts = (each.encode(errors="surrogatepass") for each in (*column.categories, ""))
+            digests = b"".join(blake2b(each, digest_size=8).digest() for each in texts)
+            cells = np.frombuffer(digests, "<u8")[column.codes]
         else:
             cells = column.values.view(np.uint64)
         hashes = (hashes ^ cells) * np.uint64(0x9E3779B97F4A7C15)

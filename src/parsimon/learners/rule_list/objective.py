@@ -195,6 +195,15 @@ def improve(
     return best, place
 
 
+@kernel(inline=True)
+def _total(counts: Floats) -> float:
+    """Numba's own `sum` would import SciPy's linear algebra at each start."""
+    total = 0.0
+    for label in short_range(len(counts)):
+        total += counts[label]
+    return total
+
+
 @kernel
 def _weigh_rows(
     examples: Examples, draft: ListDraft, condition: Words, penalties: Penalties
@@ -206,9 +215,9 @@ def _weigh_rows(
     for rule in range(place, len(draft.totals)):
         for label in range(len(own)):
             own[label] += taken[rule, label]
-    size = own.sum() + prior
+    size = _total(own) + prior
     for rule in range(place, len(draft.totals)):
-        left = draft.totals[rule].sum() - taken[rule].sum() + prior
+        left = _total(draft.totals[rule]) - _total(taken[rule]) + prior
         for label in range(len(own)):
             if draft.totals[rule, label]:
                 added = prior * examples.priors[label]
@@ -243,7 +252,7 @@ def split_rules(
     for at in range(len(places)):
         place, label = places[at], labels[at]
         find_rows(examples.rows, draft.conditions[place], draft.reaching[place], examples.matched)
-        draft.worth[place] = -draft.totals[place, label] / (draft.totals[place].sum() + TINY)
+        draft.worth[place] = -draft.totals[place, label] / (_total(draft.totals[place]) + TINY)
         draft.worth[place, label] += 1
         count = value_rows(examples, draft.deciders, draft.worth, EVERY_ROW)
         _add_best_test(examples, count, conditions[at], penalties.nat)

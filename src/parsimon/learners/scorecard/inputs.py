@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.optimize import isotonic_regression
 from scipy.special import gammaln, xlogy
 
 from parsimon.data.bin_mapper import FEWEST_ROWS, Bins
@@ -243,6 +242,8 @@ def _trend_of(counts: Floats, forced: int | None) -> tuple[int, Mask]:
 
     They are the steps of an isotonic regression, so any choice of them gives monotone rates.
     """
+    from scipy.optimize import isotonic_regression  # slow to load
+
     sizes, fits = counts.sum(axis=0), []
     for trend in [forced] if forced else [1, -1]:
         rates = isotonic_regression(counts[1] / sizes, weights=sizes, increasing=trend > 0).x
