@@ -12,6 +12,7 @@ test: .venv/installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
+	$(BIN)/python -m compileall -q src
 	$(BIN)/parsimon compile
 	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadgroup
 
