@@ -1,7 +1,7 @@
 """A search's summary or estimate, in words."""
 
 from collections.abc import Hashable, Sequence
-from decimal import Decimal
+from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN, Context
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -77,7 +77,7 @@ def of_estimate(estimate: SummaryEstimate, flags: SearchFlags, nouns: Nouns) -> 
         lines += _sizes(["Size", "Sets"], {k: [f"{n:,}"] for k, n in estimate.by_size.items()})
     else:
         sizes = {
-            size: [_rounded(count), " to ".join(map(_rounded, estimate.size_intervals[size]))]
+            size: [_rounded(count), _interval(*estimate.size_intervals[size])]
             for size, count in estimate.by_size.items()
         }
         lines += _sizes(["Size met", "Sets", "95% interval"], sizes)
@@ -96,7 +96,7 @@ def _whole(estimate: SummaryEstimate, flags: SearchFlags, nouns: Nouns) -> list[
     elif estimate.high is None:
         lines = [f"The sample met no {nouns.set_}: there are few for so long a search, or none"]
     else:
-        lines = [f"{count} (95% interval: {_rounded(estimate.low)} to {_rounded(estimate.high)})"]
+        lines = [f"{count} (95% interval: {_interval(estimate.low, estimate.high)})"]
     if estimate.uneven:
         lines.append(
             f"A few of the {estimate.passes} passes carry this estimate, so its intervals are "
@@ -165,10 +165,15 @@ def _more(count: int, noun: str) -> list[str]:
     return [f"  and {counted(count, f'more {noun}')}"] if count > 0 else []
 
 
-def _rounded(number: int) -> str:
+def _rounded(number: int, rounding: str = ROUND_HALF_EVEN) -> str:
     """To three digits."""
-    text = f"{Decimal(number):.2e}"
-    return f"{int(Decimal(text)):,}" if number < 10**12 else text
+    short = Context(3, rounding).create_decimal(number)
+    return f"{int(short):,}" if number < 10**12 else f"{short:.2e}"
+
+
+def _interval(low: int, high: int) -> str:
+    """Rounded outwards, so that it holds all that it held."""
+    return f"{_rounded(low, ROUND_FLOOR)} to {_rounded(high, ROUND_CEILING)}"
 
 
 def _bytes(count: int) -> str:
