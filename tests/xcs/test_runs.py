@@ -177,6 +177,16 @@ def test_many_runs_are_those_of_their_seeds_and_the_band_is_students():
     assert len(several.rows()) == 12
 
 
+def test_workers_get_the_maze_of_the_callers_folder(tmp_path, monkeypatch):
+    options = {"episodes": 20, "runs": 2}
+    solve("maze:hook.txt", n_jobs=2, **options)  # its workers stay, and so does their folder
+    (tmp_path / "other").mkdir()
+    monkeypatch.chdir(tmp_path / "other")
+    Path("hook.txt").write_text("OOOOO\nO..FO\nOOOOO\n")
+    apart, here = (solve("maze:hook.txt", n_jobs=jobs, **options).rows() for jobs in (2, 1))
+    assert apart == here
+
+
 def test_the_command_compares_values_on_several_cores(cli):
     command = "solve maze:hook.txt --episodes 20 --runs 2 --set discount=0.7,0.9 --checkpoint kept"
     result = cli(*command.split(), "--jobs", 2, "--json", "--out", "a.csv", "--plot", "a.svg").json

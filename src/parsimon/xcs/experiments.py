@@ -17,7 +17,7 @@ from parsimon.xcs.checkpoints import go_with_checkpoint
 from parsimon.xcs.runs import RunLimits, XCSRun
 from parsimon.xcs.settings import value_text
 
-MakeRun = Callable[[int, dict[str, Any]], XCSRun]
+MakeRun = Callable[[int | None, dict[str, Any]], XCSRun]
 """From a seed and the changes to the settings."""
 
 SHARES = ("accuracy", "generality", "optimal")

@@ -7,7 +7,8 @@ from parsimon.errors import InputError, check_number, with_python_scalars
 from parsimon.storage.atomic import PathLike
 from parsimon.wording import option
 from parsimon.xcs.checkpoints import go_with_checkpoint
-from parsimon.xcs.experiments import RunSet, asks_for_several
+from parsimon.xcs.experiments import MakeRun, RunSet, asks_for_several
+from parsimon.xcs.multi_step.maze import Maze, read_maze
 from parsimon.xcs.runs import Callback, RunLimits, XCSRun
 
 
@@ -62,7 +63,7 @@ def solve(
     limits = RunLimits(
         time_limit=time_limit, stop_when_solved=stop_when_solved, **with_python_scalars(counts)
     )
-    make = partial(new_run, problem, rewards, bounds)
+    make = run_maker(problem, rewards, bounds)
     if asks_for_several(runs, changes):
         if callback or resume:
             raise InputError("callback and resume take one run, so they cannot go with several.")
@@ -82,8 +83,21 @@ def solve(
     return run
 
 
-def new_run(
-    problem: Any, rewards: Any, bounds: Any, seed: int | None, changes: dict[str, Any]
+def run_maker(problem: Any, rewards: Any = None, bounds: Any = None) -> MakeRun:
+    """A maze is read here, since a worker may be in another folder or on another machine."""
+    maze = None
+    if isinstance(problem, str) and problem.partition(":")[0] == "maze":
+        maze = read_maze(problem.partition(":")[2])
+    return partial(_new_run, problem, rewards, bounds, maze)
+
+
+def _new_run(
+    problem: Any,
+    rewards: Any,
+    bounds: Any,
+    maze: Maze | None,
+    seed: int | None,
+    changes: dict[str, Any],
 ) -> XCSRun:
     """`changes` are settings, and the noise. Only the kernels of this problem are imported."""
     changes = dict(changes)
@@ -105,11 +119,10 @@ def new_run(
         from parsimon.xcs.agents.run import registered_run
 
         return registered_run(name, seed, changes)
-    if kind == "maze":
-        from parsimon.xcs.multi_step.maze import read_maze
+    if maze is not None:
         from parsimon.xcs.multi_step.run import MazeRun
 
-        return MazeRun(read_maze(name), seed, changes)
+        return MazeRun(maze, seed, changes)
     from parsimon.xcs.single_step.problems import named_problem, own_problem
     from parsimon.xcs.single_step.run import SingleStepRun
 

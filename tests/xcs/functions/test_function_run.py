@@ -3,7 +3,7 @@ import pytest
 
 from parsimon import InputError, solve
 from parsimon.xcs.runs import RunLimits
-from parsimon.xcs.solving import new_run
+from parsimon.xcs.solving import run_maker
 
 BOUNDS = [(100, 300), (-2, 0), (0, 1e-3)]
 
@@ -98,7 +98,7 @@ def test_a_run_outlives_ctrl_c():
     def interrupt(share, state):
         raise KeyboardInterrupt
 
-    run = new_run("function:sine", None, None, 0, {})
+    run = run_maker("function:sine")(0, {})
     assert run.population == []
     with pytest.raises(KeyboardInterrupt):
         run.go(RunLimits(), progress=interrupt)

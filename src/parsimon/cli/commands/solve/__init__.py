@@ -2,7 +2,6 @@
 
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -66,9 +65,9 @@ def solve(
     from parsimon.xcs.checkpoints import go_with_checkpoint
     from parsimon.xcs.experiments import RunSet, asks_for_several
     from parsimon.xcs.runs import RunLimits
-    from parsimon.xcs.solving import new_run
+    from parsimon.xcs.solving import run_maker
 
-    changes, make = {"noise": noise} | evolution.given(), partial(new_run, problem, None, None)
+    changes, make = {"noise": noise} | evolution.given(), run_maker(problem)
     several, saves_agent = asks_for_several(runs, changes), out and not _is_table(out)
     if saves_agent and (several or not problem.startswith("gym:")):
         raise InputError(

@@ -40,7 +40,7 @@ def observe(
     from parsimon.report.figures import check_figure_path, save_figure
     from parsimon.report.takeover_plots import observation_figure
     from parsimon.takeover.observation import lineages, observation
-    from parsimon.xcs.solving import new_run
+    from parsimon.xcs.solving import run_maker
 
     check_figure_path(plot)
     check_output(out, [plot])
@@ -52,7 +52,7 @@ def observe(
             found = []
             for done in range(runs):
                 seed = evolution.seed + done
-                run = new_run(problem, None, None, seed, changes | {"selection": scheme})
+                run = run_maker(problem)(seed, changes | {"selection": scheme})
                 found += lineages(run, evolution.trials)
                 show((at * runs + done + 1) / (len(schemes) * runs), scheme)
             if observed := observation(found, run.settings):
