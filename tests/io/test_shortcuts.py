@@ -30,6 +30,7 @@ KINDS = [
     ["1", "-2", "+3", "1.5", ".5", "5.", "1e3", "-0", "0.25", "NA", "-"],
     ["1.234", "2.500", "7", "-1.000", "1.1", "1.10", "1.9"],
     ["a", "b", "c d", "é", "", "?"],
+    ["1,5", "-2,25", "0,125", "1,234", "1,50", "7", "5,", "1,5e3", "NA", "."],
     ["1,5", "1.234.567", "1,234", "２．５", "3 kg", "(5)"],
     ["007", "1234567890123456789", "inf", "nan", "1e999", "1_0", "٣", "2024-01-02", "A", "None"],
 ]
@@ -50,7 +51,7 @@ OPTIONS = st.fixed_dictionaries(
 def tables(draw):
     """Columns of one kind each, and a stray cell or two."""
     height = draw(st.integers(2, 7))
-    kinds = [st.sampled_from(draw(st.sampled_from(KINDS[:5]))) for _ in "abc"]
+    kinds = [st.sampled_from(draw(st.sampled_from(KINDS[:6]))) for _ in "abc"]
     rows = [[draw(kind) for kind in kinds] for _ in range(height)]
     for stray in draw(st.lists(CELLS, max_size=2)):
         rows[draw(st.integers(0, height - 1))][draw(st.integers(0, 2))] = stray
@@ -94,6 +95,8 @@ def test_shortcuts_change_nothing(save, text, options):
 
 def test_clean_columns_do_take_the_shortcut(save):
     raw = read_raw(save("a,b,c,d\n10,-1.5,007,x\n?,NA,1,y\n"), ReadSettings())
+    assert [type(cells) for cells in raw.columns] == [PlainNumbers] * 2 + [TextCells] * 2
+    raw = read_raw(save("a;b;c;d\n10;-1,5;1,234;1,5\n?;NA;2,500;2.5\n"), ReadSettings())
     assert [type(cells) for cells in raw.columns] == [PlainNumbers] * 2 + [TextCells] * 2
 
 

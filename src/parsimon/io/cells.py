@@ -11,13 +11,14 @@ from numpy.typing import NDArray
 
 from parsimon.data.table import PLAIN, Spelling
 from parsimon.data.texts import ALWAYS_MISSING, number_in
-from parsimon.io.numerals import EXACT_INTEGERS
+from parsimon.io.numerals import EXACT_INTEGERS, NO_THOUSANDS
 from parsimon.io.strings import Codes, Flags, Texts
 from parsimon.wording import number_text
 
 _PLAIN_NUMBER = r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$"
-_NUMBER, _OTHER, _ONE_PLACE, _SPARE_ZERO = 1, 2, 4, 8
-_PLAIN_TRAITS = {_NUMBER, _NUMBER | _ONE_PLACE, _NUMBER | _SPARE_ZERO}
+_NUMBER, _OTHER, _ONE_PLACE, _SPARE_ZERO, _POINT, _COMMA = (np.uint8(1 << at) for at in range(6))
+_DOUBTS = (_OTHER, _ONE_PLACE | _SPARE_ZERO, _POINT | _COMMA)
+_ROWS_JUDGED = 100
 
 
 @dataclass(eq=False)
@@ -73,7 +74,7 @@ class TextCells:
 
 @dataclass(eq=False, slots=True)
 class PlainNumbers:
-    """Cells of text that are all missing, or finite numbers as a program writes them.
+    """Cells that are all missing, or finite numbers as a program writes them, with one mark.
 
     They read the same as `TextCells`, but faster.
     """
@@ -82,7 +83,19 @@ class PlainNumbers:
     """Shape (rows,); NaN where one is missing. Not all are."""
     parts: Sequence[tuple[Codes, Texts]]
     """The cells of some rows at a time, as an index into texts that other columns share."""
-    traits: int = 0
+    traits: int
+
+    @property
+    def decimal_comma(self) -> bool:
+        return bool(self.traits & _COMMA)
+
+    def checked(self) -> "PlainNumbers | TextCells":
+        """As text if they are in doubt. A decimal comma must show itself, as 1,234 does not."""
+        is_plain = all(self.traits & doubt != doubt for doubt in _DOUBTS)
+        if is_plain and self.decimal_comma:
+            firsts = map(self.text_at, range(len(self))[:_ROWS_JUDGED])
+            is_plain = any(NO_THOUSANDS.fullmatch(text.replace(",", ".")) for text in firsts)
+        return self if is_plain and self.traits & _NUMBER else self.as_text()
 
     def __len__(self) -> int:
         return len(self.values)
@@ -98,7 +111,7 @@ class PlainNumbers:
         raise IndexError(row)
 
     def holding(self, text: str) -> Flags:
-        number = number_in(text)
+        number = number_in(text.replace(",", ".") if self.decimal_comma else text)
         return (
             self.values == (np.nan if number is None else number) if text else np.isnan(self.values)
         )
@@ -106,8 +119,8 @@ class PlainNumbers:
     def __getitem__(self, rows: Flags) -> "PlainNumbers | TextCells":
         masks = np.split(rows, np.cumsum([len(codes) for codes, _ in self.parts[:-1]], dtype=int))
         parts = [(codes[it], texts) for (codes, texts), it in zip(self.parts, masks, strict=True)]
-        kept = PlainNumbers(self.values[rows], parts)
-        return kept.as_text() if np.isnan(kept.values).all() else kept
+        kept = PlainNumbers(self.values[rows], parts, self.traits)
+        return kept.as_text() if np.isnan(kept.values).all() else kept.checked()
 
 
 WrittenCells = TextCells | PlainNumbers
@@ -138,13 +151,13 @@ def split_columns(codes: Codes, texts: Texts, missing: Collection[str]) -> list[
 def joined_cells(parts: Sequence[WrittenCells]) -> WrittenCells:
     """The column whose rows are those of `parts`, one after another."""
     numeric = [each for each in parts if isinstance(each, PlainNumbers)]
-    traits = reduce(or_, (each.traits for each in numeric), 0)
-    if len(numeric) < len(parts) or traits not in _PLAIN_TRAITS:
+    if len(numeric) < len(parts):
         return _joined([each.as_text() for each in parts])
     if len(parts) == 1:
-        return parts[0]
+        return numeric[0].checked()
     values = np.concatenate([each.values for each in numeric])
-    return PlainNumbers(values, [part for each in numeric for part in each.parts])
+    traits = reduce(or_, (each.traits for each in numeric))
+    return PlainNumbers(values, [part for each in numeric for part in each.parts], traits).checked()
 
 
 def _joined(parts: Sequence[TextCells]) -> TextCells:
@@ -170,8 +183,8 @@ def _plain_numbers(
 ) -> NDArray[Any] | None:
     if not texts.may_hold("0123456789"):
         return None
-    if (numbers := texts.floats()) is None:
-        present = texts.blanked(texts.among(missing))
+    if (numbers := (pointed := texts.with_points()).floats()) is None:
+        present = pointed.blanked(texts.among(missing))
         if (numbers := present.floats()) is None and among_words:
             return present.blanked(~present.matching(_PLAIN_NUMBER)).floats()
     return numbers
@@ -182,10 +195,13 @@ def _traits(texts: Texts, numbers: NDArray[np.float64], missing: Collection[str]
     exact = np.abs(numbers) < EXACT_INTEGERS
     other = ~exact if exact.all() else ~exact & ~(np.isnan(numbers) & texts.among(missing))
     if (zero := texts.have("0", 0)).any():  # 007
-        other[zero] |= (texts.sizes[zero] > 1) & ~texts[zero].have(".", 1)
-    traits = exact * np.uint8(_NUMBER) | other * np.uint8(_OTHER)
+        other[zero] |= (texts.sizes[zero] > 1) & ~texts[zero].with_points().have(".", 1)
+    traits = exact * _NUMBER | other * _OTHER
+    if has_commas := texts.may_hold(","):
+        traits |= texts.matching(",") * _COMMA
     if texts.may_hold("."):  # 1.10 beside 1.1
-        traits |= texts.have(".", -2) * np.uint8(_ONE_PLACE)
+        traits |= texts.matching(r"\.") * _POINT if has_commas else _POINT
+        traits |= texts.have(".", -2) * _ONE_PLACE
         places = texts.have("0", -1).nonzero()[0]
         traits[places[texts[places].have(".", -3)]] |= _SPARE_ZERO
     return traits

@@ -18,7 +18,7 @@ _SPACES = " \xa0\u2009\u202f"
 _CURRENCIES = "$€£¥₹"
 _OTHER_MARK = {".": ",", ",": "."}
 _NUMERAL = r"^((US|[ACR])\$|USD|EUR|GBP|CHF)?[^a-zA-Z]*[\d０-９]"
-_NO_THOUSANDS = re.compile(r"-?(0\.\d+|\d+\.(\d\d?|\d{4,}))")
+NO_THOUSANDS = re.compile(r"-?(0\.\d+|\d+\.(\d\d?|\d{4,}))")
 _UNIT = re.compile(
     rf"[-+(]?(?P<before>(?:US|[ACR])?[{_CURRENCIES}]|USD|EUR|GBP|CHF)?[{_SPACES}]?[-+]?"
     rf"[.,]?\d(?:[\d.,'’{_SPACES}]*\d)?"
@@ -57,7 +57,7 @@ class Numerals(NamedTuple):
         """`unit` is one that the column is known to have, though few of its cells may show it."""
         if (plain := texts.floats()) is not None:
             return cls(texts, plain)
-        if not texts.may_hold(".") and (values := texts.replaced(",", ".").floats()) is not None:
+        if not texts.may_hold(".") and (values := texts.with_points().floats()) is not None:
             return cls(texts, None, with_comma=values)
         if not texts.may_hold("0123456789０") or not texts.matching(_NUMERAL).any():
             return cls(texts, np.full(len(texts), np.nan))
@@ -73,7 +73,7 @@ class Numerals(NamedTuple):
             return None, ""
         if self.plain is not None:  # the usual case, and its first few mostly tell
             for text in self.texts[:10].tolist():
-                if text and _NO_THOUSANDS.fullmatch(text):
+                if text and NO_THOUSANDS.fullmatch(text):
                     return ".", text
         sample = self.texts[:_SAMPLE]
         marked = sample[sample.matching(r"[.,]\d")]
@@ -82,7 +82,7 @@ class Numerals(NamedTuple):
         point, comma = (marked.matching(_GRAMMAR[mark]) for mark in ".,")
         lead = int(point.sum()) - int(comma.sum())
         telling = point & ~comma if lead > 0 else comma & ~point if lead < 0 else point | comma
-        example = marked.at(telling.argmax()) if telling.any() else ""
+        example = min(marked[telling].tolist(), default="")
         return "." if lead > 0 else "," if lead < 0 else None, example
 
     def values(self, mark: str) -> NDArray[np.float64]:
@@ -94,7 +94,7 @@ class Numerals(NamedTuple):
         if digits.may_hold(_grouping(mark)):
             digits = digits.replaced(f"[{_grouping(mark)}]", "")
         values = np.full(len(numbers), np.nan)
-        values[numbers] = (digits.replaced(",", ".") if mark == "," else digits).floats()
+        values[numbers] = (digits.with_points() if mark == "," else digits).floats()
         return values
 
     def fill_by_other_mark(self, values: NDArray[np.float64], mark: str) -> str:

@@ -100,11 +100,18 @@ class Texts:
 
     def matching(self, pattern: str) -> Flags:
         """Whether the pattern is found anywhere in each."""
-        return _flags(pc.match_substring_regex(self.array, pattern))
+        match = pc.match_substring if pattern in (",", "\n") else pc.match_substring_regex
+        return _flags(match(self.array, pattern))
 
     def replaced(self, pattern: str, replacement: str) -> "Texts":
-        replace = pc.replace_substring if len(pattern) == 1 else pc.replace_substring_regex
-        return Texts(replace(self.array, pattern, replacement))
+        return Texts(pc.replace_substring_regex(self.array, pattern, replacement))
+
+    def with_points(self) -> "Texts":
+        """With a point for each comma."""
+        if not self.may_hold(","):
+            return self
+        buffers = self.offsets, self.octets.tobytes().translate(bytes.maketrans(b",", b"."))
+        return Texts(pa.StringArray.from_buffers(len(self), *map(pa.py_buffer, buffers)))
 
     def blanked(self, flags: Flags) -> "Texts":
         """With the flagged ones empty."""

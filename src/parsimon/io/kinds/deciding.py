@@ -14,7 +14,7 @@ from parsimon.data.dates import is_date
 from parsimon.data.durations import time_unit
 from parsimon.data.table import PLAIN, Column, NominalColumn, NumericColumn, Spelling
 from parsimon.data.texts import is_no_answer
-from parsimon.io.cells import TextCells, WrittenCells, declared_categories
+from parsimon.io.cells import PlainNumbers, TextCells, WrittenCells, declared_categories
 from parsimon.io.kinds.categories import categories_of_text, categories_of_words
 from parsimon.io.kinds.numbers import NumberReader, Numbers, code_among, twin_numerals
 from parsimon.io.kinds.ordered import FEWEST_RANKS, band_scale, measured_scale, values_on
@@ -26,6 +26,7 @@ _STRAY_SHARE = 0.1
 """Up to this share of a column's cells, words among numbers are taken for slips."""
 
 _SAMPLE = 100
+_GROUPING = r"[,，]\d|[.．]\d+[.．]\d|，"
 
 
 class _Text(NamedTuple):
@@ -145,21 +146,27 @@ class ColumnTyper:
             return found and NominalColumn(
                 name, found[0].take(cells.codes, mode="clip"), found[1], self._spelling
             )
-        if name in self._forced_categorical or self._settings.decimal == ",":
+        comma, given = cells.decimal_comma, self._settings.decimal
+        if name in self._forced_categorical or given == ("." if comma else ","):
             return None
-        doubtful = self._points_may_group or (learnt and learnt.decimal_comma)
+        if comma and "," in "".join([self._raw.delimiter or "", *self._markers.among_numbers]):
+            return None  # 1,5 may be a list, or mark a missing cell
+        doubtful = not comma and (self._points_may_group or (learnt and learnt.decimal_comma))
         if doubtful and cells.as_text().texts.have(".", -4).any():
             return None
-        column = self._numbers(name, cells.values)
+        spelling = replace(self._spelling, decimal_comma=True) if comma else self._spelling
+        column = NumericColumn(name, self._markers.blank_numbers(cells.values), spelling)
         return column if column.values is cells.values else self._finite(column)
 
     @cached_property
     def _points_may_group(self) -> bool:
         """Whether anything in the table suggests that 1.234 could be over a thousand."""
         return self._raw.delimiter == ";" or any(
-            cells.texts.matching(r"[,，]\d|[.．]\d+[.．]\d|，").any()
+            cells.decimal_comma
+            if isinstance(cells, PlainNumbers)
+            else cells.texts.may_hold(",.，") and cells.texts.matching(_GROUPING).any()
             for cells in self._raw.columns
-            if isinstance(cells, TextCells) and cells.texts.may_hold(",.，")
+            if not isinstance(cells, np.ndarray)
         )
 
     def _text(self, name: str, cells: TextCells, learnt: Spelling | None = None) -> _Text:
