@@ -9,7 +9,7 @@ its spread the standard deviation between the seeds' means. Needs the package rd
 
 import argparse
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from contextlib import ExitStack
 from functools import partial
 from typing import Any, NamedTuple
@@ -27,7 +27,7 @@ Rows = tuple[pd.DataFrame, np.ndarray]
 Switch = Mapping[str, Any]
 """Names within the package, and the values that switch a heuristic off."""
 
-SEEDS = 3
+FOLDS = 3
 MOST_ROWS = 3000
 
 
@@ -103,11 +103,9 @@ CARD_SWITCHES = {
     "the weaker final ridge": {"search._FINAL_RIDGE": 1},
     "the weaker ridge of many classes": {"search._RIDGE_OF_MANY": 1},
     "the early end": {"search._LEAST_GAIN_AN_ENTRY": 0},
-    "the longest step": {"candidates._LONGEST_STEP": np.inf},
     "leaving out settled rows": {"candidates._SETTLED": 0},
     "the penalty on cuts": {"inputs._CUT_PENALTY": 0},
     "the penalty on sets of categories": {"inputs._SUBSET_PENALTY": 0},
-    "the prior of categories": {"inputs._PRIOR_ROWS": 0},
     "the penalty of wide tables": {"search._SPARSE": 1e9},
     "partial ranges": {"inputs._SPANS": [(0.01, 0.99)]},
 }
@@ -154,23 +152,23 @@ STUDIES = {
 }
 
 
-def splits(X: pd.DataFrame, y: np.ndarray) -> Iterator[tuple[Rows, Rows]]:
+def split(X: pd.DataFrame, y: np.ndarray, seed: int) -> tuple[Rows, Rows]:
     """Long tables learn from a sample."""
-    order = np.random.default_rng(0).permutation(len(y))
-    for test in np.array_split(order, SEEDS):
-        train = order[~np.isin(order, test)][:MOST_ROWS]
-        yield (X.iloc[train], y[train]), (X.iloc[test], y[test])
+    order = np.random.default_rng(seed // FOLDS).permutation(len(y))
+    test = np.array_split(order, FOLDS)[seed % FOLDS]
+    train = order[~np.isin(order, test)][:MOST_ROWS]
+    return (X.iloc[train], y[train]), (X.iloc[test], y[test])
 
 
-def figures(study: Study, tables: Mapping[str, Rows], switch: Switch) -> pd.DataFrame:
+def figures(study: Study, tables: Mapping[str, Rows], switch: Switch, seeds: int) -> pd.DataFrame:
     """One row for each table and seed."""
     with ExitStack() as stack:
         for name, value in switch.items():
             stack.enter_context(patch(f"parsimon.{name}", value))
         found = {
-            (name, seed): study.measure(train, test, seed)
+            (name, seed): study.measure(*split(*table, seed), seed)
             for name, table in tables.items()
-            for seed, (train, test) in enumerate(splits(*table))
+            for seed in range(seeds)
         }
     return pd.DataFrame(found).T
 
@@ -186,13 +184,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("study", choices=STUDIES)
     parser.add_argument("heuristics", nargs="*")
+    parser.add_argument("--seeds", type=int, default=FOLDS)
     options = parser.parse_args()
     study = STUDIES[options.study]
     tables = dict(study.tables())
-    usual = figures(study, tables, {})
+    usual = figures(study, tables, {}, options.seeds)
     print("With all:", ", ".join(f"{name} {each:.4f}" for name, each in usual.mean().items()))
     for name in options.heuristics or study.switches:
-        changes = figures(study, tables, study.switches[name]) - usual
+        changes = figures(study, tables, study.switches[name], options.seeds) - usual
         print(f"Without {name}: {change_text(changes)}", flush=True)
 
 

@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.linalg import cho_factor, cho_solve
 
 from parsimon.learners.regression.mixture import (
     Mixture,
@@ -41,7 +40,7 @@ def few_terms(mixture: Mixture, samples: Iterable[RegressionRows], max_terms: in
         own = normal_equations(replace(sample, trust=trust), matched)
         gram, pull, rows = gram + own[0], pull + own[1], rows + sample.real
     prior = prior_precision(len(mixture), mixture.ridge)
-    full = cho_solve(cho_factor(gram + prior), pull).reshape(len(mixture), -1)
+    full = np.linalg.solve(gram + prior, pull).astype(np.float64).reshape(len(mixture), -1)
     penalty = mixture.noise * max(TERM_PENALTY, _LEAST_GAIN * rows) / 2
     return pruned(full, gram + _PRIOR_IN_PRUNING * prior, penalty, max_terms)
 

@@ -1,8 +1,7 @@
 """Grow a few rules: add the best one, improve the others, and repeat while that pays."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
-from itertools import count
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -13,11 +12,6 @@ from parsimon.learners.stepwise import stepwise
 
 _REFINED = 3
 """How many single conditions are refined for each new rule."""
-_FITTED = 2
-"""How many of those are tried with all the formulas fitted again."""
-_REVISITED = 2
-_PATIENCE = 2
-"""A rule may pay only once another joins it, so a move may add this many."""
 
 
 def few_rules(start: Mixture, max_rules: int, max_tests: int) -> Iterator[Mixture]:
@@ -37,40 +31,30 @@ class _Growth:
 
     max_rules: int
     max_tests: int
-    turns: Iterator[int] = field(default_factory=count)
 
     def objective(self, mixture: Mixture) -> float:
         return mixture.score
 
     def moves(self, mixture: Mixture) -> Iterator[Mixture]:
-        for _ in range(min(_PATIENCE, self.max_rules - len(mixture))):
-            if (grown := _grown(mixture, ConditionScorer(mixture, self.max_tests))) is None:
-                return
-            mixture = _revised(grown, len(grown) - 1, self.max_tests, may_drop=False)
-            for _ in range(min(_REVISITED, len(mixture) - 2)):
-                rule = 1 + next(self.turns) % max(len(mixture) - 2, 1)
-                mixture = _revised(mixture, rule, self.max_tests)
-            yield (mixture := settled(mixture))
+        if len(mixture) < self.max_rules and (grown := _grown(mixture, self.max_tests)):
+            yield settled(_revised(grown, len(grown) - 1, self.max_tests, may_drop=False))
 
 
-def _grown(mixture: Mixture, refiner: ConditionScorer) -> Mixture | None:
+def _grown(mixture: Mixture, max_tests: int) -> Mixture | None:
     """With the best new rule, if any is possible."""
-    single = refiner.neighbours(mixture.sample.everything())[:_REFINED]
-    proposals = (refiner.refined(each.condition) for each in single)
-    distinct = {
-        each.condition.tobytes(): each
-        for each in proposals
-        if each.gain > -np.inf and _is_new(each.condition, mixture)
-    }
-    best = [e.condition for e in sorted(distinct.values(), key=lambda each: -each.gain)[:_FITTED]]
+
+    def with_rule(condition: Accepted) -> Mixture:
+        return fitted(mixture.sample, np.vstack([mixture.conditions, condition]), mixture.ridge)
+
+    scorer = ConditionScorer(mixture, max_tests)
+    single = scorer.neighbours(mixture.sample.everything())[:_REFINED]
+    refined = sorted((scorer.refined(each.condition) for each in single), key=lambda e: -e.gain)
+    best = [each for gain, each in refined if gain > -np.inf and _is_new(each, mixture)][:1]
+    if len(mixture) > 1:
+        return with_rule(*best) if best else None
     # Refining holds the ELSE rule still, and so misses a bend that both sides must move for.
-    if len(mixture) == 1 and _is_new(split := refiner.best_split(), mixture):
-        best.append(split)
-    trials: Iterator[Mixture] = (
-        fitted(mixture.sample, np.vstack([mixture.conditions, each]), mixture.ridge)
-        for each in best
-    )
-    trials = map(settled, trials) if len(mixture) == 1 else trials  # the noise may fall by far
+    best += [split] if _is_new(split := scorer.best_split(), mixture) else []
+    trials = (settled(with_rule(each)) for each in best)  # the noise may fall by far
     return min(trials, key=lambda each: each.score, default=None)
 
 

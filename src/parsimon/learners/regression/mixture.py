@@ -11,7 +11,6 @@ from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.linalg import cho_factor, cho_solve
 
 from parsimon.learners.regression.moments import Floats, row_moments
 from parsimon.learners.regression.outliers import OUTLYING, outlier_limit, outlier_weights
@@ -119,11 +118,11 @@ def fitted(sample: RegressionRows, conditions: Accepted, ridge: Floats) -> Mixtu
     matched = having_a_say(sample, conditions)
     gram, pull = normal_equations(sample, matched)
     prior = prior_precision(len(conditions), ridge)
-    factor = cho_factor(gram + prior, check_finite=False)
-    coefficients = cho_solve(factor, pull, check_finite=False)
+    # NumPy's solver, since SciPy's brings a second BLAS, whose threads fight with the first's.
+    coefficients = np.linalg.solve(gram + prior, pull).astype(np.float64)
     loss = max(float(sample.weights @ sample.targets**2 - pull @ coefficients), 0.0)
     noise = loss / sample.real + LEAST_NOISE  # synthetic rows bring no noise of their own
-    determinant = 2 * np.log(factor[0].diagonal()).sum() - np.linalg.slogdet(prior)[1]
+    determinant = np.linalg.slogdet(gram + prior)[1] - np.linalg.slogdet(prior)[1]
     score = (
         sample.real * (math.log(noise) + _LEAST_GAIN * len(conditions))
         - OUTLYING * np.log(sample.trust).sum()

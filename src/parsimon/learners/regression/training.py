@@ -117,8 +117,8 @@ class RegressionTraining:
     def _few_rules(self, progress: Progress) -> Iterator[Mixture]:
         """The best mixture so far, again and again.
 
-        On a small table they are distilled from XCSF, which is worth 0.007 of R². Its own errors
-        only mislead where the real rows show no bend at all, or have hardly any noise.
+        On a small table they are distilled from XCSF, which adds 0.008 of R², and up to 0.07. Its
+        errors only mislead where the real rows show no bend at all, or have hardly any noise.
         """
         linear, limits = self._linear, (self._settings.max_rules, self._settings.max_tests)
         for alone in few_rules(linear, *limits):
