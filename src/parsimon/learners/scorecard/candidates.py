@@ -17,8 +17,6 @@ _SEEDS, _FEWEST_SEEDS = 8, 3
 """How many inputs a round offers, and how many tests it grows: in all, and at least a class."""
 _SETTLED = 0.03
 """Rows whose residual is below this share of the mean are left out. It saves 9% of the time."""
-_LONGEST_STEP = 5.0
-"""In log odds. Where a class is rare its curvature is nearly 0, which would promise too much."""
 
 
 class Candidates:
@@ -54,9 +52,8 @@ class Candidates:
         held = np.array([shape in self._entries for shape in shapes])
         coefficients = np.array([self._entries.get(shape, 0.0) for shape in shapes])
         slopes, curvature = inputs @ self._residuals, hessian(inputs, self._curvature)
-        lacking = np.maximum(np.abs(slopes) / _LONGEST_STEP - curvature.diagonal(), 0) * ~held
         pull = slopes + curvature @ coefficients
-        return Quadratic.of(curvature + np.diag(ridges + lacking), pull, held)
+        return Quadratic.of(curvature + np.diag(ridges), pull, held)
 
     def _score_tests(self) -> tuple[Floats, NDArray[np.bool_]]:
         """What each input gains beside the entries, and whether its points would be positive."""

@@ -16,7 +16,7 @@ from parsimon.learners.stepwise import best_subset, stepwise
 from parsimon.wording import counted
 
 _RIDGE, _RIDGE_OF_PLAIN, _RIDGE_OF_MANY = 1.0, 3.0, 0.25
-"""The second favours common items: 0.2 of AUC for five. The third saves 0.012 of log loss."""
+"""The second favours common items: 0.13 of AUC for five. The third saves 0.012 of log loss."""
 _FINAL_RIDGE, _FINAL_SHRINK = 0.5, 2.0
 """The first, a share of the usual ridge, saves 0.002 of log loss. The second adds 0.14 of AUC."""
 _SPARSE = 3
@@ -65,11 +65,11 @@ class CardSearch:
 
         That holds less where few of the columns are of use, so then each term pays more, as in
         Benjamini and Hochberg's test. On noise, an entry gains less than 1 beyond its penalty, give
-        or take 1. If the whole card gains no more, each entry must beat the luck of all the others.
+        or take 1. If the whole card gains no more, each entry must beat the best that chance gives.
         """
         catalogue, penalties, without_terms = self._catalogue, self._penalties, self.draft.fit
         used, penalties.term = self._settings.max_terms, -np.inf
-        while (term := _luck(catalogue.width / used)) > penalties.term + 0.2:
+        while (term := _penalty_of_choice(catalogue.width / used)) > penalties.term + 0.2:
             penalties.term = term
             self._descend(progress)
             used = len({catalogue.column(at) for shape in self.draft.shapes for at in shape}) or 1
@@ -131,7 +131,7 @@ class CardSearch:
         )
 
     def _shrink(self) -> None:
-        """A term was picked for its luck too, and most so if it barely paid a large penalty."""
+        """A term was picked for its noise too, and most so if it barely paid a large penalty."""
         shapes, fit = self.draft
         paid = self._penalties.on(shapes).each / fit.free.sum(axis=0) + self._penalties.entry
         paid[0] = 0
@@ -140,7 +140,7 @@ class CardSearch:
         self.draft = CardDraft(shapes, self._solved(fit.inputs, ridge, fit.coefficients))
 
 
-def _luck(tried: float) -> float:
+def _penalty_of_choice(tried: float) -> float:
     """What a term pays more, if so many columns were tried for each that is of use."""
     return 1.5 * max(float(np.log(tried / _SPARSE)), 0)
 
