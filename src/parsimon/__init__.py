@@ -7,6 +7,7 @@ from parsimon.errors import InputError
 
 if TYPE_CHECKING:
     from parsimon import takeover
+    from parsimon.estimators.evaluating import evaluate
     from parsimon.estimators.loading import load_model
     from parsimon.estimators.reporting import make_report
     from parsimon.estimators.scorecard_classifier import ScorecardClassifier

@@ -1,6 +1,7 @@
 """A scorecard as a scikit-learn classifier."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -13,6 +14,7 @@ from parsimon.estimators.modelling import PARTS, ClassModelMixin
 from parsimon.learners.scorecard.training import learn_scorecard
 
 
+@dataclass(repr=False, eq=False, kw_only=True)
 class ScorecardClassifier(ClassModelMixin, ClassifierMixin, BaseEstimator):
     """Learn a short sum of whole points from a raw table, with text and missing values as they are.
 
@@ -44,42 +46,23 @@ class ScorecardClassifier(ClassModelMixin, ClassifierMixin, BaseEstimator):
         classes_, n_features_in_, feature_names_in_: As in scikit-learn.
     """
 
-    terms_ = PARTS
+    max_terms: int | None = None
+    max_tests: int = 3
+    style: str = "terms"
+    max_points: int | None = None
+    scale: Any = None
+    monotone: Mapping[str, str] | None = None
+    special: Mapping[str, Any] | None = None
+    require: Iterable[str] = ()
+    positive: Any = None
+    error_cost: Mapping[Any, float] | None = None
+    min_recall: float | None = None
+    ignore: Iterable[str] = ()
+    keep: Iterable[str] = ()
+    time_limit: float | None = None
+    random_state: Any = None
 
-    def __init__(
-        self,
-        *,
-        max_terms: int | None = None,
-        max_tests: int = 3,
-        style: str = "terms",
-        max_points: int | None = None,
-        scale: Any = None,
-        monotone: Mapping[str, str] | None = None,
-        special: Mapping[str, Any] | None = None,
-        require: Iterable[str] = (),
-        positive: Any = None,
-        error_cost: Mapping[Any, float] | None = None,
-        min_recall: float | None = None,
-        ignore: Iterable[str] = (),
-        keep: Iterable[str] = (),
-        time_limit: float | None = None,
-        random_state: Any = None,
-    ) -> None:
-        self.max_terms = max_terms
-        self.max_tests = max_tests
-        self.style = style
-        self.max_points = max_points
-        self.scale = scale
-        self.monotone = monotone
-        self.special = special
-        self.require = require
-        self.positive = positive
-        self.error_cost = error_cost
-        self.min_recall = min_recall
-        self.ignore = ignore
-        self.keep = keep
-        self.time_limit = time_limit
-        self.random_state = random_state
+    terms_ = PARTS
 
     def fit(
         self,

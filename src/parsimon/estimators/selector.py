@@ -1,6 +1,7 @@
 """A scikit-learn feature selector, thin over `feature_selection`."""
 
 from collections.abc import Iterable
+from dataclasses import KW_ONLY, dataclass
 from numbers import Number
 from typing import Any, Self
 
@@ -29,6 +30,7 @@ from parsimon.testors.selection.terms import Costs
 from parsimon.wording import check_names
 
 
+@dataclass(repr=False, eq=False)
 class TypicalTestorSelector(TableInputMixin, SelectorMixin, BaseEstimator):
     """Keep the few features that predict a class or a number about as well as all of them do.
 
@@ -65,54 +67,29 @@ class TypicalTestorSelector(TableInputMixin, SelectorMixin, BaseEstimator):
         notices_: What was done to the table, and what was sampled or left unproven.
     """
 
-    def __init__(
-        self,
-        n_features_to_select: int | str = "auto",
-        *,
-        separate: float | None = None,
-        max_features: int = 30,
-        max_loss: float | None = None,
-        pool: bool = False,
-        costs: Costs | None = None,
-        default_cost: float | None = None,
-        require: Iterable[str] = (),
-        forbid: Iterable[str] = (),
-        estimator: Any = None,
-        scoring: Any = "accuracy",
-        cv: Any = 5,
-        task: str | None = None,
-        effort: float = 1.0,
-        strict: bool = False,
-        missing: str | None = None,
-        bins: Any = None,
-        tolerance: Any = None,
-        ignore: Iterable[str] = (),
-        keep: Iterable[str] = (),
-        n_jobs: int | None = None,
-        random_state: Any = None,
-    ) -> None:
-        self.n_features_to_select = n_features_to_select
-        self.separate = separate
-        self.max_features = max_features
-        self.max_loss = max_loss
-        self.pool = pool
-        self.costs = costs
-        self.default_cost = default_cost
-        self.require = require
-        self.forbid = forbid
-        self.estimator = estimator
-        self.scoring = scoring
-        self.cv = cv
-        self.task = task
-        self.effort = effort
-        self.strict = strict
-        self.missing = missing
-        self.bins = bins
-        self.tolerance = tolerance
-        self.ignore = ignore
-        self.keep = keep
-        self.n_jobs = n_jobs
-        self.random_state = random_state
+    n_features_to_select: int | str = "auto"
+    _: KW_ONLY
+    separate: float | None = None
+    max_features: int = 30
+    max_loss: float | None = None
+    pool: bool = False
+    costs: Costs | None = None
+    default_cost: float | None = None
+    require: Iterable[str] = ()
+    forbid: Iterable[str] = ()
+    estimator: Any = None
+    scoring: Any = "accuracy"
+    cv: Any = 5
+    task: str | None = None
+    effort: float = 1.0
+    strict: bool = False
+    missing: str | None = None
+    bins: Any = None
+    tolerance: Any = None
+    ignore: Iterable[str] = ()
+    keep: Iterable[str] = ()
+    n_jobs: int | None = None
+    random_state: Any = None
 
     def fit(self, X: Any, y: Any = None, groups: Any = None) -> Self:
         """`groups` gives each row's subject; a subject's rows stay in one fold.

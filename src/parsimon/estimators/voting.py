@@ -1,6 +1,7 @@
 """Zhuravlev's voting algorithm (ALVOT), with typical testors as its support sets."""
 
 from collections.abc import Iterable
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -28,6 +29,7 @@ class _Feature(NamedTuple):
     cells: NDArray[np.float64]
 
 
+@dataclass(repr=False, eq=False)
 class VotingTestorClassifier(TableInputMixin, ClassifierMixin, BaseEstimator):
     """Each pair of a testor and a training object votes for that object's class, if the new object
     agrees with it on the testor. A class's votes are divided by its size. A missing cell agrees
@@ -48,32 +50,18 @@ class VotingTestorClassifier(TableInputMixin, ClassifierMixin, BaseEstimator):
         notices_: What was done to the table, and what was sampled or left unproven.
     """
 
-    def __init__(
-        self,
-        n_testors: int = 200,
-        *,
-        mismatches: int = 0,
-        separate: float = 1.0,
-        effort: float = 1.0,
-        strict: bool = False,
-        missing: str | None = None,
-        bins: Any = None,
-        tolerance: Any = None,
-        ignore: Iterable[str] = (),
-        keep: Iterable[str] = (),
-        random_state: Any = None,
-    ) -> None:
-        self.n_testors = n_testors
-        self.mismatches = mismatches
-        self.separate = separate
-        self.effort = effort
-        self.strict = strict
-        self.missing = missing
-        self.bins = bins
-        self.tolerance = tolerance
-        self.ignore = ignore
-        self.keep = keep
-        self.random_state = random_state
+    n_testors: int = 200
+    _: KW_ONLY
+    mismatches: int = 0
+    separate: float = 1.0
+    effort: float = 1.0
+    strict: bool = False
+    missing: str | None = None
+    bins: Any = None
+    tolerance: Any = None
+    ignore: Iterable[str] = ()
+    keep: Iterable[str] = ()
+    random_state: Any = None
 
     def fit(self, X: Any, y: Any = None) -> Self:
         check_number("n_testors", self.n_testors, 1, whole=True)

@@ -1,7 +1,7 @@
 """XCS as a scikit-learn classifier that answers with a short list of rules."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, Self
 
@@ -18,6 +18,7 @@ from parsimon.learners.rule_list.training import learn_more, learn_rule_list
 from parsimon.models.json_data import JsonDict
 
 
+@dataclass(repr=False, eq=False, kw_only=True)
 class XCSClassifier(ClassModelMixin, ClassifierMixin, BaseEstimator):
     """Learn IF-THEN rules from a raw table, with text columns and missing values as they are.
 
@@ -55,94 +56,49 @@ class XCSClassifier(ClassModelMixin, ClassifierMixin, BaseEstimator):
         classes_, n_features_in_, feature_names_in_: As in scikit-learn.
     """
 
-    rules_ = PARTS
+    compact: bool = True
+    max_rules: int | None = None
+    max_tests: int | None = None
+    positive: Any = None
+    error_cost: Mapping[Any, float] | None = None
+    min_recall: float | None = None
+    update: str = "supervised"
+    trials: int | None = None
+    covering_rate: float = 0.05
+    bins: int | None = None
+    class_weight: Mapping[Any, float] | str | None = None
+    ignore: Iterable[str] = ()
+    keep: Iterable[str] = ()
+    early_stopping: bool = False
+    validation_fraction: float = 0.1
+    n_iter_no_change: int = 5
+    time_limit: float | None = None
+    memory_size: int = 5000
+    random_state: Any = None
+    population_size: int | None = None
+    learning_rate: float = 0.2
+    early_averaging: bool = True
+    error_threshold: float | None = None
+    accuracy_falloff: float = 0.1
+    accuracy_power: int | None = None
+    wildcard_rate: float | None = None
+    exploration_rate: float = 1.0
+    ga_interval: int = 25
+    selection: str = "tournament"
+    tournament_share: float = 0.4
+    tournament_size: int | None = None
+    crossover: str = "uniform"
+    crossover_rate: float = 0.8
+    mutation: str = "niche"
+    mutation_rate: float | None = None
+    deletion: str = "vote"
+    deletion_experience: int = 20
+    weak_fitness: float = 0.1
+    subsumption_experience: int | None = None
+    ga_subsumption: bool = True
+    action_set_subsumption: bool = False
 
-    def __init__(
-        self,
-        *,
-        compact: bool = True,
-        max_rules: int | None = None,
-        max_tests: int | None = None,
-        positive: Any = None,
-        error_cost: Mapping[Any, float] | None = None,
-        min_recall: float | None = None,
-        update: str = "supervised",
-        trials: int | None = None,
-        covering_rate: float = 0.05,
-        bins: int | None = None,
-        class_weight: Mapping[Any, float] | str | None = None,
-        ignore: Iterable[str] = (),
-        keep: Iterable[str] = (),
-        early_stopping: bool = False,
-        validation_fraction: float = 0.1,
-        n_iter_no_change: int = 5,
-        time_limit: float | None = None,
-        memory_size: int = 5000,
-        random_state: Any = None,
-        population_size: int | None = None,
-        learning_rate: float = 0.2,
-        early_averaging: bool = True,
-        error_threshold: float | None = None,
-        accuracy_falloff: float = 0.1,
-        accuracy_power: int | None = None,
-        wildcard_rate: float | None = None,
-        exploration_rate: float = 1.0,
-        ga_interval: int = 25,
-        selection: str = "tournament",
-        tournament_share: float = 0.4,
-        tournament_size: int | None = None,
-        crossover: str = "uniform",
-        crossover_rate: float = 0.8,
-        mutation: str = "niche",
-        mutation_rate: float | None = None,
-        deletion: str = "vote",
-        deletion_experience: int = 20,
-        weak_fitness: float = 0.1,
-        subsumption_experience: int | None = None,
-        ga_subsumption: bool = True,
-        action_set_subsumption: bool = False,
-    ) -> None:
-        self.compact = compact
-        self.max_rules = max_rules
-        self.max_tests = max_tests
-        self.positive = positive
-        self.error_cost = error_cost
-        self.min_recall = min_recall
-        self.update = update
-        self.trials = trials
-        self.covering_rate = covering_rate
-        self.bins = bins
-        self.class_weight = class_weight
-        self.ignore = ignore
-        self.keep = keep
-        self.early_stopping = early_stopping
-        self.validation_fraction = validation_fraction
-        self.n_iter_no_change = n_iter_no_change
-        self.time_limit = time_limit
-        self.memory_size = memory_size
-        self.random_state = random_state
-        self.population_size = population_size
-        self.learning_rate = learning_rate
-        self.early_averaging = early_averaging
-        self.error_threshold = error_threshold
-        self.accuracy_falloff = accuracy_falloff
-        self.accuracy_power = accuracy_power
-        self.wildcard_rate = wildcard_rate
-        self.exploration_rate = exploration_rate
-        self.ga_interval = ga_interval
-        self.selection = selection
-        self.tournament_share = tournament_share
-        self.tournament_size = tournament_size
-        self.crossover = crossover
-        self.crossover_rate = crossover_rate
-        self.mutation = mutation
-        self.mutation_rate = mutation_rate
-        self.deletion = deletion
-        self.deletion_experience = deletion_experience
-        self.weak_fitness = weak_fitness
-        self.subsumption_experience = subsumption_experience
-        self.ga_subsumption = ga_subsumption
-        self.action_set_subsumption = action_set_subsumption
+    rules_ = PARTS
 
     def fit(
         self,

@@ -1,6 +1,7 @@
 """XCSF as a scikit-learn regressor that answers with a few rules."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -11,6 +12,7 @@ from parsimon.deadline import Progress, no_progress
 from parsimon.estimators.modelling import PARTS, ModelMixin
 
 
+@dataclass(repr=False, eq=False, kw_only=True)
 class XCSRegressor(ModelMixin, RegressorMixin, BaseEstimator):
     """Learn rules such as `IF rooms > 6.9 THEN price = -21.4 + 8.9 × rooms` from a raw table.
 
@@ -37,32 +39,18 @@ class XCSRegressor(ModelMixin, RegressorMixin, BaseEstimator):
         n_features_in_, feature_names_in_: As in scikit-learn.
     """
 
-    rules_ = PARTS
+    compact: bool = True
+    max_rules: int = 20
+    max_tests: int = 4
+    max_terms: int | None = None
+    population_size: int = 400
+    trials: int = 8000
+    ignore: Iterable[str] = ()
+    keep: Iterable[str] = ()
+    time_limit: float | None = None
+    random_state: Any = None
 
-    def __init__(
-        self,
-        *,
-        compact: bool = True,
-        max_rules: int = 20,
-        max_tests: int = 4,
-        max_terms: int | None = None,
-        population_size: int = 400,
-        trials: int = 8000,
-        ignore: Iterable[str] = (),
-        keep: Iterable[str] = (),
-        time_limit: float | None = None,
-        random_state: Any = None,
-    ) -> None:
-        self.compact = compact
-        self.max_rules = max_rules
-        self.max_tests = max_tests
-        self.max_terms = max_terms
-        self.population_size = population_size
-        self.trials = trials
-        self.ignore = ignore
-        self.keep = keep
-        self.time_limit = time_limit
-        self.random_state = random_state
+    rules_ = PARTS
 
     def fit(
         self,
