@@ -85,7 +85,7 @@ class Dependencies:
         deadline, names = Deadline(self._options.time_limit), self._table.names
         cells = np.array([feature.codes for feature in self._table.features], np.int32)
         if self._table.missing == "differs":
-            cells = plain_codes(cells, gaps_differ=True)
+            cells = plain_codes(cells, missing_differs=True)
         for at, name in enumerate(names):
             if deadline.passed or self.found == self._options.limit:
                 return

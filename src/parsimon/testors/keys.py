@@ -69,7 +69,9 @@ class KeySource:
     @cached_property
     def _cells(self) -> NDArray[np.int32]:
         cells = np.array([feature.codes for feature in self._table.features], np.int32)
-        return plain_codes(cells, gaps_differ=True) if self._table.missing == "differs" else cells
+        return (
+            plain_codes(cells, missing_differs=True) if self._table.missing == "differs" else cells
+        )
 
     def matrix(
         self, options: SearchOptions, checkpoint: Checkpoint | None = None, may_skip: bool = False

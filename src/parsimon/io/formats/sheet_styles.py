@@ -15,20 +15,17 @@ Range = tuple[tuple[int, int], tuple[int, int]]
 """The row and column of the first cell, and of the last."""
 
 
-def styles_of(data: bytes, sheet: str) -> tuple[list[Range], Counter[int]]:
+def styles_of(archive: zipfile.ZipFile | None, sheet: str) -> tuple[list[Range], Counter[int]]:
     """The merged cells that span rows; and by column, how many cells are shown in per cent."""
-    if zipfile.is_zipfile(file := io.BytesIO(data)):
-        archive = zipfile.ZipFile(file)
-        if is_open_document(data):
-            return _of_open_document(archive.read("content.xml"), sheet)
-        if "xl/styles.xml" in archive.namelist():
-            return [], _percents_of_excel(archive, sheet)
+    if archive and is_open_document(archive):
+        return _of_open_document(archive.read("content.xml"), sheet)
+    if archive and "xl/styles.xml" in archive.namelist():
+        return [], _percents_of_excel(archive, sheet)
     return [], Counter()
 
 
-def is_open_document(data: bytes) -> bool:
-    file = io.BytesIO(data)
-    return zipfile.is_zipfile(file) and "content.xml" in zipfile.ZipFile(file).namelist()
+def is_open_document(archive: zipfile.ZipFile) -> bool:
+    return "content.xml" in archive.namelist()
 
 
 def column_number(letters: bytes) -> int:

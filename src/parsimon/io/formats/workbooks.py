@@ -56,10 +56,10 @@ class _Promise(NamedTuple):
 
 def read_sheet(data: bytes, source: str, settings: ReadSettings, notices: list[str]) -> CellGrid:
     try:
-        if data.startswith(ZIP):
-            _check_size(zipfile.ZipFile(io.BytesIO(data)), source)
+        if archive := zipfile.ZipFile(io.BytesIO(data)) if data.startswith(ZIP) else None:
+            _check_size(archive, source)
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        knows_merges = not is_open_document(data)
+        knows_merges = not (archive and is_open_document(archive))
         load = partial(book.get_sheet_by_name, load_merged_cells=knows_merges)
         if settings.sheet is None:
             names = _in_view(book) or [book.sheet_names[0]]
@@ -69,7 +69,7 @@ def read_sheet(data: bytes, source: str, settings: ReadSettings, notices: list[s
         others = [name for name in _in_view(book) if name != sheet.name]
         if others and not _promise(sheet, source, settings).complete:  # for the refusal to come
             source = f"the sheet {quoted(sheet.name)} of {source} (which also has {listed(others)})"
-        merged, in_percent = styles_of(data, sheet.name)
+        merged, in_percent = styles_of(archive, sheet.name)
         rows = _rows(sheet, sheet.merged_cell_ranges if knows_merges else merged, source)
         grid = _grid(rows, settings, source)
         grid.percents = in_percent

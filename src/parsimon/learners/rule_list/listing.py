@@ -82,8 +82,11 @@ class ListMaker:
             search.revise(1, deadline)
         return search.best.objective < (1 - _WORTHWHILE) * before
 
-    def is_worth_waiting(self, deadline: Deadline) -> bool:
-        """Late rules add nothing on noisy rows, but much on clean ones, or if none is found yet."""
+    def prolong(self, deadline: Deadline) -> bool:
+        """Whether to evolve on: late rules help only clean rows, or a list that has none yet.
+
+        Such a list will have tried many more, so its margin over a lone default is raised.
+        """
         if self._search.best.loss > (1 - _NEXT_TO_NOTHING) * self._lone.loss:
             self._margin = _MARGIN_OF_A_LATE_LIST
             return True

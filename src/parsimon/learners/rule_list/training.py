@@ -160,7 +160,7 @@ class Training:
             if deadline.passed:
                 return False
             is_idle = idle == _IDLE_ROUNDS and settings.trials is None
-            if self._has_stalled() or (is_idle and not self._maker.is_worth_waiting(deadline)):
+            if self._has_stalled() or (is_idle and not self._maker.prolong(deadline)):
                 break
         return True
 

@@ -106,8 +106,8 @@ def basic_matrix(
 
 def _direct_price(table: EncodedTable, objects: Objects, max_size: int | None) -> float:
     """A direct search groups the objects, so being alike must be transitive."""
-    ignores_gaps = len(objects.gaps) and not objects.gaps_differ
-    if ignores_gaps or len(objects.criteria.columns) or isinstance(table, NumericTargetTable):
+    ignores_missing = len(objects.missing) and not objects.missing_differs
+    if ignores_missing or len(objects.loose.columns) or isinstance(table, NumericTargetTable):
         return math.inf
     nodes = count_nodes(len(objects.codes), max_size) if max_size and max_size < 64 else math.inf
     return nodes * (_WORK_OF_A_DIRECT_NODE + len(objects.labels))
@@ -115,7 +115,7 @@ def _direct_price(table: EncodedTable, objects: Objects, max_size: int | None) -
 
 def _direct_table(objects: Objects, max_size: int | None) -> DirectTable:
     """Twins become one object of a class of its own, since any other is a rival of one of them."""
-    codes = plain_codes(objects.codes, objects.gaps_differ)
+    codes = plain_codes(objects.codes, objects.missing_differs)
     firsts, copies = np.unique(first_equal_rows(codes), return_counts=True)
     labels = np.where(copies > 1, objects.labels[-1] + 1 + firsts, objects.labels[firsts])
     order = np.argsort(labels, kind="stable")

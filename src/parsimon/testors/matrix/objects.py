@@ -26,12 +26,12 @@ class LooseFeatures(NamedTuple):
 
     columns: NDArray[np.int64]
     codes: NDArray[np.int32]
-    """Shape (criteria, objects)."""
+    """Shape (features, objects)."""
     similar: NDArray[np.int32]
-    """Shape (criteria, objects, 2): the range of codes that may be similar to the object's."""
-    verdict_start: NDArray[np.int64]
-    """Where each function's table starts in `verdicts`; -1 for a tolerance."""
-    verdicts: NDArray[np.bool_]
+    """Shape (features, objects, 2): the range of codes that may be similar to the object's."""
+    table_start: NDArray[np.int64]
+    """Where each function's table starts in `tables`; -1 for a tolerance."""
+    tables: NDArray[np.bool_]
     """For each function, whether two levels differ: a square table, row after row."""
 
 
@@ -42,11 +42,11 @@ class Objects(NamedTuple):
     """Shape (features, objects)."""
     planes: Words
     """Shape (words, planes, objects). Plane p holds bit p of every feature's code."""
-    gaps: Words
+    missing: Words
     """Shape (words, objects): the missing cells. It has no words if they are values, or none."""
-    gaps_differ: bool
+    missing_differs: bool
     """Whether a missing cell differs from all cells, or from none."""
-    criteria: LooseFeatures
+    loose: LooseFeatures
     labels: NDArray[np.int32]
     copies: NDArray[np.int64]
     """How many rows of the table each object stands for."""
@@ -67,14 +67,14 @@ def distinct_objects(table: EncodedTable) -> tuple[Objects, NDArray[np.int64]]:
         cells = cells.take(rows, axis=1)
     codes, labels = cells[:-1], cells[-1]
     special = [(j, each) for j, each in enumerate(table.features) if has_criterion(each)]
-    planes, gaps = bit_planes(codes, [column for column, _ in special])
+    planes, missing = bit_planes(codes, [column for column, _ in special])
     rivals_start = _rivals_start(table, labels)
     objects = Objects(
         codes=codes,
         planes=planes,
-        gaps=gaps if table.missing != "value" and gaps.any() else gaps[:0],
-        gaps_differ=table.missing == "differs",
-        criteria=_criteria(special, rows),
+        missing=missing if table.missing != "value" and missing.any() else missing[:0],
+        missing_differs=table.missing == "differs",
+        loose=_loose_features(special, rows),
         labels=labels,
         copies=np.bincount(object_of_row),
         rivals_start=rivals_start,
@@ -83,11 +83,11 @@ def distinct_objects(table: EncodedTable) -> tuple[Objects, NDArray[np.int64]]:
     return objects, object_of_row
 
 
-def plain_codes(codes: NDArray[np.int32], gaps_differ: bool = False) -> NDArray[np.int32]:
+def plain_codes(codes: NDArray[np.int32], missing_differs: bool = False) -> NDArray[np.int32]:
     """Codes from 0 that differ where the cells do, unless missing cells are to be ignored."""
-    gaps, unused = codes == MISSING, codes.max(axis=1, keepdims=True) + 1
+    missing, unused = codes == MISSING, codes.max(axis=1, keepdims=True) + 1
     return np.where(
-        gaps, unused + (gaps.cumsum(axis=1, dtype=np.int32) if gaps_differ else 0), codes
+        missing, unused + (missing.cumsum(axis=1, dtype=np.int32) if missing_differs else 0), codes
     )
 
 
@@ -142,30 +142,32 @@ def _fill_planes(
     for start in short_range(0, codes.shape[1], _OBJECTS_IN_CACHE):
         for column in short_range(len(codes)):
             cells = codes[column, start : start + _OBJECTS_IN_CACHE]
-            gaps = missing[column >> 6, start:]
+            absent = missing[column >> 6, start:]
             for one in range(len(cells)):
-                gaps[one] |= bit(column) if cells[one] == MISSING else ZERO
+                absent[one] |= bit(column) if cells[one] == MISSING else ZERO
             for depth in short_range(depths[column]):
                 plane = planes[column >> 6, depth, start:]
                 for one in range(len(cells)):
                     plane[one] |= bit(column) if (cells[one] + 1) & (1 << depth) else ZERO
 
 
-def _criteria(special: list[tuple[int, EncodedFeature]], rows: NDArray[np.int64]) -> LooseFeatures:
+def _loose_features(
+    special: list[tuple[int, EncodedFeature]], rows: NDArray[np.int64]
+) -> LooseFeatures:
     codes = np.zeros((len(special), len(rows)), np.int32)
     similar = np.zeros((len(special), len(rows), 2), np.int32)
-    verdict_start = np.full(len(special), -1)
-    verdicts = np.zeros(0, np.bool_)
+    table_start = np.full(len(special), -1)
+    tables = np.zeros(0, np.bool_)
     for index, (_, feature) in enumerate(special):
         codes[index] = feature.codes[rows]
         if feature.differ is not None:
             similar[index, :, 1] = len(feature.levels)
-            verdict_start[index] = len(verdicts)
-            verdicts = np.concatenate([verdicts, _verdicts(feature).ravel()])
+            table_start[index] = len(tables)
+            tables = np.concatenate([tables, _table_of(feature).ravel()])
         elif len(feature.levels):
             similar[index] = within_tolerance(feature.levels, feature.tolerance)[codes[index]]
     columns = np.array([column for column, _ in special], np.int64)
-    return LooseFeatures(columns, codes, similar, verdict_start, verdicts)
+    return LooseFeatures(columns, codes, similar, table_start, tables)
 
 
 def within_tolerance(levels: NDArray[Any], tolerance: float | None) -> NDArray[np.int64]:
@@ -179,7 +181,7 @@ def within_tolerance(levels: NDArray[Any], tolerance: float | None) -> NDArray[n
     return np.stack([starts, stops], axis=1)
 
 
-def _verdicts(feature: EncodedFeature) -> NDArray[np.bool_]:
+def _table_of(feature: EncodedFeature) -> NDArray[np.bool_]:
     assert feature.differ is not None
     levels = feature.levels.tolist()
     if len(levels) > MOST_LEVELS_FOR_A_FUNCTION:
@@ -205,31 +207,33 @@ def compare(objects: Objects, one: int, start: int, count: int, block: Words) ->
             mine, theirs = objects.planes[word, plane, one], objects.planes[word, plane, start:]
             for other in range(count):
                 differences[other] |= mine ^ theirs[other]
-        if len(objects.gaps):
-            my_gaps, gaps = objects.gaps[word, one], objects.gaps[word, start:]
+        if len(objects.missing):
+            own_missing, missing = objects.missing[word, one], objects.missing[word, start:]
             for other in range(count):
-                differences[other] = _with_gaps(objects, differences[other], my_gaps | gaps[other])
-    for index in range(len(objects.criteria.columns)):
-        _apply_criterion(objects.criteria, index, one, start, count, block)
+                differences[other] = _with_missing(
+                    objects, differences[other], own_missing | missing[other]
+                )
+    for index in range(len(objects.loose.columns)):
+        _apply_criterion(objects.loose, index, one, start, count, block)
 
 
 @kernel(inline=True)
 def _apply_criterion(
-    criteria: LooseFeatures, index: int, one: int, start: int, count: int, block: Words
+    loose: LooseFeatures, index: int, one: int, start: int, count: int, block: Words
 ) -> None:
-    column, mine = criteria.columns[index], criteria.codes[index, one]
+    column, mine = loose.columns[index], loose.codes[index, one]
     if mine == MISSING:
         return
-    low, high = criteria.similar[index, one, 0], criteria.similar[index, one, 1]
-    codes, differences = criteria.codes[index, start:], block[column >> 6]
-    if criteria.verdict_start[index] < 0:
+    low, high = loose.similar[index, one, 0], loose.similar[index, one, 1]
+    codes, differences = loose.codes[index, start:], block[column >> 6]
+    if loose.table_start[index] < 0:
         for other in range(count):
             apart = (codes[other] != MISSING) & ((codes[other] < low) | (codes[other] >= high))
             differences[other] |= bit(column) if apart else ZERO
     else:
-        verdicts = criteria.verdicts[criteria.verdict_start[index] + np.int64(mine) * high :]
+        tables = loose.tables[loose.table_start[index] + np.int64(mine) * high :]
         for other in range(count):
-            if codes[other] != MISSING and verdicts[codes[other]]:
+            if codes[other] != MISSING and tables[codes[other]]:
                 differences[other] |= bit(column)
 
 
@@ -244,8 +248,8 @@ def take_row(block: Words, index: int, row: Words) -> bool:
 
 
 @kernel(inline=True)
-def _with_gaps(objects: Objects, differences: np.uint64, gaps: np.uint64) -> np.uint64:
-    return differences | gaps if objects.gaps_differ else differences & ~gaps
+def _with_missing(objects: Objects, differences: np.uint64, missing: np.uint64) -> np.uint64:
+    return differences | missing if objects.missing_differs else differences & ~missing
 
 
 @kernel
@@ -259,25 +263,25 @@ def compare_pairs(objects: Objects, ones: Numbers, others: Numbers, block: Words
             plane = objects.planes[word, depth]
             for pair in short_range(len(ones)):
                 differences[pair] |= plane[ones[pair]] ^ plane[others[pair]]
-        for pair in short_range(len(ones) if len(objects.gaps) else 0):
-            gaps = objects.gaps[word, ones[pair]] | objects.gaps[word, others[pair]]
-            differences[pair] = _with_gaps(objects, differences[pair], gaps)
-    for index in short_range(len(objects.criteria.columns)):
-        column = objects.criteria.columns[index]
+        for pair in short_range(len(ones) if len(objects.missing) else 0):
+            missing = objects.missing[word, ones[pair]] | objects.missing[word, others[pair]]
+            differences[pair] = _with_missing(objects, differences[pair], missing)
+    for index in short_range(len(objects.loose.columns)):
+        column = objects.loose.columns[index]
         for pair in short_range(len(ones)):
-            apart = _are_apart(objects.criteria, index, ones[pair], others[pair])
+            apart = _are_apart(objects.loose, index, ones[pair], others[pair])
             block[column >> 6, pair] |= bit(column) if apart else ZERO
 
 
 @kernel(inline=True)
-def _are_apart(criteria: LooseFeatures, index: int, one: int, other: int) -> bool:
-    mine, theirs = criteria.codes[index, one], criteria.codes[index, other]
-    low, high = criteria.similar[index, one, 0], criteria.similar[index, one, 1]
+def _are_apart(loose: LooseFeatures, index: int, one: int, other: int) -> bool:
+    mine, theirs = loose.codes[index, one], loose.codes[index, other]
+    low, high = loose.similar[index, one, 0], loose.similar[index, one, 1]
     known = (mine != MISSING) & (theirs != MISSING)
-    if criteria.verdict_start[index] < 0:
+    if loose.table_start[index] < 0:
         return known & ((theirs < low) | (theirs >= high))
-    start = criteria.verdict_start[index] + np.int64(mine) * high
-    return known and criteria.verdicts[start + theirs]
+    start = loose.table_start[index] + np.int64(mine) * high
+    return known and loose.tables[start + theirs]
 
 
 def numbered_pairs(

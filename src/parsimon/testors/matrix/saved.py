@@ -123,8 +123,8 @@ def _stored_twins(twins: Twins) -> dict[str, Any]:
 def _digest(objects: Objects) -> str:
     """Of all that decides the matrix, and the numbers of the objects and the pairs."""
     digest = hashlib.sha256()
-    missing = objects.gaps, np.array([objects.gaps_differ])
-    for array in (objects.codes, *missing, *objects.criteria, objects.copies, objects.rivals_start):
+    missing = objects.missing, np.array([objects.missing_differs])
+    for array in (objects.codes, *missing, *objects.loose, objects.copies, objects.rivals_start):
         digest.update(f"{array.shape}".encode())
         digest.update(np.ascontiguousarray(array, array.dtype.newbyteorder("<")).reshape(-1).data)
     return digest.hexdigest()

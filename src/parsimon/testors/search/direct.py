@@ -62,7 +62,7 @@ class DirectTable(NamedTuple):
     slack: int
     """How many pairs a set may miss. With any, each object is a class of its own."""
     max_size: int
-    verdicts: NDArray[np.int8]
+    enough: NDArray[np.int8]
     """Shape (columns, columns): 1 or -1 once it is known whether two are enough. Jobs share it."""
 
 
@@ -77,10 +77,8 @@ def make_direct_table(
     planes = bit_planes(codes[:, : 1 if slack else None], [])[0].transpose(2, 0, 1).copy()
     radices, rivals_start = codes.max(axis=1) + np.int64(1), labels.searchsorted(labels, "right")
     size = min(max_size or len(codes), len(codes))
-    verdicts = np.zeros((len(codes), len(codes)), np.int8)
-    table = DirectTable(
-        codes, suffixes, radices, planes, rivals_start, places, slack, size, verdicts
-    )
+    enough = np.zeros((len(codes), len(codes)), np.int8)
+    table = DirectTable(codes, suffixes, radices, planes, rivals_start, places, slack, size, enough)
     with warming_up():  # in a worker, compilation would not hear Ctrl-C
         problem = make_problem(np.ones((1, planes.shape[1]), np.uint64))
         walk_table(table, problem, whole_task(problem), make_found(problem, 0), 0)
@@ -139,7 +137,7 @@ def walk_table(
     path.levels[0, :_COLUMN] = 1, count, count * (count - 1) // 2
     stack = np.empty((len(tasks) + 8 * width, 2, words), np.uint64)
     stack[: len(tasks)] = tasks[::-1]
-    table = table._replace(verdicts=np.require(table.verdicts, requirements="W"))  # on a cluster
+    table = table._replace(enough=np.require(table.enough, requirements="W"))  # on a cluster
     left = _walk(table, path, stack, len(tasks), found, budget)
     return stack[:left][::-1].copy(), int(path.state[_WORK])
 
@@ -227,17 +225,17 @@ def _report(table: DirectTable, path: _Path, size: int, found: Found) -> None:
 @kernel(inline=True)
 def _recall_finishers(table: DirectTable, path: _Path, alive: Words, unknown: Words) -> None:
     """`_keep_finishers` for one column, which is asked again for each column before it."""
-    verdicts = table.verdicts[path.columns[0]]
+    enough = table.enough[path.columns[0]]
     clear_mask(unknown)
     for column in each_bit(alive):
-        if not verdicts[column]:
+        if not enough[column]:
             set_bit(unknown, column)
-        elif verdicts[column] < 0:
+        elif enough[column] < 0:
             clear_bit(alive, column)
     if lowest_bit(unknown) >= 0:
         _keep_finishers(table, path, np.int64(1), alive)
         for column in each_bit(unknown):
-            verdicts[column] = 1 if has_bit(alive, column) else -1
+            enough[column] = 1 if has_bit(alive, column) else -1
 
 
 @kernel

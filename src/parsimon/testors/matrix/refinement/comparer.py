@@ -42,7 +42,7 @@ class Comparer:
     ) -> None:
         self._objects, self._allowance, self._given = objects, allowance, len(rows)
         self.refiner = Refiner(objects, splitters)
-        reads = len(objects.planes) * objects.planes.shape[1] + 3 * len(objects.criteria.columns)
+        reads = len(objects.planes) * objects.planes.shape[1] + 3 * len(objects.loose.columns)
         self._price = 4 + reads
         self._member_price = 4 + reads * min(len(objects.labels) * reads // _WORDS_IN_CACHE, 3)
         self._next_look = 0
@@ -80,7 +80,7 @@ class Comparer:
     ) -> Iterator[tuple[Partition, int]]:
         """Refine by `columns` while that pays, and say by how many, a piece at a time.
 
-        Gaps and tolerances make partitions grow, and pieces keep them in the processor's cache.
+        Missing cells and tolerances make partitions grow, and pieces keep them in the cache.
         """
         stack = [(partition, 0)]
         while stack:

@@ -3,7 +3,7 @@
 A **block** is two ranges of `members`. If they are one range it stands for the pairs within it, and
 otherwise for the pairs across the two. No pair is in two blocks. Refining by a feature sorts each
 range by value and pairs the equal values. An ignored missing cell is paired with every value, so
-blocks come to be grouped by their pattern of gaps.
+blocks come to be grouped by their pattern of missing cells.
 
 A tolerance cuts the values into bands, and pairs neighbouring bands too. A comparison function
 splits off only the missing cells. With either, a partition also holds pairs that are separated.
@@ -32,7 +32,7 @@ START, STOP, OTHER_START, OTHER_STOP = range(4)
 _VALUE, _IGNORED, _DIFFERS = range(3)
 _RULES = {"value": _VALUE, "ignore": _IGNORED, "differs": _DIFFERS}
 _BLOCKS, _SIZE, _PAIRS = range(3)
-_GAP = 0
+_ABSENT = 0
 """The bucket of a missing cell. Any other bucket is one more than the cell's code."""
 _OBJECTS_JUDGED = 2_048
 _PAIRS_OF_A_MEMBER = 4
@@ -55,19 +55,19 @@ class Splitters(NamedTuple):
 
 
 def make_splitters(table: EncodedTable, objects: Objects) -> Splitters:
-    codes = objects.codes.copy() if len(objects.criteria.columns) else objects.codes
+    codes = objects.codes.copy() if len(objects.loose.columns) else objects.codes
     banded = np.zeros(len(codes), np.bool_)
     for column, feature in enumerate(table.features):
         if has_criterion(feature):
             codes[column] = np.append(_bands(feature), MISSING)[codes[column]]
             banded[column] = feature.differ is None
-    has_gaps = codes.min(axis=1) == MISSING
-    rules = np.where(has_gaps, _RULES[table.missing], _VALUE)
+    has_missing = codes.min(axis=1) == MISSING
+    rules = np.where(has_missing, _RULES[table.missing], _VALUE)
     judged = np.sort(codes[:, :: 1 + codes.shape[1] // _OBJECTS_JUDGED], axis=1)
     alike = np.empty(len(codes))
     _count_alike(judged, rules, alike)
     ranks = np.argsort(np.argsort(-alike * (1 + 2 * banded), kind="stable"))
-    return Splitters(codes, banded, rules, ranks, (codes.max(axis=1) + 1 + has_gaps).tolist())
+    return Splitters(codes, banded, rules, ranks, (codes.max(axis=1) + 1 + has_missing).tolist())
 
 
 def _bands(feature: EncodedFeature) -> NDArray[np.int32]:
@@ -243,7 +243,7 @@ def _sort(
     target: Numbers,
     start: int,
 ) -> int:
-    """A stable counting sort into `target`, the gaps first. Returns how many buckets it used."""
+    """A stable counting sort into `target`, missing cells first. Returns the buckets used."""
     counts, ends, used = buckets
     count = 0
     for place in short_range(len(members)):
@@ -254,11 +254,11 @@ def _sort(
             used[count] = bucket
             count += 1
         counts[bucket] += 1
-    end = start + counts[_GAP]
+    end = start + counts[_ABSENT]
     for place in short_range(count):
         ends[used[place]] = end
-        end += counts[used[place]] if used[place] != _GAP else 0
-    ends[_GAP] = start
+        end += counts[used[place]] if used[place] != _ABSENT else 0
+    ends[_ABSENT] = start
     for place in short_range(len(members)):
         bucket = held[place]
         target[ends[bucket]] = members[place]
@@ -285,13 +285,13 @@ def _pair_within(
     for place in short_range(used):
         bucket = buckets.used[place]
         own = _range_of(buckets, bucket)
-        if buckets.counts[bucket] > 1 and (bucket != _GAP or rule != _DIFFERS):
+        if buckets.counts[bucket] > 1 and (bucket != _ABSENT or rule != _DIFFERS):
             _add_within(refined, own)
-        if banded and bucket != _GAP:
+        if banded and bucket != _ABSENT:
             _add_across(refined, own, _range_of(buckets, bucket + 1))
     if rule == _IGNORED:
-        gaps = _range_of(buckets, _GAP)
-        _add_across(refined, gaps, (gaps[1], stop))
+        missing = _range_of(buckets, _ABSENT)
+        _add_across(refined, missing, (missing[1], stop))
 
 
 @kernel(inline=True)
@@ -308,16 +308,16 @@ def _pair_across(
     for place in short_range(used):
         bucket = left.used[place]
         own = _range_of(left, bucket)
-        if bucket != _GAP or rule == _VALUE:
+        if bucket != _ABSENT or rule == _VALUE:
             _add_across(refined, own, _range_of(right, bucket))
-        if banded and bucket != _GAP:
+        if banded and bucket != _ABSENT:
             _add_across(refined, own, _range_of(right, bucket + 1))
-            if bucket - 1 != _GAP:
+            if bucket - 1 != _ABSENT:
                 _add_across(refined, own, _range_of(right, bucket - 1))
     if rule == _IGNORED:
-        known = start + left.counts[_GAP]
+        known = start + left.counts[_ABSENT]
         _add_across(refined, (start, known), (middle, stop))
-        _add_across(refined, (known, middle), _range_of(right, _GAP))
+        _add_across(refined, (known, middle), _range_of(right, _ABSENT))
 
 
 @kernel(inline=True)
