@@ -41,7 +41,7 @@ def test_help_lists_every_command_in_the_order_of_use(cli):
     listed = re.findall(r"^  (\S+)", cli("--help").out.partition("Commands:")[2], re.MULTILINE)
     files = {path.stem for path in Path(commands.__file__).parent.glob("[a-z]*")}
     assert {name.replace("-", "_") for name in listed} == files
-    assert listed == [name for name in commands.ORDER_OF_USE if name in listed]
+    assert listed == list(commands.NAMES)
 
 
 def test_a_misspelt_command_is_refused(cli):

@@ -26,19 +26,9 @@ def read_for(model: "Model", source: str, reading: ReadOptions) -> "NewRows":
 
     The target is left as text, so that a cell that cannot be scored stops no prediction.
     """
-    from parsimon.data.table import NominalColumn
     from parsimon.io.learnt.new_rows import read_like
 
     labels = replace(model.target.as_categories(), name=reading.target or model.target.name)
-    if model.named:
-        keywords: dict[str, Any] = reading.keywords() | {"target": None}
-        return read_like(source, model.reads, labels=labels, **keywords)
-    # It learnt from an array, so columns go by position unless they are called x0, x1, ...
-    nominal = [column.name for column in model.columns if isinstance(column, NominalColumn)]
-    table = reading.read(source, labelled=False, target=None, prefer_categorical=nominal)
-    if {column.name for column in model.reads} <= set(table.names):
-        return read_like(table, model.reads, labels=labels)
-    target = next((each for each in table.features if each.name == labels.name), None)
-    features = tuple(each for each in table.features if each is not target)
-    table = replace(table, features=features, target=target)
-    return read_like(table, model.reads, labels=labels, by_position=model.names)
+    keywords: dict[str, Any] = reading.keywords() | {"target": None}
+    names = None if model.named else model.names
+    return read_like(source, model.reads, labels=labels, by_position=names, **keywords)

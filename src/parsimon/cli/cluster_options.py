@@ -8,8 +8,7 @@ from dataclasses import dataclass
 from threading import Event, Thread
 from typing import Annotated, Any
 
-import typer
-
+from parsimon.cli.groups import takes
 from parsimon.errors import InputError
 
 _SECONDS_TO_CONNECT = 4
@@ -19,8 +18,7 @@ _SECONDS_BETWEEN_TRIES = 0.1
 @dataclass(frozen=True)
 class ClusterOptions:
     scheduler: Annotated[
-        str | None,
-        typer.Option(metavar="ADDRESS", help="Run on the Dask cluster with this scheduler."),
+        str | None, takes("ADDRESS", "Run on the Dask cluster with this scheduler.")
     ] = None
 
     @contextmanager

@@ -9,6 +9,7 @@ import typer
 
 from parsimon.cli.progress import progress_bar
 from parsimon.cli.search_options import SearchFlags
+from parsimon.cli.search_text import of_partial
 from parsimon.cli.terminal import INTERRUPTED, aligned, print_json, print_lines, print_notices
 from parsimon.data.encoded import EncodedTable
 from parsimon.storage.partial import kept_beside
@@ -58,9 +59,7 @@ def _lines(found: Dependencies, flags: SearchFlags, interrupted: bool) -> Iterat
     bound = f" on up to {counted(flags.max_size, 'column')}" if flags.max_size else ""
     yield f"{found.found:,} minimal dependenc{'y' if found.found == 1 else 'ies'}{bound}"
     if not found.complete:
-        at_limit = found.found == flags.limit
-        cause = "Ctrl-C" if interrupted else "--limit" if at_limit else "--time-limit"
-        yield f"PARTIAL: {cause} ended the search. There may be more than are described here."
+        yield of_partial(found.found, flags, interrupted)
     if flags.count:
         return
     rows = [

@@ -12,6 +12,7 @@ from parsimon.cli.groups import takes
 from parsimon.cli.progress import progress_bar
 from parsimon.cli.role_options import RoleOptions
 from parsimon.cli.selection_options import TermOptions
+from parsimon.cli.table_options import Ignore, Keep
 from parsimon.cli.terminal import (
     INTERRUPTED,
     grid_lines,
@@ -48,10 +49,8 @@ class FitOptions(RoleOptions):
         float | None, takes("SHARE", "How much score --select may give up for fewer, such as 0.02.")
     ] = None
     max_tests: Annotated[int | None, takes("N", "The most tests in a rule.")] = None
-    ignore: Annotated[list[str] | None, takes("NAME", "Set this column aside. Repeatable.")] = None
-    keep: Annotated[
-        list[str] | None, takes("NAME", "Use this column though it looks like an identifier.")
-    ] = None
+    ignore: Ignore = None
+    keep: Keep = None
     time_limit: Annotated[float | None, takes("SECONDS", "Then keep the model so far.")] = None
 
     def check(self, table: str, terms: TermOptions) -> None:

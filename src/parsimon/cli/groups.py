@@ -3,7 +3,6 @@
 import dataclasses
 import functools
 import inspect
-import pkgutil
 from collections.abc import Callable, Collection, Iterator, Mapping
 from importlib import import_module
 from typing import Annotated, Any
@@ -66,19 +65,14 @@ class CommandFiles(TyperGroup):
 
 
 class _Commands(Mapping[str, Any]):
-    def __init__(self) -> None:
-        found = [file.name.replace("_", "-") for file in pkgutil.iter_modules(commands.__path__)]
-        known = [name for name in commands.ORDER_OF_USE if name in found]
-        self._names = list(dict.fromkeys([*known, *found]))
-
     def __iter__(self) -> Iterator[str]:
-        return iter(self._names)
+        return iter(commands.NAMES)
 
     def __len__(self) -> int:
-        return len(self._names)
+        return len(commands.NAMES)
 
     def __getitem__(self, name: str) -> Any:
-        if name not in self._names:
+        if name not in commands.NAMES:
             raise KeyError(name)
         file = name.replace("-", "_")
         command = getattr(import_module(f"{commands.__name__}.{file}"), file)

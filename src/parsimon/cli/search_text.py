@@ -38,15 +38,16 @@ def of_count(count: int, flags: SearchFlags, nouns: Nouns, exact: bool = True) -
     return sets + bound + (f" with a margin of {flags.margin}" if flags.margin > 1 else "")
 
 
+def of_partial(count: int, flags: SearchFlags, interrupted: bool) -> str:
+    cause = "Ctrl-C" if interrupted else "--limit" if count == flags.limit else "--time-limit"
+    return f"PARTIAL: {cause} ended the search. There may be more than are described here."
+
+
 def of_summary(summary: Summary, flags: SearchFlags, nouns: Nouns, interrupted: bool) -> list[str]:
     lines = [of_count(summary.count, flags, nouns)]
     if not summary.complete:
-        at_limit = summary.count == flags.limit
-        cause = "Ctrl-C" if interrupted else "--limit" if at_limit else "--time-limit"
-        lines.append(
-            f"PARTIAL: {cause} ended the search. There may be more than are described here."
-        )
-        if flags.checkpoint and not at_limit:
+        lines.append(of_partial(summary.count, flags, interrupted))
+        if flags.checkpoint and summary.count != flags.limit:
             lines.append(f"The same command goes on from {flags.checkpoint}.")
     if flags.count:
         return lines

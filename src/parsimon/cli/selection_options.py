@@ -5,8 +5,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-import typer
-
+from parsimon.cli.groups import takes
 from parsimon.wording import cost_text, counted
 
 if TYPE_CHECKING:
@@ -18,23 +17,17 @@ INTERRUPTED_NOTICE = "Interrupted: this is what had been found."
 @dataclass(frozen=True)
 class TermOptions:
     costs: Annotated[
-        Path | None,
-        typer.Option(
-            metavar="FILE", help="A table of features and their costs. By default each costs 1."
-        ),
+        Path | None, takes("FILE", "A table of features and their costs. By default each costs 1.")
     ] = None
     default_cost: Annotated[
-        float | None,
-        typer.Option(metavar="COST", help="The cost of each feature that --costs does not list."),
+        float | None, takes("COST", "The cost of each feature that --costs does not list.")
     ] = None
     require: Annotated[
-        list[str] | None,
-        typer.Option(metavar="NAME", help="Every set holds this feature. Repeatable."),
+        list[str] | None, takes("NAME", "Every set holds this feature. Repeatable.")
     ] = None
-    forbid: Annotated[
-        list[str] | None,
-        typer.Option(metavar="NAME", help="No set holds this feature. Repeatable."),
-    ] = None
+    forbid: Annotated[list[str] | None, takes("NAME", "No set holds this feature. Repeatable.")] = (
+        None
+    )
 
     @property
     def priced(self) -> bool:

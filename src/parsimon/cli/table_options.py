@@ -20,6 +20,14 @@ TableArgument = Annotated[
         "- (standard input) or sklearn:wine.",
     ),
 ]
+Task = Annotated[
+    str | None,
+    takes("classification|regression", "By default, a target of many numbers is a number."),
+]
+Ignore = Annotated[list[str] | None, takes("NAME", "Set this column aside. Repeatable.")]
+Keep = Annotated[
+    list[str] | None, takes("NAME", "Use this column though it looks like an identifier.")
+]
 
 
 @dataclass(frozen=True)
@@ -62,11 +70,10 @@ class ReadOptions:
         typer.Option("--merge-spellings", help="Merge categories that differ in case or spaces."),
     ] = False
 
-    def read(self, source: str, **overrides: Any) -> "Table":
-        """Read `source`. `overrides` are keywords of `read_table`, such as `labelled=False`."""
+    def read(self, source: str) -> "Table":
         from parsimon.io.reading import read_table
 
-        return read_table(source, **self.keywords() | overrides)
+        return read_table(source, **self.keywords())
 
     def keywords(self) -> dict[str, Any]:
         """The keywords of `read_table` and `read_like`."""
@@ -116,11 +123,8 @@ class EncodeOptions:
         list[str] | None,
         takes("[NAME=]T", "Numbers differ when over T apart. Repeatable."),
     ] = None
-    ignore: Annotated[list[str] | None, takes("NAME", "Set this column aside. Repeatable.")] = None
-    keep: Annotated[
-        list[str] | None,
-        takes("NAME", "Use this column though it looks like an identifier. Repeatable."),
-    ] = None
+    ignore: Ignore = None
+    keep: Keep = None
 
     def keywords(self) -> dict[str, Any]:
         """The keywords of `encode_table`."""

@@ -6,24 +6,22 @@ from typing import Annotated, Any
 
 import typer
 
+from parsimon.cli.groups import takes
 from parsimon.errors import InputError
 
 
 @dataclass(frozen=True)
 class EvolutionOptions:
     seed: Annotated[int, typer.Option(metavar="N", help="Fixes the result.")] = 0
-    trials: Annotated[
-        int | None, typer.Option(metavar="N", help="The most trials. The default suits the task.")
-    ] = None
+    trials: Annotated[int | None, takes("N", "The most trials. The default suits the task.")] = None
     population: Annotated[
-        int | None,
-        typer.Option(metavar="N", help="The most micro-classifiers. The default suits the task."),
+        int | None, takes("N", "The most micro-classifiers. The default suits the task.")
     ] = None
     selection: Annotated[
         str, typer.Option(metavar="tournament|roulette", help="How parents are chosen.")
     ] = "tournament"
     tournament_size: Annotated[
-        int | None, typer.Option(metavar="S", help="A fixed size, in place of 40% of the niche.")
+        int | None, takes("S", "A fixed size, in place of 40% of the niche.")
     ] = None
     changes: Annotated[
         list[str] | None,

@@ -148,8 +148,6 @@ class TableInputMixin:
             _check_form(X)
         by_name = has_names(X) and hasattr(self, "feature_names_in_")
         names = None if by_name else self._names_for(X)
-        if isinstance(X, pd.DataFrame) and {f"x{at}" for at in X.columns} == set(names or ()):
-            names = None  # its column 2 is x2, wherever it stands
         return read_like(X, like, by_position=names, extend=extend).table
 
     def _names_for(self, X: Any) -> list[str]:

@@ -16,8 +16,7 @@ from parsimon.estimators.modelling import seed_of
 from parsimon.feature_selection.evaluators import EVALUATORS, named_evaluator
 from parsimon.feature_selection.settings import SelectionSettings
 from parsimon.io.frames import as_table
-from parsimon.io.targets import for_task
-from parsimon.learners.classes import with_sorted_classes
+from parsimon.learners.classes import with_settled_target
 from parsimon.models.model import ClassModel
 from parsimon.report.page import render_page, write_page
 from parsimon.report.study.request import USUAL_SECONDS, Request
@@ -171,12 +170,11 @@ def make_report(
 
 def _labelled_table(X: Any, y: Any, task: str | None) -> tuple[Table, Any]:
     """The table, and each of its classes as the user gave it; or None, for a number."""
-    table = for_task(replace(as_table(X, y), named=has_names(X)), task)
+    table = with_settled_target(replace(as_table(X, y), named=has_names(X)), task)
     if table.target is None:
         raise InputError("A report needs a target: pass it, or the name of its column, as y.")
     if isinstance(table.target, NumericColumn):
         return table, None
-    table = with_sorted_classes(table, task)
     if y is None or isinstance(y, str):
         return table, np.array(table.classes.categories, object)
     labels = np.asarray(y).ravel()[table.row_numbers]

@@ -28,14 +28,13 @@ class ReadSettings:
     categorical: tuple[str, ...] = ()
     numeric: tuple[str, ...] = ()
     merge_spellings: bool = False
-    prefer_categorical: tuple[str, ...] = ()
     wanted: tuple[str, ...] = ()
     """The columns that a model needs, which tell a workbook's sheet as the target does."""
     lossless: bool = False
     """Whether a column is categories if as numbers it would lose a word or an infinity."""
 
     def __post_init__(self) -> None:
-        for field_name in ("categorical", "numeric", "prefer_categorical"):
+        for field_name in ("categorical", "numeric"):
             object.__setattr__(self, field_name, as_names(getattr(self, field_name)))
         object.__setattr__(self, "skip_rows", tuple(self.skip_rows))
         if self.na is not None:

@@ -45,7 +45,6 @@ def read_table(
     categorical: Iterable[str] = (),
     numeric: Iterable[str] = (),
     merge_spellings: bool = False,
-    prefer_categorical: Iterable[str] = (),
 ) -> Table:
     """Read a table. Its `notices` tell of every guess, and of the option that settles it.
 
@@ -69,7 +68,6 @@ def read_table(
         categorical: Columns to read as categories.
         numeric: Columns to read as numbers. Any other cell in them is missing.
         merge_spellings: Whether categories that differ only in case or spaces are one.
-        prefer_categorical: Like `categorical`, but a column may be absent, or named by `numeric`.
     """
     settings = ReadSettings(**{name: it for name, it in locals().items() if name != "source"})
     return assemble(read_raw(source, settings), settings)

@@ -3,7 +3,7 @@
 import codecs
 import csv
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -23,6 +23,11 @@ def write_csv(path: PathLike, header: Sequence[str], rows: Iterable[Iterable[Any
         writer = csv.writer(codecs.getwriter("utf-8")(file, "backslashreplace"), dialect)
         writer.writerow(map(_safe_cell, header))
         writer.writerows(map(_safe_cell, row) for row in rows)
+
+
+def write_records(path: PathLike, records: Sequence[Mapping[str, Any]]) -> None:
+    """They all have the keys of the first."""
+    write_csv(path, list(records[0]), (each.values() for each in records))
 
 
 def write_columns(path: PathLike, table: Table, names: Iterable[str]) -> None:

@@ -4,9 +4,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from parsimon.data.table import Table
+from parsimon.data.table import NominalColumn, Table
 from parsimon.errors import InputError
-from parsimon.io.targets import check_classes
+from parsimon.io.targets import check_classes, for_task
+
+
+def with_settled_target(table: Table, task: str | None) -> Table:
+    """`table` with its target as numbers, or as the classes that a model gets."""
+    table = for_task(table, task)
+    return with_sorted_classes(table, task) if isinstance(table.target, NominalColumn) else table
 
 
 def with_sorted_classes(table: Table, task: str | None = None) -> Table:

@@ -1,6 +1,7 @@
 """`rules`, and `predict` with the models that it saves."""
 
 import re
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -110,6 +111,9 @@ def test_predict_writes_identifiers_beside_the_predictions(cli, model):
 def test_a_model_from_an_array_takes_columns_by_position(cli, table):
     XCSClassifier(random_state=0).fit([[0, 5], [1, 5]] * 5, [3, 4] * 5).save("m.json")
     pd.DataFrame({"a": [1, 0], "b": 5}).to_csv("new.csv", index=False)
+    assert cli("predict", "m.json", "new.csv", "--json").json["predictions"] == [4, 3]
+    XCSClassifier(random_state=0).fit([["1.1"], ["1.10"], ["x"]] * 9, [3, 4, 3] * 9).save("m.json")
+    Path("new.csv").write_text("class,a\n4,1.10\n3,1.1\n")
     assert cli("predict", "m.json", "new.csv", "--json").json["predictions"] == [4, 3]
 
 

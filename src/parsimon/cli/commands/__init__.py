@@ -3,9 +3,9 @@
 Each imports its engine inside the function, to keep --help quick.
 """
 
-ORDER_OF_USE = (
+NAMES = (
     *("inspect", "testors", "keys", "hitting-sets", "select", "report"),
     *("rules", "scorecard", "predict", "evaluate", "export"),
     *("solve", "takeover", "compile"),
 )
-"""The order in --help. A command that is not named here comes last."""
+"""In the order of --help."""

@@ -48,7 +48,7 @@ def hitting_sets(
         bool, typer.Option("--matrix", help="The file is a 0/1 matrix, with one set a row.")
     ] = False,
     encoding: Annotated[
-        str | None, typer.Option(metavar="NAME", help="The encoding of the text, such as cp1252.")
+        str | None, takes("NAME", "The encoding of the text, such as cp1252.")
     ] = None,
     as_json: JsonFlag = False,
 ) -> None:

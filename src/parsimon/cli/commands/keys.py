@@ -8,7 +8,7 @@ import typer
 from parsimon.cli.cluster_options import ClusterOptions
 from parsimon.cli.groups import JsonFlag, refuse_others, takes
 from parsimon.cli.search_options import SearchFlags
-from parsimon.cli.table_options import ReadOptions, TableArgument, table_keys
+from parsimon.cli.table_options import Ignore, ReadOptions, TableArgument, table_keys
 from parsimon.errors import InputError
 from parsimon.wording import counted
 
@@ -26,7 +26,7 @@ def keys(
     flags: SearchFlags,
     reading: _ReadOptions,
     cluster: ClusterOptions,
-    ignore: Annotated[list[str] | None, takes("NAME", "Set this column aside. Repeatable.")] = None,
+    ignore: Ignore = None,
     missing: Annotated[
         str,
         takes(

@@ -13,7 +13,7 @@ from parsimon.cli.groups import JsonFlag, takes
 from parsimon.cli.progress import progress_bar
 from parsimon.cli.role_options import RoleOptions
 from parsimon.cli.selection_options import TermOptions
-from parsimon.cli.table_options import EncodeOptions, ReadOptions, TableArgument
+from parsimon.cli.table_options import EncodeOptions, ReadOptions, TableArgument, Task
 from parsimon.cli.terminal import INTERRUPTED, placed, print_json, print_lines, print_notices
 from parsimon.errors import InputError
 from parsimon.storage.atomic import check_output
@@ -72,9 +72,7 @@ class _ScoringOptions:
 
 def report(
     table: TableArgument,
-    task: Annotated[
-        str | None, takes("classification|regression", "Whether the target is a class or a number.")
-    ] = None,
+    task: Task = None,
     time_limit: Annotated[float, takes("SECONDS", "A longer one also takes larger samples.")] = 60,
     jobs: Annotated[int | None, takes("N", "How many folds run at once. By default 1.")] = None,
     *,
@@ -92,6 +90,7 @@ def report(
     """Recommend a few features and a model, test them on held-out rows, and write one page."""
     from parsimon.feature_selection.evaluators import EVALUATORS
     from parsimon.feature_selection.settings import SelectionSettings
+    from parsimon.learners.classes import with_settled_target
     from parsimon.models.files import save_model
     from parsimon.report.page import render_page, write_page
     from parsimon.report.study.request import Request
@@ -100,7 +99,7 @@ def report(
     from parsimon.report.text import report_lines
 
     files.check(table, terms.costs)
-    rows = _labelled(reading.read(table), task)
+    rows = with_settled_target(reading.read(table), task)
     settings = SelectionSettings(encoding.keywords(), **terms.keywords(), **scoring.keywords(rows))
     request = Request.checked(
         rows,
@@ -127,12 +126,3 @@ def report(
         print_lines([*report_lines(study), f"Wrote {written}{' (partial)' * bool(study.partial)}"])
     if study.interrupted:
         raise typer.Exit(INTERRUPTED)
-
-
-def _labelled(table: "Table", task: str | None) -> "Table":
-    from parsimon.data.table import NumericColumn
-    from parsimon.io.targets import for_task
-    from parsimon.learners.classes import with_sorted_classes
-
-    table = for_task(table, task)
-    return table if isinstance(table.target, NumericColumn) else with_sorted_classes(table, task)

@@ -10,7 +10,7 @@ from parsimon.cli.decision_options import DecisionOptions
 from parsimon.cli.fitting import FitOptions, fit_model, print_fit
 from parsimon.cli.groups import JsonFlag, takes
 from parsimon.cli.selection_options import TermOptions
-from parsimon.cli.table_options import ReadOptions, TableArgument
+from parsimon.cli.table_options import ReadOptions, TableArgument, Task
 from parsimon.cli.xcs_options import EvolutionOptions
 from parsimon.errors import InputError
 from parsimon.wording import listed, option
@@ -57,10 +57,7 @@ class _ListOptions:
 
 def rules(
     table: TableArgument,
-    task: Annotated[
-        str | None,
-        takes("classification|regression", "By default, a target of many numbers is a number."),
-    ] = None,
+    task: Task = None,
     *,
     fitting: FitOptions,
     options: _ListOptions,
@@ -73,18 +70,14 @@ def rules(
 ) -> None:
     """Learn a short list of IF-THEN rules that predict a class or a number."""
     from parsimon.data.table import NumericColumn
-    from parsimon.io.targets import for_task
-    from parsimon.learners.classes import with_sorted_classes
+    from parsimon.learners.classes import with_settled_target
 
     fitting.check(table, terms)
-    rows = for_task(reading.read(table), task)
+    rows = with_settled_target(reading.read(table), task)
     parameters = fitting.keywords(evolution.seed) | options.keywords() | deciding.keywords()
     parameters |= {"trials": evolution.trials} | evolution.settings()
-    if isinstance(rows.target, NumericColumn):
-        learner, parameters = _for_number(parameters)
-    else:
-        rows = with_sorted_classes(rows, task)
-        learner, parameters = _for_classes(parameters)
+    for_target = _for_number if isinstance(rows.target, NumericColumn) else _for_classes
+    learner, parameters = for_target(parameters)
     fit = fit_model(learner, parameters, rows, fitting, terms, cluster)
     fit.keys["compact"] = options.compact
     print_fit(fit, json)

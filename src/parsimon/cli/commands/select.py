@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from parsimon.cli.groups import JsonFlag
+from parsimon.cli.groups import JsonFlag, takes
 from parsimon.cli.progress import progress_bar
 from parsimon.cli.search_options import TargetTolerance
 from parsimon.cli.selection_options import INTERRUPTED_NOTICE, TermOptions, best_keys, heading
@@ -51,12 +51,9 @@ def select(
     curve: Annotated[
         bool, typer.Option("--curve", help="Also give the most that each size or cost separates.")
     ] = False,
-    time_limit: Annotated[
-        float | None, typer.Option(metavar="SECONDS", help="Then give the best sets so far.")
-    ] = None,
+    time_limit: Annotated[float | None, takes("SECONDS", "Then give the best sets so far.")] = None,
     out_table: Annotated[
-        Path | None,
-        typer.Option(metavar="FILE", help="Write the best set's columns and the class as CSV."),
+        Path | None, takes("FILE", "Write the best set's columns and the class as CSV.")
     ] = None,
     *,
     reading: ReadOptions,

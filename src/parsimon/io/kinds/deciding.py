@@ -50,8 +50,7 @@ class ColumnTyper:
         self.doubts = Doubts()
         self._raw, self._settings = raw, settings
         self._forced_numeric = set(settings.numeric)
-        self._forced_categorical = {*settings.categorical, *settings.prefer_categorical}
-        self._forced_categorical -= self._forced_numeric
+        self._forced_categorical = set(settings.categorical)
         self._markers = MissingMarkers(settings.na)
         self._spelling = Spelling(na=settings.na)
         self._reader = NumberReader(self._all_numerals, raw.delimiter, settings.decimal)

@@ -49,14 +49,20 @@ def read_like(
         source: Whatever `read_table` takes, or a `Table`.
         labels: The model's target. It is read if the source has it, or from the column that the
             keyword `target` names. A class that the model never saw gets the next code.
-        by_position: The names to give the source's columns, in place of its own.
+        by_position: The names to give the source's columns but for the target. If these are
+            x0, x1, ... and the source calls the columns of `like` so too, it keeps its own.
         extend: Whether an unseen category of a feature gets the next code too, or is missing.
         reading: Keywords of `read_table`.
     """
     settings = ReadSettings(**reading, wanted=tuple(column.name for column in like))
     rows = source if isinstance(source, Table) else read_raw(source, settings)
     notices = list(rows.notices)
-    names = _names(rows, by_position, notices)
+    names = distinct_names(list(rows.names), notices)
+    is_numbered = set(by_position or ()) == {f"x{at}" for at in range(len(by_position or ()))}
+    if by_position is not None and not (is_numbered and set(settings.wanted) <= set(names)):
+        names = _renamed(names, by_position, labels.name if labels else None, rows.source)
+    if isinstance(rows, Table) and rows.target is not None:
+        names = distinct_names([*names, rows.target.name], notices)
     positions = find_columns(like, names, rows.source, notices)
     models, read = list(like), set(positions)
     unread = [name for at, name in enumerate(names) if at not in read]
@@ -81,20 +87,14 @@ def read_like(
     return NewRows(table, tuple(names), tuple(unread), rows)
 
 
-def _names(
-    rows: RawTable | Table, by_position: Sequence[str] | None, notices: list[str]
-) -> list[str]:
-    names = list(rows.names)
-    if by_position is not None:
-        if len(names) != len(by_position):
-            raise InputError(
-                f"{rows.source} has {counted(len(names), 'column')}, but the model takes "
-                f"{len(by_position):,}, by position."
-            )
-        names = list(by_position)
-    if isinstance(rows, Table) and rows.target is not None:
-        names.append(rows.target.name)
-    return distinct_names(names, notices)
+def _renamed(names: list[str], new: Sequence[str], target: str | None, source: str) -> list[str]:
+    if (count := len(names) - (target in names)) != len(new):
+        raise InputError(
+            f"{source} has {counted(count, 'column')}, but the model takes {len(new):,}, "
+            "by position."
+        )
+    fresh = iter(new)
+    return [name if name == target else next(fresh) for name in names]
 
 
 def _label_name(

@@ -62,13 +62,14 @@ def solve(
     --set noise=0,0.2.
     """
     from parsimon.cli.commands.solve.text import described
+    from parsimon.io.writing import is_for_spreadsheets
     from parsimon.xcs.checkpoints import go_with_checkpoint
     from parsimon.xcs.experiments import RunSet, asks_for_several
     from parsimon.xcs.runs import RunLimits
     from parsimon.xcs.solving import run_maker
 
     changes, make = {"noise": noise} | evolution.given(), run_maker(problem)
-    several, saves_agent = asks_for_several(runs, changes), out and not _is_table(out)
+    several, saves_agent = asks_for_several(runs, changes), out and not is_for_spreadsheets(out)
     if saves_agent and (several or not problem.startswith("gym:")):
         raise InputError(
             "--out saves an agent from one run on a problem such as gym:CartPole-v1. For the "
@@ -110,26 +111,19 @@ def solve(
         raise typer.Exit(INTERRUPTED)
 
 
-def _is_table(path: Path) -> bool:
-    from parsimon.io.writing import is_for_spreadsheets
-
-    return is_for_spreadsheets(path)
-
-
 def _write(found: Any, out: Path | None, plot: Path | None) -> None:
+    from parsimon.io.writing import is_for_spreadsheets, write_records
     from parsimon.xcs.experiments import tidy_rows, variants_of
 
     rows = [row for each in variants_of(found) for row in tidy_rows(each)] if out or plot else []
-    if out and not _is_table(out):
+    if out and not is_for_spreadsheets(out):
         found.agent.save(placed(out, found.complete))
     elif out and rows:
-        from parsimon.io.writing import write_csv
-
-        write_csv(placed(out, found.complete, by_name=True), list(rows[0]), map(dict.values, rows))
+        write_records(placed(out, found.complete, by_name=True), rows)
     if plot and rows:
         from parsimon.report.figures import save_figure
         from parsimon.report.run_plots import run_figure
 
         save_figure(run_figure(found), placed(plot, found.complete), complete=found.complete)
-    if not rows and (plot or (out and _is_table(out))):
+    if not rows and (plot or (out and is_for_spreadsheets(out))):
         print_notices(["There is no curve yet, so none was written."])

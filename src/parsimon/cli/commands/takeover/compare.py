@@ -79,14 +79,14 @@ def _advice(comparison: "Comparison", risk: float) -> Iterator[str]:
     contest, size = comparison.tournament.contest, comparison.smallest_tournament
     room = "niche" if contest.niches == 1 else "population"
     yield f"To keep the risk within {percent(risk)}:"
-    verdict = f"use a tournament of at least {size:,}" if size else "no tournament is enough"
-    yield f"  In a {room} of {contest.n:,}, {verdict}."
+    advice = f"use a tournament of at least {size:,}" if size else "no tournament is enough"
+    yield f"  In a {room} of {contest.n:,}, {advice}."
     for prospect in (comparison.tournament, comparison.roulette):
         scheme = "roulette" if prospect is comparison.roulette else f"a {contest.scheme}"
         if n := prospect.smallest_population:
             copies = round(contest.p0 * n)
-            verdict = f"use a {room} of at least {n:,} (starting copies: {copies:,})"
+            advice = f"use a {room} of at least {n:,} (starting copies: {copies:,})"
         else:
-            verdict = f"no {room} up to {LARGEST_POPULATION:,} is enough"
-        yield f"  With {scheme}, {verdict}."
+            advice = f"no {room} up to {LARGEST_POPULATION:,} is enough"
+        yield f"  With {scheme}, {advice}."
     yield "`parsimon takeover simulate` tries a setting on the real XCS operators."

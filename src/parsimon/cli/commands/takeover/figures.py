@@ -82,7 +82,7 @@ def _reproduce_all(running: RunOptions) -> Iterator[tuple["PaperFigure", list[li
 def _write(
     folder: Path, layout: "PaperFigure", panels: list[list["Curve"]], deletion: str
 ) -> dict[str, Any]:
-    from parsimon.io.writing import write_csv
+    from parsimon.io.writing import write_records
     from parsimon.report.figures import save_figure
     from parsimon.report.takeover_plots import paper_figure
 
@@ -94,5 +94,5 @@ def _write(
         for curve in curves
         for row in curve.rows()
     ]
-    write_csv(data, list(rows[0]), (row.values() for row in rows))
+    write_records(data, rows)
     return {"number": layout.number, "title": layout.title, "plot": str(plot), "data": str(data)}

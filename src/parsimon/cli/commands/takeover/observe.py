@@ -36,7 +36,7 @@ def observe(
     json: JsonFlag = False,
 ) -> None:
     """Watch the best rule of each niche take over in whole runs of XCS, beside the models."""
-    from parsimon.io.writing import write_csv
+    from parsimon.io.writing import write_records
     from parsimon.report.figures import check_figure_path, save_figure
     from parsimon.report.takeover_plots import observation_figure
     from parsimon.takeover.observation import lineages, observation
@@ -62,8 +62,7 @@ def observe(
     if not seen:
         raise InputError(" ".join(notices))
     if out:
-        rows = [row for each in seen for row in each.rows()]
-        write_csv(out, list(rows[0]), map(dict.values, rows))
+        write_records(out, [row for each in seen for row in each.rows()])
     if plot:
         save_figure(observation_figure(f"{problem}, noise {noise:g}", seen), plot)
     print_notices(notices)

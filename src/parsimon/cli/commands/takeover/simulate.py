@@ -45,7 +45,7 @@ def simulate(
     Gives the mean share of the best rules with its 95% confidence band, the model's share, and
     the share of runs that lost a best rule. Ctrl-C keeps the runs that have ended.
     """
-    from parsimon.io.writing import write_csv
+    from parsimon.io.writing import write_records
     from parsimon.report.figures import check_figure_path, save_figure
     from parsimon.report.takeover_plots import simulation_figure
     from parsimon.takeover.experiment import Experiment
@@ -57,8 +57,7 @@ def simulate(
         simulation = _run(experiment, running.jobs)
     complete = simulation.runs == experiment.runs
     if out := out and placed(out, complete, by_name=True):
-        rows = simulation.rows()
-        write_csv(out, list(rows[0]), (row.values() for row in rows))
+        write_records(out, simulation.rows())
     if plot := plot and placed(plot, complete):
         save_figure(simulation_figure(experiment, simulation), plot, complete=complete)
     if json:
