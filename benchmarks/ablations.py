@@ -83,11 +83,11 @@ def scorecard(train: Rows, test: Rows, seed: int, **form: Any) -> dict[str, floa
     }
 
 
-def chosen_features(train: Rows, test: Rows, _: int) -> dict[str, float]:
+def chosen_features(train: Rows, test: Rows, _: int, size: Any = "auto") -> dict[str, float]:
     table = pd.concat([train[0], test[0]]), np.concatenate([train[1], test[1]])
     trained, tested = np.split(np.arange(len(table[1])), [len(train[1])])
     trial = selector.Trial(table, trained, tested, selector.LOGISTIC)
-    features = trial.selected("auto")
+    features = trial.selected(size)
     return {"accuracy": trial.score(features), "features": len(features)}
 
 
@@ -134,6 +134,14 @@ STUDIES = {
         partial(classification.tables, "practice"),
         partial(scorecard, max_points=5, max_terms=5),
         of_cards({"the stronger ridge": {"search._RIDGE_OF_PLAIN": 1.0}}),
+    ),
+    "sized-selector": Study(
+        partial(classification.tables, "classification"),
+        partial(chosen_features, size=3),
+        {
+            "the finalists": {"feature_selection.choosing._FINALISTS": 1},
+            "fitting several moves": {"feature_selection.search._TRIED": 1},
+        },
     ),
     "selector": Study(
         card_tables,

@@ -22,6 +22,7 @@ from parsimon.wording import counted, listed
 _SHARE_GIVEN_UP = 0.03
 """Of the loss that the best set removes. It saves two features a table, for 0.3 of accuracy."""
 _FINALISTS = 6
+"""Sets of a fixed size that held-out rows choose among. That adds 0.3 of accuracy."""
 _ROUNDING = 1e-12
 
 
@@ -189,7 +190,7 @@ def _recommended(
             chosen, value = sets[at], scores.mean(axis=0).max()
         else:
             chosen = proposals.within(proposals.search.best.features) or sets[0]
-    elif not settings.is_linear or settings.scoring == "roc_auc":
+    else:
         fits = proposals.search.by_price()
         finalists = [fit.features for fit in fits if len(fit.features) == len(chosen)][:_FINALISTS]
         if tried := scored((), finalists):
