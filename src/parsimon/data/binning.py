@@ -176,7 +176,7 @@ def _purest_splits(
     stride = int(ranks.max()) // max(_FEWEST_STEPS, room // width) + 1
     sums = _sums_by_step(ranks // stride, targets, weights)
     running = np.vstack([np.zeros(sums.shape[1]), np.cumsum(sums, axis=0)])
-    impurity, tie = (_squared_error, 0.0) if targets.dtype.kind == "f" else (_entropy, _TIE)
+    impurity, tie = (_squared_error, 0.0) if targets.dtype.kind == "f" else (entropy, _TIE)
 
     def best_split(start: int, stop: int) -> tuple[float, _Split]:
         if stop - start < 2:
@@ -210,7 +210,7 @@ def _sums_by_step(steps: NDArray[np.intp], targets: NDArray[Any], weights: Float
     return np.bincount(steps * classes + targets, weights, size).astype(float).reshape(-1, classes)
 
 
-def _entropy(counts: Floats) -> Floats:
+def entropy(counts: Floats) -> Floats:
     """The entropy of each row of class counts, times the row's size."""
     sizes = counts.sum(axis=1)
     within = (counts * np.log(np.maximum(counts, 1e-9))).sum(axis=1)

@@ -19,7 +19,7 @@ from parsimon.learners.stepwise import BARRED, stepwise
 from parsimon.testors.selection.terms import Terms
 
 _FIRST_TRIED, _TRIED = 10, 3
-"""The changes that are fitted, of those that promise most. Worth 0.5 points at a fixed size."""
+"""The changes that are fitted, of those that promise most. Of three features, worth 0.4 points."""
 _FORCED = -BARRED / 1e4
 """A penalty that makes any feature welcome."""
 _MOST_FITS = 400

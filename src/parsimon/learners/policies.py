@@ -40,10 +40,10 @@ class Policy:
     notices: Sequence[str] = ()
 
     def __str__(self) -> str:
-        return "\n".join([*(rule.text for rule in self.rules), self.verdict])
+        return "\n".join([*(rule.text for rule in self.rules), self.earnings_text])
 
     @property
-    def verdict(self) -> str:
+    def earnings_text(self) -> str:
         if self.mean_return is None:
             return "This list has not been played. Give an environment to see what it earns."
         episodes = counted(self.episodes, "new episode")

@@ -106,8 +106,8 @@ class Membership:
         return self.others if is_long or not self.others else self.categories
 
     def passes(self, column: Any) -> Mask:
-        verdicts = dict.fromkeys(self.others, False) | dict.fromkeys(self.categories, True)
-        by_code = [verdicts.get(category, self.missing) for category in column.categories]
+        passing = dict.fromkeys(self.others, False) | dict.fromkeys(self.categories, True)
+        by_code = [passing.get(category, self.missing) for category in column.categories]
         return np.array([*by_code, self.missing])[column.codes]
 
 

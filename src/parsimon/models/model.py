@@ -82,8 +82,8 @@ class Model(ABC):
         """For each part, the rows on which it has a say."""
 
     @abstractmethod
-    def importances(self) -> dict[str, float]:
-        """Each read feature's share of what the model knows. They add up to 1, or none is read."""
+    def contributions(self) -> Iterable[tuple[Sequence[str], float]]:
+        """Features that act together, and how much they add to the model."""
 
     @abstractmethod
     def records(self) -> list[JsonDict]:
@@ -105,6 +105,15 @@ class Model(ABC):
     @abstractmethod
     def _own_from_dict(cls, stored: JsonDict, columns: dict[str, Column], target: Any) -> JsonDict:
         """Those fields again, as keywords. Impossible values raise an error: see `json_data.py`."""
+
+    def importances(self) -> dict[str, float]:
+        """Each read feature's share of what the model knows. They add up to 1, or none is read."""
+        totals = dict.fromkeys(self.features_read(), 0.0)
+        for names, worth in self.contributions():
+            for name in names:
+                totals[name] += (worth + 1e-12) / len(names)
+        whole = sum(totals.values())
+        return {name: total / whole for name, total in totals.items()}
 
     @cached_property
     def reads(self) -> tuple[Column, ...]:

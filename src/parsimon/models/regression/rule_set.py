@@ -47,11 +47,7 @@ class RegressionRules(Model):
         yield from map(feature_of, self.variables)
 
     def predict(self, rows: Table) -> Numbers:
-        total, weight = np.zeros((2, len(rows)))
-        for rule, (covered, values) in zip(self.rules, self._opinions(rows), strict=True):
-            total[covered] += rule.weight * values
-            weight[covered] += rule.weight
-        return np.clip(total / weight, *self.limits)
+        return np.clip(self._weighted_mean(self._opinions(rows), len(rows)), *self.limits)
 
     def half_widths(self, level: float) -> Numbers:
         """For each rule, how far from a prediction this share of new targets should lie."""
@@ -81,11 +77,7 @@ class RegressionRules(Model):
 
     def mean_of(self, figures: Numbers, rows: Table) -> Numbers:
         """For each row, a figure of each rule averaged as their formulas are."""
-        total, weight = np.zeros((2, len(rows)))
-        for rule, figure, acting in zip(self.rules, figures, self.acting_on(rows), strict=True):
-            total[acting] += rule.weight * figure
-            weight[acting] += rule.weight
-        return total / weight
+        return self._weighted_mean(zip(self.acting_on(rows), figures, strict=True), len(rows))
 
     def acting_on(self, rows: Table) -> Iterator[Mask]:
         passes, unmatched = Matcher(rows), np.ones(len(rows), np.bool_)
@@ -95,10 +87,8 @@ class RegressionRules(Model):
             yield matched
         yield unmatched
 
-    def importances(self) -> dict[str, float]:
-        worth = {name: self.worth.get(name, 0.0) + 1e-12 for name in self.features_read()}
-        whole = sum(worth.values())
-        return {name: each / whole for name, each in worth.items()}
+    def contributions(self) -> Iterable[tuple[Sequence[str], float]]:
+        return (([name], self.worth.get(name, 0.0)) for name in set(self.features_read()))
 
     def measured(self, rows: Table) -> Self:
         """The model with each rule's coverage and error, and the importances, taken from `rows`."""
@@ -145,6 +135,13 @@ class RegressionRules(Model):
     @property
     def _is_weighted(self) -> bool:
         return any(rule.weight != 1 for rule in self.rules)
+
+    def _weighted_mean(self, opinions: Iterable[tuple[Any, Any]], rows: int) -> Numbers:
+        total, weight = np.zeros((2, rows))
+        for rule, (covered, values) in zip(self.rules, opinions, strict=True):
+            total[covered] += rule.weight * values
+            weight[covered] += rule.weight
+        return total / weight
 
     def _opinions(self, rows: Table) -> Iterator[tuple[NDArray[np.intp], Numbers]]:
         """For each rule, the rows on which it has a say, and its formula's value on them."""

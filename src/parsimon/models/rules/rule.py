@@ -1,7 +1,7 @@
 """A rule, and what a list of rules and a voting population share."""
 
 from abc import abstractmethod
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Self
@@ -109,14 +109,9 @@ class RuleModel(ClassModel):
     def features_read(self) -> Iterable[str]:
         return (test.feature for condition in self.conditions for test in condition)
 
-    def importances(self) -> dict[str, float]:
-        """Each rule's worth is shared evenly among its tests."""
-        totals = dict.fromkeys(self.features_read(), 0.0)
-        for condition, worth in zip(self.conditions, self._worth().tolist(), strict=True):
-            for test in condition:
-                totals[test.feature] += (worth + 1e-12) / len(condition)
-        whole = sum(totals.values())
-        return {name: total / whole for name, total in totals.items()}
+    def contributions(self) -> Iterable[tuple[Sequence[str], float]]:
+        tested = ([test.feature for test in condition] for condition in self.conditions)
+        return zip(tested, self._worth().tolist(), strict=True)
 
     def records(self) -> list[JsonDict]:
         return [rule.record() for rule in self.parts]

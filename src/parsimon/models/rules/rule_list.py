@@ -8,6 +8,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from parsimon.data.binning import entropy
 from parsimon.data.table import Column, Table
 from parsimon.data.weights import row_counts
 from parsimon.errors import InputError
@@ -145,7 +146,7 @@ class RuleList(RuleModel):
     def _worth(self) -> NDArray[np.float64]:
         """What a rule tells of the class of its rows, beyond what the rows that reach it do."""
         reaching = np.cumsum(self.counts[::-1], axis=0)[::-1]
-        return _entropy(reaching) - _entropy(self.counts) - _entropy(reaching - self.counts)
+        return entropy(reaching) - entropy(self.counts) - entropy(reaching - self.counts)
 
     def _own_to_dict(self) -> JsonDict:
         own = ("risks", "class_weights", "design_effect")
@@ -183,7 +184,7 @@ def list_figures(
     np.add.at(counts, (first_matches(conditions, rows), rows.classes.codes), row_counts(rows))
     totals = counts.sum(axis=0, keepdims=True) + 1 / counts.shape[1]
     tests = np.array(list(map(len, conditions)))
-    noise = min(1.0, (_entropy(counts).sum() + _NATS_A_TEST * tests.sum()) / _entropy(totals)[0])
+    noise = min(1.0, (entropy(counts).sum() + _NATS_A_TEST * tests.sum()) / entropy(totals)[0])
     added = effect * (_LEAST_ADDED + _ADDED_FOR_NOISE * noise) * (1 + tests)
     risks = _shares(counts + added[:, None] * _shares(totals))
     if distilled is not None:
@@ -193,9 +194,3 @@ def list_figures(
 
 def _shares(counts: NDArray[np.float64]) -> Probabilities:
     return (counts + 1e-300) / (counts + 1e-300).sum(axis=1, keepdims=True)
-
-
-def _entropy(counts: NDArray[np.float64]) -> NDArray[np.float64]:
-    """Of each row of class counts, times the row's size."""
-    sizes = counts.sum(axis=1, keepdims=True)
-    return (counts * np.log(np.maximum(sizes, 1e-9) / np.maximum(counts, 1e-9))).sum(axis=1)

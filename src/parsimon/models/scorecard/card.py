@@ -170,13 +170,8 @@ class Scorecard(ClassModel):
                     found[row].append(earned[each])
         return list(map(tuple, found))
 
-    def importances(self) -> dict[str, float]:
-        """Each term's spread is shared evenly among its columns."""
-        totals = dict.fromkeys(self.features_read(), 0.0)
-        for term, spread in zip(self.terms, self.spreads, strict=True):
-            for name in term.features:
-                totals[name] += (spread + 1e-12) / len(term.features)
-        return {name: total / sum(totals.values()) for name, total in totals.items()}
+    def contributions(self) -> Iterable[tuple[Sequence[str], float]]:
+        return zip((term.features for term in self.terms), self.spreads, strict=True)
 
     def with_terms(self, terms: Iterable[Term]) -> Self:
         """Only the special codes of their columns stay."""

@@ -77,7 +77,7 @@ def _agent(run: "AgentRun") -> Description:
         title = (
             f"The policy as {counted(len(policy.rules), 'rule')}. The first that matches decides."
         )
-        lines += ["", title, *(f"  {text}" for text in keys["policy"]), policy.verdict]
+        lines += ["", title, *(f"  {text}" for text in keys["policy"]), policy.earnings_text]
     return keys, lines, earned.notices
 
 
