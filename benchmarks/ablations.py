@@ -155,7 +155,12 @@ STUDIES = {
     "regression": Study(
         number_tables,
         regression_rules,
-        {"distillation": {"learners.regression.population._ROWS_ENOUGH": 0}},
+        {
+            "distillation": {"learners.regression.population._ROWS_ENOUGH": 0},
+            "similar rows": {"learners.regression.population._NEIGHBOURS_DRAWN": 1},
+            "the real rows' rules": {"learners.regression.training._CLEARLY_LESS": 0},
+            "outliers' weights": {"learners.regression.outliers.OUTLYING": 1e12},
+        },
     ),
 }
 

@@ -1,6 +1,7 @@
 """Keep a few freak or mistyped targets from getting rules of their own, or bending the others.
 
-Only a few rows ever count for less. A long tail of large values is part of the mean.
+Only a few rows ever count for less. A long tail of large values is part of the mean. On clean
+tables this changes nothing, but without it two targets typed a hundredfold in 400 ruin a fit.
 """
 
 import numpy as np

@@ -33,7 +33,8 @@ _CELLS_SCREENED = 10_000_000
 _ROWS_AT_ONCE = 50_000
 _MOST_TERMS = 10
 _CLEARLY_LESS = 0.4
-"""Of the distilled rules' error: what rules from the real rows alone must come under."""
+"""Of the distilled rules' error. Rules from the real rows alone win below it, which spares a
+table without noise one needless rule."""
 _EVOLUTION_SHARE = 0.3
 """Of the time, where distillation follows."""
 
