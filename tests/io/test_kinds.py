@@ -32,6 +32,7 @@ def column(read):
         (["12%", "7.5 %", "0"], [12, 7.5, 0]),
         (["70 kg", "65.5kg", "NA"], [70, 65.5, None]),
         (["1", "NA", "N/A", "NaN", "null", "None", "#N/A", "-", "n/a"], [1] + [None] * 8),
+        (["1", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"], [1] + [None] * 6),
     ],
 )
 def test_numbers_as_people_write_them(column, texts, numbers):

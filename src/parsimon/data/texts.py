@@ -25,7 +25,8 @@ _NOT_AVAILABLE = tuple(
         for spell in (str, str.lower, str.upper, str.title)
     )
 )
-MISSING_AMONG_NUMBERS = (*_NOT_AVAILABLE, "None", "-", "--", "–", "—", ".", "\\N")
+_SHEET_ERRORS = ("#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!")
+MISSING_AMONG_NUMBERS = (*_NOT_AVAILABLE, *_SHEET_ERRORS, "None", "-", "--", "–", "—", ".", "\\N")
 
 # With the words that spreadsheets write for true and false in some other languages.
 _YES = ("1", "true", "t", "yes", "y", "ja", "wahr", "oui", "vrai", "sí", "si", "verdadero")
