@@ -26,7 +26,8 @@ Task = Annotated[
 ]
 Ignore = Annotated[list[str] | None, takes("NAME", "Set this column aside. Repeatable.")]
 Keep = Annotated[
-    list[str] | None, takes("NAME", "Use this column though it looks like an identifier.")
+    list[str] | None,
+    takes("NAME", "Use this column though it looks like an identifier. Repeatable."),
 ]
 
 

@@ -198,9 +198,9 @@ def _traits(texts: Texts, numbers: NDArray[np.float64], missing: Collection[str]
         other[zero] |= (texts.sizes[zero] > 1) & ~texts[zero].with_points().have(".", 1)
     traits = exact * _NUMBER | other * _OTHER
     if has_commas := texts.may_hold(","):
-        traits |= texts.matching(",") * _COMMA
+        traits |= texts.containing(",") * _COMMA
     if texts.may_hold("."):  # 1.10 beside 1.1
-        traits |= texts.matching(r"\.") * _POINT if has_commas else _POINT
+        traits |= texts.containing(".") * _POINT if has_commas else _POINT
         traits |= texts.have(".", -2) * _ONE_PLACE
         places = texts.have("0", -1).nonzero()[0]
         traits[places[texts[places].have(".", -3)]] |= _SPARE_ZERO

@@ -100,8 +100,10 @@ class Texts:
 
     def matching(self, pattern: str) -> Flags:
         """Whether the pattern is found anywhere in each."""
-        match = pc.match_substring if pattern in (",", "\n") else pc.match_substring_regex
-        return _flags(match(self.array, pattern))
+        return _flags(pc.match_substring_regex(self.array, pattern))
+
+    def containing(self, text: str) -> Flags:
+        return _flags(pc.match_substring(self.array, text))
 
     def replaced(self, pattern: str, replacement: str) -> "Texts":
         return Texts(pc.replace_substring_regex(self.array, pattern, replacement))

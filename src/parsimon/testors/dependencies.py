@@ -14,7 +14,7 @@ from parsimon.data.encoded import EncodedTable, MissingRule
 from parsimon.data.table import MISSING
 from parsimon.deadline import Deadline, Progress
 from parsimon.testors.matrix.basic_matrix import BasicMatrix, NothingDiffersError
-from parsimon.testors.matrix.objects import plain_codes
+from parsimon.testors.matrix.objects import feature_codes
 from parsimon.testors.matrix.repeats import first_equal_rows
 from parsimon.testors.matrix.sources import TableSource
 from parsimon.testors.options import SearchOptions
@@ -83,9 +83,7 @@ class Dependencies:
         """Fill `by_column`, and give the dependencies if `listed`. For use within parsimon."""
         self.by_column, self.complete = {}, False
         deadline, names = Deadline(self._options.time_limit), self._table.names
-        cells = np.array([feature.codes for feature in self._table.features], np.int32)
-        if self._table.missing == "differs":
-            cells = plain_codes(cells, missing_differs=True)
+        cells = feature_codes(self._table)
         for at, name in enumerate(names):
             if deadline.passed or self.found == self._options.limit:
                 return

@@ -15,7 +15,7 @@ from parsimon.errors import InputError, check_number
 from parsimon.jit.bits import words_for
 from parsimon.testors.matrix.basic_matrix import NO_ROWS_DIFFER, BasicMatrix
 from parsimon.testors.matrix.differences import pairs_to_spare
-from parsimon.testors.matrix.objects import plain_codes
+from parsimon.testors.matrix.objects import feature_codes, plain_codes
 from parsimon.testors.matrix.repeats import first_equal_rows
 from parsimon.testors.matrix.sources import TableSource
 from parsimon.testors.options import SearchOptions
@@ -68,10 +68,7 @@ class KeySource:
 
     @cached_property
     def _cells(self) -> NDArray[np.int32]:
-        cells = np.array([feature.codes for feature in self._table.features], np.int32)
-        return (
-            plain_codes(cells, missing_differs=True) if self._table.missing == "differs" else cells
-        )
+        return feature_codes(self._table)
 
     def matrix(
         self, options: SearchOptions, checkpoint: Checkpoint | None = None, may_skip: bool = False

@@ -257,7 +257,7 @@ def _swallowing_rows(block: Block, delimiter: str) -> NDArray[np.intp]:
     """Those with a cell that holds a line break and a row's worth of delimiters."""
     most = np.zeros(len(block.lengths), int)
     for _, codes, texts in block.tiles:
-        counts, broken = np.zeros(len(texts), int), texts.matching("\n")
+        counts, broken = np.zeros(len(texts), int), texts.containing("\n")
         counts[broken] = [text.count(delimiter) for text in texts[broken].tolist()]
         most = np.maximum(most, counts[codes].max(axis=0))
     return np.flatnonzero(most >= np.maximum(2, block.lengths - 1))

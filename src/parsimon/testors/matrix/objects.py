@@ -83,6 +83,12 @@ def distinct_objects(table: EncodedTable) -> tuple[Objects, NDArray[np.int64]]:
     return objects, object_of_row
 
 
+def feature_codes(table: EncodedTable) -> NDArray[np.int32]:
+    """Shape (features, rows). Where missing cells differ, each has a code of its own."""
+    codes = np.array([feature.codes for feature in table.features], np.int32)
+    return plain_codes(codes, missing_differs=True) if table.missing == "differs" else codes
+
+
 def plain_codes(codes: NDArray[np.int32], missing_differs: bool = False) -> NDArray[np.int32]:
     """Codes from 0 that differ where the cells do, unless missing cells are to be ignored."""
     missing, unused = codes == MISSING, codes.max(axis=1, keepdims=True) + 1

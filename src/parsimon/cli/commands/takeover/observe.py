@@ -45,14 +45,14 @@ def observe(
     check_figure_path(plot)
     check_output(out, [plot])
     changes: dict[str, Any] = {"noise": noise} | evolution.given()
-    seen, notices = [], []
+    make, seen, notices = run_maker(problem), [], []
     schemes = given if isinstance(given := changes["selection"], list) else [given]
     with progress_bar("Observing") as show:
         for at, scheme in enumerate(schemes):
             found = []
             for done in range(runs):
                 seed = evolution.seed + done
-                run = run_maker(problem)(seed, changes | {"selection": scheme})
+                run = make(seed, changes | {"selection": scheme})
                 found += lineages(run, evolution.trials)
                 show((at * runs + done + 1) / (len(schemes) * runs), scheme)
             if observed := observation(found, run.settings):
